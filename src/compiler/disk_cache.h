@@ -1,0 +1,17 @@
+#pragma once
+
+#include "compiler/unit.h"
+
+#include <initializer_list>
+#include <optional>
+#include <string_view>
+
+/// Byte strings under $XDG_CACHE_HOME/runnel, safe between threads and processes. A failure only costs time.
+namespace runnel::compiler::disk_cache {
+
+/// Covers the parts and the identity of this build of the driver.
+Digest key(std::initializer_list<std::string_view> parts);
+std::optional<std::string> load(const Digest &key);
+void store(const Digest &key, std::string_view bytes);
+
+} // namespace runnel::compiler::disk_cache

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/unit.h"
+
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace runnel::compiler {
+
+/// Where a device's code generation starts: one kernel of an executable unit, with all that it uses.
+/// - Built-ins are linked in. Only LLVM's intrinsics and the primitives of builtins/primitives.h stay declared.
+/// - Images, samplers and events are plain pointers, and printf is a call of __runnel_printf.
+/// - The kernel and the program-scope global variables have external linkage; all else is internal.
+/// With no kernel, the module holds just those variables and what their initialisers name.
+std::unique_ptr<llvm::Module> load_kernel(const Unit &unit, const KernelInfo *kernel, llvm::LLVMContext &context);
+
+} // namespace runnel::compiler

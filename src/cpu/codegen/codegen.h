@@ -1,0 +1,59 @@
+#pragma once
+
+#include "compiler/unit.h"
+
+#include <optional>
+#include <string_view>
+
+namespace runnel::cpu {
+
+/// What holds for every launch that a piece of code will serve. The default promises nothing.
+struct LaunchFacts {
+  /// Zeros where unknown.
+  std::array<uint64_t, 3> local_size{};
+  std::array<uint64_t, 3> global_size{};
+  /// Each group's size, the last one's too, is a multiple of this.
+  std::array<uint64_t, 3> local_multiple{1, 1, 1};
+  bool uniform_groups = false;
+  bool no_global_offset = false;
+  /// Global ids are below 2^30, and the kernel can reach no object of 2^30 bytes or more.
+  bool small = false;
+  /// Empty, or one per argument: the bytes of a Value of up to 8 bytes, a Sampler's bits or an Image's format.
+  std::vector<std::optional<uint64_t>> constants;
+  /// Empty, or one per argument: whether a Buffer or an Image overlaps no other that the kernel can reach.
+  std::vector<bool> distinct;
+  /// Whether the kernel has run long enough to repay a slower compile.
+  bool hot = false;
+
+  bool operator==(const LaunchFacts &) const = default;
+};
+
+/// Plain data, so that the cache can hold its bytes.
+struct CodeNeeds {
+  uint64_t local_bytes = 0;   ///< The kernel's own local variables, at the start of the arena.
+  uint64_t private_bytes = 0; ///< From LaunchRecord::private_offset, for one group.
+  /// Added to private_bytes for each work-item of a group, whose size is rounded up to a multiple of 64.
+  uint64_t private_bytes_per_item = 0;
+  /// Groups whose size is a multiple of this fill the lanes.
+  std::array<uint64_t, 3> vector_shape{1, 1, 1};
+};
+
+struct KernelCode {
+  std::string object; ///< ELF, position-independent. Defines a GroupFunction under entry_symbol().
+  CodeNeeds needs;
+};
+
+/// Both may run on any thread, and throw Error.
+KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const LaunchFacts &facts);
+/// An object that defines the program-scope global variables, which kernels' objects only refer to.
+std::string generate_variables(const compiler::Unit &unit);
+
+inline std::string entry_symbol(const compiler::KernelInfo &kernel) { return kernel.name + ".groups"; }
+
+/// The CPU, features and settings that code is generated for: part of a cache key.
+std::string_view target_identity();
+/// Of the widest vector registers.
+unsigned vector_bytes();
+unsigned sub_group_size();
+
+} // namespace runnel::cpu

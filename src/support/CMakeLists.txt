@@ -1,0 +1,2 @@
+runnel_room(support PUBLIC Threads::Threads)
+target_compile_definitions(support PUBLIC RUNNEL_VERSION="${PROJECT_VERSION}")
