@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+namespace runnel::cpu {
+
+/// An ELF object from codegen.h, linked into this process until it is destroyed. One with debug information is
+/// shown to debuggers. Any number of threads may load objects and look up symbols at once.
+class LoadedObject {
+public:
+  /// Copies what it needs from `object`. Undefined symbols come from `variables`, the loaded result of the
+  /// program's generate_variables(), which it keeps alive, and from host_symbols.h. Throws Error.
+  explicit LoadedObject(std::string_view object, std::shared_ptr<const LoadedObject> variables = nullptr);
+  ~LoadedObject();
+
+  /// Of a symbol that the object defines, or null.
+  void *address(std::string_view symbol) const;
+
+private:
+  struct Image;
+  std::unique_ptr<Image> image_;
+};
+
+} // namespace runnel::cpu
