@@ -1,0 +1,92 @@
+#pragma once
+
+#include "runtime/memory.h"
+
+#include <cstring>
+#include <functional>
+#include <variant>
+
+/// What a device can be asked to do. A command keeps alive all that it uses.
+namespace runnel {
+
+/// The first byte and the pitches of a box of bytes, in a memory object or in the application's memory.
+struct Place {
+  Ref<Memory> memory;           ///< Null for the application's memory.
+  std::byte *address = nullptr; ///< On the host.
+  size_t row_pitch = 0;
+  size_t slice_pitch = 0;
+
+  static Place in(Memory &memory, size_t offset, size_t row_pitch = 0, size_t slice_pitch = 0) {
+    return {memory, memory.data() + offset, row_pitch, slice_pitch};
+  }
+  static Place host(const void *pointer, size_t row_pitch = 0, size_t slice_pitch = 0) {
+    return {{}, static_cast<std::byte *>(const_cast<void *>(pointer)), row_pitch, slice_pitch};
+  }
+};
+
+/// Does nothing but order other commands.
+struct Marker {};
+
+struct Copy {
+  Place from;
+  Place to;
+  Size3 region; ///< Bytes in a row, rows, slices.
+};
+
+struct Pattern {
+  static constexpr size_t max_size = 128;
+
+  Pattern(const void *data, size_t byte_count) : size(byte_count) { std::memcpy(bytes.data(), data, size); }
+
+  std::array<std::byte, max_size> bytes;
+  size_t size;
+};
+
+struct Fill {
+  Place to;
+  Size3 region; ///< Bytes in a row, which are a multiple of the pattern's size; rows; slices.
+  Pattern pattern;
+};
+
+/// Says who uses some memory next: a map, an unmap or a migration.
+struct Handover {
+  enum class To : bool { Host, Device };
+  struct Span {
+    Place start;
+    size_t size;
+  };
+
+  std::vector<Span> spans;
+  To to;
+  bool keeps_contents;
+
+  static Handover map(Memory &memory, const Mapping &mapping);
+  static Handover unmap(Memory &memory, const Mapping &mapping);
+};
+
+/// Calls a function on the host: a native kernel, for instance.
+struct HostCall {
+  std::function<void()> function;
+  std::vector<Ref<Memory>> memories;
+};
+
+struct Launch {
+  struct BoundMemory {
+    uint32_t argument;
+    Ref<Memory> memory;
+  };
+
+  std::shared_ptr<DeviceKernel> kernel;
+  NDRange range;
+  /// Laid out as compiler::KernelInfo says, with host addresses. The device may rewrite it.
+  std::vector<std::byte> arguments;
+  std::vector<BoundMemory> memories;
+  /// Whether the kernel was given shared virtual memory, as an argument or through clSetKernelExecInfo.
+  bool uses_svm = false;
+  /// Of the memory objects and SVM blocks that it can reach; SIZE_MAX if one is of unknown size.
+  size_t largest_object = 0;
+};
+
+using Command = std::variant<Marker, Copy, Fill, Handover, HostCall, Launch>;
+
+} // namespace runnel

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "runtime/command.h"
+
+namespace runnel {
+
+class Error;
+class Queue;
+
+/// A node of the dependency graph: an enqueued command and its status, or a user event.
+class Event final : public Object<_cl_event> {
+public:
+  static constexpr HandleTraits traits{"event", CL_INVALID_EVENT, ObjectKind::Event};
+
+  struct Callback {
+    void(CL_CALLBACK *function)(cl_event, cl_int, void *);
+    void *user_data;
+    cl_int status; ///< CL_SUBMITTED, CL_RUNNING or CL_COMPLETE.
+  };
+
+  /// A user event.
+  explicit Event(Context &context);
+  Event(Queue &queue, cl_command_type type, Command &&command);
+
+  Context &context() const { return context_; }
+  /// Null for a user event.
+  Queue *queue() const { return queue_.get(); }
+  cl_command_type type() const { return type_; }
+  /// Its position among the commands of its queue.
+  uint64_t sequence() const { return sequence_; }
+  /// Whether it cannot end before all earlier commands of its queue have.
+  bool follows_all_earlier() const { return follows_all_earlier_; }
+
+  cl_int status() const { return status_.load(std::memory_order_acquire); }
+  bool ended() const { return status() <= CL_COMPLETE; }
+  bool profiled() const { return profiled_; }
+  /// When it reached a status, in the nanoseconds of host_time().
+  cl_ulong time_of(cl_int status) const { return times_[status]; }
+
+  void add_callback(const Callback &callback);
+  /// Returns when it has ended. Its device may use the thread meanwhile.
+  void wait();
+  /// Ends a user event. Fails if that has been done already.
+  bool set_user_status(cl_int status);
+
+  // For devices. After finish or fail, the event and its command may be gone.
+  Command &command() { return command_; }
+  void start();
+  void finish();
+  void fail(const Error &error);
+  /// Blocks the thread until the event has ended.
+  void sleep();
+
+private:
+  friend class Queue;
+  class ReadyList;
+
+  ~Event() override;
+  void depend_on(Event &earlier, bool inherit_failure);
+  /// Counts off one dependency, and says whether it was the last.
+  bool satisfy_one() { return unmet_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
+  void run_when_satisfied();
+  /// Returns the command's final status if it has one already.
+  std::optional<cl_int> submit();
+  void advance(cl_int status);
+  void end(cl_int status, ReadyList &ready);
+  void end_and_run_dependents(cl_int status);
+  void post_due_callbacks();
+  cl_int report(const Error &error);
+
+  struct Dependent {
+    Event *event;
+    bool inherits_failure;
+  };
+
+  Ref<Queue> queue_;
+  Ref<Context> user_context_; ///< A command's context is held by its queue.
+  Context &context_;
+  cl_command_type type_;
+  bool profiled_ = false;
+  bool follows_all_earlier_ = false;
+  std::atomic<bool> user_status_set_{false};
+  std::atomic<bool> dependency_failed_{false};
+  std::atomic<bool> observed_{false}; ///< Whether it has ever had a sleeper, a callback or a dependent.
+  std::atomic<cl_int> status_;
+  std::atomic<uint32_t> unmet_{1}; ///< Dependencies, and one more until it has been enqueued.
+  uint64_t sequence_ = 0;
+  std::array<cl_ulong, CL_QUEUED + 1> times_{};
+  Command command_;
+
+  Event *older_ = nullptr; ///< Among its queue's unfinished commands, under that queue's mutex.
+  Event *newer_ = nullptr;
+  Event *next_ready_ = nullptr;
+
+  std::mutex mutex_;
+  std::vector<Dependent> dependents_;
+  std::vector<Callback> callbacks_;
+};
+
+/// Nanoseconds on the clock of profiling, clGetHostTimer and clGetDeviceAndHostTimer.
+cl_ulong host_time();
+
+} // namespace runnel

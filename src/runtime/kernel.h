@@ -1,0 +1,60 @@
+#pragma once
+
+#include "runtime/command.h"
+#include "runtime/program.h"
+
+namespace runnel {
+
+/// As the specification allows, setting arguments is not safe against other uses of the same kernel object.
+class Kernel final : public Object<_cl_kernel> {
+public:
+  static constexpr HandleTraits traits{"kernel", CL_INVALID_KERNEL, ObjectKind::Kernel};
+
+  Kernel(Program &program, std::string_view name);
+  Ref<Kernel> clone() const;
+
+  Program &program() const { return *program_; }
+  Context &context() const { return program_->context(); }
+  const compiler::KernelInfo &info() const { return *info_; }
+  /// Throws CL_INVALID_PROGRAM_EXECUTABLE if the program was not built for the device or one of its parents.
+  const std::shared_ptr<DeviceKernel> &on(const Device &device) const;
+
+  /// The caller has checked that the argument is of the matching kind.
+  void set_value(cl_uint index, const void *bytes);
+  /// A buffer or an image, or null.
+  void set_memory(cl_uint index, Memory *memory);
+  void set_svm_pointer(cl_uint index, const void *pointer);
+  void set_local_size(cl_uint index, uint64_t bytes) { set_value(index, &bytes); }
+  void set_sampler(cl_uint index, uint64_t bits) { set_value(index, &bits); }
+  /// Notes that the kernel may follow pointers to shared virtual memory that is not among its arguments.
+  void allow_indirect_svm() { indirect_svm_ = true; }
+
+  /// The kernel's own local variables and its local arguments, as they are set now.
+  uint64_t local_bytes() const;
+  /// Captures the arguments. Throws CL_INVALID_KERNEL_ARGS.
+  Launch make_launch(const Device &device, const NDRange &range) const;
+
+private:
+  struct Argument {
+    bool is_set = false;
+    size_t svm_bytes = 0; ///< Of the block that an SVM pointer is in; SIZE_MAX for system memory.
+    WeakMemory memory;
+  };
+  struct Loaded {
+    const Device *device;
+    std::shared_ptr<DeviceKernel> kernel;
+  };
+
+  Kernel(const Kernel &other);
+  ~Kernel() override;
+
+  Ref<Program> program_;
+  Program::UnitPointer unit_;
+  const compiler::KernelInfo *info_ = nullptr;
+  std::vector<Loaded> loaded_;
+  std::vector<std::byte> block_;
+  std::vector<Argument> arguments_;
+  bool indirect_svm_ = false;
+};
+
+} // namespace runnel

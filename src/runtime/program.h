@@ -1,0 +1,64 @@
+#pragma once
+
+#include "runtime/context.h"
+
+#include <functional>
+
+namespace runnel {
+
+class Program final : public Object<_cl_program> {
+public:
+  static constexpr HandleTraits traits{"program", CL_INVALID_PROGRAM, ObjectKind::Program};
+
+  using UnitPointer = std::shared_ptr<const compiler::Unit>;
+  enum class Origin : uint8_t { Source, Binary, Link };
+
+  /// The state of the program on one device.
+  struct Build {
+    cl_build_status status = CL_BUILD_NONE;
+    std::string options;
+    std::string log;
+    UnitPointer unit;
+    std::shared_ptr<Executable> executable;
+  };
+
+  /// Makes a device's unit. It is given the binary that the program was created with, if any.
+  using Translation = std::function<compiler::Result(const Device &device, const UnitPointer &binary)>;
+
+  Program(Context &context, std::string source);
+  /// With one binary for each device.
+  Program(Context &context, std::vector<Ref<Device>> devices, std::vector<UnitPointer> binaries);
+  /// The empty program that a link fills.
+  Program(Context &context, std::vector<Ref<Device>> devices);
+
+  Context &context() const { return *context_; }
+  Origin origin() const { return origin_; }
+  const std::string &source() const { return source_; }
+  std::span<const Ref<Device>> devices() const { return devices_; }
+  bool has(const Device &device) const;
+  Build build_on(const Device &device) const;
+  /// The unit of any device that has an executable. Throws CL_INVALID_PROGRAM_EXECUTABLE.
+  UnitPointer executable_unit() const;
+
+  /// Builds, compiles or links for the devices. Returns the first failure, if there is one, and otherwise a success.
+  compiler::Result translate(std::span<const Ref<Device>> devices, std::string_view options,
+                             const Translation &translation);
+
+private:
+  friend class Kernel;
+
+  size_t index_of(const Device &device) const;
+  void begin_translation(std::span<const Ref<Device>> devices, std::string_view options);
+  compiler::Result translate_for(Device &device, const Translation &translation);
+
+  Ref<Context> context_;
+  Origin origin_;
+  std::string source_;
+  std::vector<Ref<Device>> devices_;
+  std::vector<UnitPointer> binaries_;
+  std::atomic<uint32_t> kernel_count_{0};
+  mutable std::mutex mutex_;
+  std::vector<Build> builds_;
+};
+
+} // namespace runnel

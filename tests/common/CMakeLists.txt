@@ -1,0 +1,8 @@
+add_library(test_common STATIC harness.cpp)
+target_include_directories(test_common PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(test_common PUBLIC RUNNEL_BUILD_DIR="${PROJECT_BINARY_DIR}"
+                                              RUNNEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_common PUBLIC OpenCL)
+
+add_library(test_main STATIC main.cpp)
+target_link_libraries(test_main PUBLIC test_common GTest::gtest)
