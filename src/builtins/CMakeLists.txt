@@ -34,6 +34,10 @@ foreach(source ${opencl_sources})
     COMMENT "Building built-ins ${source}")
   list(APPEND archives ${stem}.archive)
 endforeach()
+set(ir_source ${CMAKE_CURRENT_SOURCE_DIR}/beyond_the_language.ll)
+add_custom_command(OUTPUT ir.archive DEPENDS ${ir_source} pack_builtins VERBATIM
+                   COMMAND pack_builtins split ir.archive ${ir_source})
+list(APPEND archives ir.archive)
 add_custom_command(OUTPUT library.archive DEPENDS ${archives} pack_builtins VERBATIM
                    COMMAND pack_builtins merge library.archive ${archives})
 set_source_files_properties(embed.c PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/library.archive
