@@ -1,0 +1,25 @@
+#pragma once
+
+#include "worker.h"
+
+namespace runnel::random_kernels {
+
+struct Campaign {
+  uint64_t first_seed = 1, last_seed = 100;
+  Cuts cuts;
+  Configuration reference;
+  std::vector<Configuration> subjects;
+  /// How many of the subjects each seed is run on, taking turns; zero for all.
+  size_t sample = 0;
+  unsigned jobs = 1;
+  int timeout_seconds = 60;
+  size_t most_failures = 10;
+  bool shrink = false, brief = false;
+  /// The command that reruns a failure, without its seed and configuration.
+  std::string command;
+};
+
+/// Compares each subject with the reference, prints the failures and a summary, and returns whether all agreed.
+bool run_campaign(const Campaign &campaign);
+
+} // namespace runnel::random_kernels
