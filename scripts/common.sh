@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. Source it.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(cmake ninja-build ccache python3 clang-22 lld-22 llvm-22-dev llvm-22-tools libclang-22-dev
+  libpolly-22-dev libclc-22 zlib1g-dev libzstd-dev libfmt-dev libcli11-dev nlohmann-json3-dev libstb-dev libgtest-dev
+  libgmock-dev opencl-c-headers opencl-clhpp-headers ocl-icd-opencl-dev)
+
+die() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+on_debian_12() {
+  # shellcheck source=/dev/null
+  [[ -r /etc/os-release ]] && (. /etc/os-release && [[ ${ID-} == debian && ${VERSION_ID-} == 12 ]])
+}
+
+# Installs those of the named Debian packages that are missing. Elsewhere it names them, and lets the build try.
+need_packages() {
+  if ! on_debian_12; then
+    echo "This is not Debian 12, so nothing is installed for you. Runnel needs the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
+    </dev/null >&2 || die "The packages could not be installed. LLVM 22 is in the bookworm-security suite."
+}
+
+# Builds the named targets, or everything. Standard output is left to the program that runs next.
+build() {
+  need_packages "${build_packages[@]}"
+  local tool
+  for tool in cmake ninja clang++-22; do
+    command -v "$tool" >/dev/null || die "$tool is not installed."
+  done
+  [[ -f $root/build/build.ninja ]] || cmake -S "$root" --preset default >&2
+  ninja -C "$root/build" "$@" >&2
+}
