@@ -1,0 +1,59 @@
+// Renders path_tracer.cl to a PNG file on the first OpenCL device. It is an ordinary OpenCL program.
+//   path-tracer [FILE [SAMPLES]]
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#include <CL/opencl.hpp>
+#include <stb/stb_image_write.h>
+
+#include <chrono>
+#include <cstdio>
+#include <fstream>
+#include <sstream>
+
+namespace {
+
+constexpr int width = 960, height = 540;
+
+cl::Program build_program() {
+  std::ifstream file(KERNEL_FILE);
+  if (!file) throw std::runtime_error("cannot read " KERNEL_FILE);
+  std::ostringstream source;
+  source << file.rdbuf();
+  return cl::Program(source.str(), true);
+}
+
+void render(const char *path, int samples) {
+  const std::string device = cl::Device::getDefault().getInfo<CL_DEVICE_NAME>();
+  const auto start = std::chrono::steady_clock::now();
+  cl::KernelFunctor<cl::Buffer, int> kernel(build_program(), "render");
+  std::vector<cl_uchar4> pixels(width * height);
+  const cl::Buffer picture(CL_MEM_WRITE_ONLY, pixels.size() * sizeof(cl_uchar4));
+  kernel(cl::EnqueueArgs(cl::NDRange(width, height)), picture, samples);
+  cl::copy(picture, pixels.begin(), pixels.end());
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+
+  if (!stbi_write_png(path, width, height, 4, pixels.data(), 0))
+    throw std::runtime_error(std::string("cannot write ") + path);
+  std::printf("%s: %d x %d pixels, %d paths each, compiled and rendered in %.2f s on %s\n", path, width, height,
+              samples, taken.count(), device.c_str());
+}
+
+} // namespace
+
+int main(int count, char **words) {
+  try {
+    int samples = 64;
+    if (count > 3 || (count > 1 && words[1][0] == '-') ||
+        (count == 3 && (!(std::istringstream(words[2]) >> samples) || samples < 1)))
+      throw std::runtime_error("usage: path-tracer [FILE [SAMPLES]]");
+    render(count > 1 ? words[1] : "path-tracer.png", samples);
+    return 0;
+  } catch (const cl::BuildError &error) {
+    for (const auto &[device, log] : error.getBuildLog()) std::fputs(log.c_str(), stderr);
+  } catch (const cl::Error &error) {
+    std::fprintf(stderr, "%s failed with error %d\n", error.what(), error.err());
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+  }
+  return 1;
+}

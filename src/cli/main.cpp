@@ -1,0 +1,62 @@
+// The command line. This is the only file that includes CLI11, which is slow to compile.
+#include "commands.h"
+#include "support/log.h"
+#include "support/settings.h"
+
+#include <CLI/CLI.hpp>
+
+namespace runnel::cli {
+namespace {
+
+constexpr int usage_error = 2;
+
+std::string settings_help() {
+  std::string text = "Settings, as environment variables:";
+  for (const Setting &setting : settings::all())
+    text += fmt::format("\n  {}={}\n      {}", setting.name, setting.values, setting.help);
+  return text;
+}
+
+int dispatch(int count, char **words) {
+  CLI::App app("Runnel, an OpenCL 3.0 driver.", "runnel");
+  app.set_version_flag("--version", "runnel " RUNNEL_VERSION);
+  app.footer(settings_help());
+  app.require_subcommand(0, 1);
+  int status = 0;
+
+  // CLI11 would take a program's arguments apart, so it never sees what follows "--".
+  char **const end = words + count, **const divider = std::find(words, end, std::string_view("--"));
+  const std::vector<std::string> command(divider + (divider != end), end);
+  app.add_subcommand("devices", "List Runnel's devices")->callback([&] {
+    if (!command.empty()) throw CLI::ExtrasError(command);
+    status = list_devices();
+  });
+  app.add_subcommand("run", "Run a program with Runnel as its only OpenCL driver: runnel run -- PROGRAM [ARGUMENT...]")
+      ->allow_extras()
+      ->callback([&] {
+        if (command.empty() || app.remaining_size(true))
+          throw CLI::ValidationError("Usage", "runnel run -- PROGRAM [ARGUMENT...]");
+        status = run_program(command);
+      });
+
+  try {
+    app.parse(divider - words, words);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : usage_error;
+  }
+  if (!app.get_subcommands().empty()) return status;
+  std::cerr << app.help();
+  return usage_error;
+}
+
+} // namespace
+} // namespace runnel::cli
+
+int main(int count, char **words) {
+  try {
+    return runnel::cli::dispatch(count, words);
+  } catch (const std::exception &error) {
+    runnel::write_to_stderr(error.what());
+    return 1;
+  }
+}
