@@ -1,4 +1,4 @@
-add_library(test_common STATIC harness.cpp)
+add_library(test_common STATIC harness.cpp command.cpp)
 target_include_directories(test_common PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(test_common PUBLIC RUNNEL_BUILD_DIR="${PROJECT_BINARY_DIR}"
                                               RUNNEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -41,6 +41,14 @@ cl_device_id cpu_device() {
   return device;
 }
 
+std::vector<cl_device_id> all_devices() {
+  cl_uint count = 0;
+  CHECK_CL(clGetDeviceIDs(runnel_platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count));
+  std::vector<cl_device_id> devices(count);
+  CHECK_CL(clGetDeviceIDs(runnel_platform(), CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr));
+  return devices;
+}
+
 Session::Session(cl_command_queue_properties properties, cl_device_id on)
     : device(on), context(create(clCreateContext, nullptr, 1, &device, nullptr, nullptr)),
       queue(create(clCreateCommandQueue, context, device, properties)) {}

@@ -119,6 +119,7 @@ struct Range {
 
 cl_platform_id runnel_platform();
 cl_device_id cpu_device();
+std::vector<cl_device_id> all_devices();
 
 /// A context and a queue on one device.
 struct Session {

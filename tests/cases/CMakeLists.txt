@@ -1,0 +1,7 @@
+add_executable(cases-tests case_file.cpp cases_test.cpp)
+target_link_libraries(cases-tests PRIVATE test_main)
+add_test(NAME cases COMMAND cases-tests)
+foreach(width 1 4 32)
+  add_test(NAME cases.width_${width} COMMAND cases-tests)
+  set_tests_properties(cases.width_${width} PROPERTIES ENVIRONMENT RUNNEL_VECTOR_WIDTH=${width})
+endforeach()
