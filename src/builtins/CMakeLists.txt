@@ -22,17 +22,26 @@ set(compile_opencl
 add_custom_command(OUTPUT opencl-c.pch DEPENDS ${clang_headers}/opencl-c.h VERBATIM
                    COMMAND ${compile_opencl} -w -emit-pch -o opencl-c.pch ${clang_headers}/opencl-c.h)
 
-file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
-foreach(source ${opencl_sources})
-  string(REPLACE "/" "." name ${source})
+macro(add_archive source name)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
   add_custom_command(
     OUTPUT ${stem}.archive DEPENDS ${source} opencl-c.pch pack_builtins DEPFILE ${stem}.d VERBATIM
-    COMMAND ${compile_opencl} -include-pch opencl-c.pch -dependency-file ${stem}.d -MT ${stem}.archive
+    COMMAND ${compile_opencl} ${ARGN} -include-pch opencl-c.pch -dependency-file ${stem}.d -MT ${stem}.archive
             -emit-llvm -o ${stem}.ll ${CMAKE_CURRENT_SOURCE_DIR}/${source}
     COMMAND pack_builtins split ${stem}.archive ${stem}.ll
-    COMMENT "Building built-ins ${source}")
+    COMMENT "Building built-ins ${name}")
   list(APPEND archives ${stem}.archive)
+endmacro()
+
+file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
+foreach(source ${opencl_sources})
+  string(REPLACE "/" "." name ${source})
+  if(source MATCHES "^real/")
+    add_archive(${source} ${name}.float -DREAL_BITS=32)
+    add_archive(${source} ${name}.double -DREAL_BITS=64)
+  else()
+    add_archive(${source} ${name})
+  endif()
 endforeach()
 set(ir_source ${CMAKE_CURRENT_SOURCE_DIR}/beyond_the_language.ll)
 add_custom_command(OUTPUT ir.archive DEPENDS ${ir_source} pack_builtins VERBATIM

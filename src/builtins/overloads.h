@@ -84,3 +84,21 @@
 #define COMPONENT_1(i, name) name(x[i])
 #define COMPONENT_2(i, name) name(x[i], y[i])
 #define COMPONENT_3(i, name) name(x[i], y[i], z[i])
+
+// A comparison's result as all ones or zero in each component of type T.
+#define MASK(T, N, truth) (PASTE(T, N))(CAST(T, N, truth) * (T)(sizeof(#N) == 1 ? -1 : 1))
+
+#define MAX_OF(T) ((T)(IS_SIGNED(T) ? ~0ul >> (65 - BITS(T)) : ~0ul))
+#define MIN_OF(T) ((T)~MAX_OF(T))
+#define IS_SIGNED(T) ((T)(-1) < (T)0)
+
+// Single operations of the IR, for scalars and vectors alike.
+#define MAGNITUDE __builtin_elementwise_abs
+#define WITH_SIGN __builtin_elementwise_copysign
+#define LEAST __builtin_elementwise_min
+#define GREATEST __builtin_elementwise_max
+#define NEAREST __builtin_elementwise_rint
+#define FLOOR __builtin_elementwise_floor
+#define CEILING __builtin_elementwise_ceil
+#define TRUNCATED __builtin_elementwise_trunc
+#define SQUARE_ROOT __builtin_elementwise_sqrt

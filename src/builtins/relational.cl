@@ -13,7 +13,6 @@
 #define SMALLEST_NORMAL_half HALF_MIN
 #define SMALLEST_NORMAL_float FLT_MIN
 #define SMALLEST_NORMAL_double DBL_MIN
-#define MAGNITUDE __builtin_elementwise_abs
 
 #define TESTS(N, T, ...)                                                                                               \
   BUILTIN TRUTH(T, N) isequal(T##N x, T##N y) { return x == y; }                                                       \
@@ -38,13 +37,13 @@ FOR_WIDTHS_OF(FOR_REAL_TYPES, TESTS)
 FOR_SIGNED_TYPES(SCALAR_ANY_ALL)
 
 #define VECTOR_ANY_ALL(N, T, ...)                                                                                      \
-  BUILTIN int any(T##N x) { return ANY_##N(x, |) < 0; }                                                                \
-  BUILTIN int all(T##N x) { return ANY_##N(x, &) < 0; }
-#define ANY_2(x, op) (x.s0 op x.s1)
-#define ANY_3(x, op) (x.s0 op x.s1 op x.s2)
-#define ANY_4(x, op) ANY_2((x.lo op x.hi), op)
-#define ANY_8(x, op) ANY_4((x.lo op x.hi), op)
-#define ANY_16(x, op) ANY_8((x.lo op x.hi), op)
+  BUILTIN int any(T##N x) { return FOLD_##N(x, |) < 0; }                                                                \
+  BUILTIN int all(T##N x) { return FOLD_##N(x, &) < 0; }
+#define FOLD_2(x, op) (x.s0 op x.s1)
+#define FOLD_3(x, op) (x.s0 op x.s1 op x.s2)
+#define FOLD_4(x, op) FOLD_2((x.lo op x.hi), op)
+#define FOLD_8(x, op) FOLD_4((x.lo op x.hi), op)
+#define FOLD_16(x, op) FOLD_8((x.lo op x.hi), op)
 FOR_VECTORS_OF(FOR_SIGNED_TYPES, VECTOR_ANY_ALL)
 
 // `?:` tests a scalar against zero and a vector's components by their top bits, just as select does.

@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <map>
@@ -67,7 +68,7 @@ void run(std::span<char *> arguments) {
   std::vector<Piece> pieces;
   if (command == "split") {
     llvm::LLVMContext context;
-    pieces = split(*prepare(read_file(arguments[2]), context));
+    pieces = split(*prepare(llvm::sys::path::stem(arguments[2]), read_file(arguments[2]), context));
   } else if (command == "merge") {
     for (const char *path : arguments.subspan(2)) read_archive(path, pieces);
   } else {

@@ -21,8 +21,9 @@ struct Piece {
 
 [[noreturn]] void stop(const llvm::Twine &reason);
 
-/// Parses Clang's output for one source file, and optimises it lightly. All definitions come out external.
-std::unique_ptr<llvm::Module> prepare(llvm::StringRef text, llvm::LLVMContext &context);
+/// Parses Clang's output for one source file, and optimises it lightly. All definitions come out external, the
+/// static ones with `name` in theirs.
+std::unique_ptr<llvm::Module> prepare(llvm::StringRef name, llvm::StringRef text, llvm::LLVMContext &context);
 
 /// Cuts a module into small ones, each of which declares what it needs of the others.
 std::vector<Piece> split(const llvm::Module &module);

@@ -6,7 +6,6 @@
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -51,8 +50,8 @@ void mark_callers_convergent(llvm::Function &callee) {
 }
 
 /// What stays of a file's static symbols gets a name that no other file, and no user's program, can have.
-void export_static_symbols(llvm::Module &module) {
-  const std::string prefix = "__runnel." + llvm::sys::path::stem(module.getSourceFileName()).str() + ".";
+void export_static_symbols(llvm::Module &module, llvm::StringRef name) {
+  const std::string prefix = "__runnel." + name.str() + ".";
   for (llvm::GlobalObject &symbol : module.global_objects()) {
     if (!symbol.hasLocalLinkage()) continue;
     symbol.setName(prefix + symbol.getName().str());
@@ -62,7 +61,7 @@ void export_static_symbols(llvm::Module &module) {
 
 } // namespace
 
-std::unique_ptr<llvm::Module> prepare(llvm::StringRef text, llvm::LLVMContext &context) {
+std::unique_ptr<llvm::Module> prepare(llvm::StringRef name, llvm::StringRef text, llvm::LLVMContext &context) {
   llvm::SMDiagnostic diagnostic;
   auto module = llvm::parseAssemblyString(with_plain_handles(text), diagnostic, context);
   if (!module) stop(diagnostic.getMessage() + " in: " + diagnostic.getLineContents());
@@ -75,9 +74,10 @@ std::unique_ptr<llvm::Module> prepare(llvm::StringRef text, llvm::LLVMContext &c
       function.addFnAttr(llvm::Attribute::AlwaysInline);
   }
   run_passes(*module, "function(lower-expect,sroa,simplifycfg),always-inline,globaldce,"
-                      "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"
+                      "function(sroa,sccp,simplifycfg,loop(loop-rotate,loop-unroll-full),"
+"sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"
                       "cgscc(function-attrs),globaldce");
-  export_static_symbols(*module);
+  export_static_symbols(*module, name);
   return module;
 }
 
