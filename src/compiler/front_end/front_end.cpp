@@ -1,0 +1,193 @@
+#include "compiler/front_end/front_end.h"
+
+#include "compiler/front_end/arguments.h"
+#include "compiler/front_end/file_system.h"
+#include "compiler/front_end/source_guard.h"
+#include "compiler/source_sites.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/Expr.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/Stack.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/IR/Module.h>
+
+namespace runnel::compiler {
+namespace {
+
+class PreprocessorWatch : public clang::PPCallbacks {
+public:
+  PreprocessorWatch(clang::CompilerInstance &clang, const Dialect &dialect, TranslationNotes &notes)
+      : clang_(clang), dialect_(dialect), notes_(notes) {
+    // Clang warns of each extension that needs no pragma or that it does not know. The dialect is the judge.
+    for (const auto id : {clang::diag::warn_pragma_unknown_extension, clang::diag::warn_pragma_unsupported_extension})
+      clang.getDiagnostics().setSeverity(id, clang::diag::Severity::Ignored, {});
+  }
+
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &macro, clang::SourceRange,
+                    const clang::MacroArgs *) override {
+    if (!macro.getMacroInfo()->isBuiltinMacro()) return;
+    const llvm::StringRef text = name.getIdentifierInfo()->getName();
+    notes_.reads_clock |= text == "__DATE__" || text == "__TIME__" || text == "__TIMESTAMP__";
+  }
+
+  void PragmaOpenCLExtension(clang::SourceLocation location, const clang::IdentifierInfo *identifier,
+                             clang::SourceLocation, unsigned state) override {
+    constexpr unsigned enable = 1;
+    llvm::StringRef name = identifier->getName();
+    if (state != enable || name == "all" || name == "cl_amd_printf" || name == "cl_intel_printf") return;
+    if (name == "cl_amd_fp64") name = "cl_khr_fp64";
+    if (llvm::is_contained(dialect_.extensions, name)) {
+      if (name != identifier->getName()) clang_.getSema().getOpenCLOptions().enable(name);
+    } else if (!clang_.getSourceManager().isInSystemHeader(location)) {
+      clang::DiagnosticsEngine &diagnostics = clang_.getDiagnostics();
+      diagnostics.Report(location, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Warning,
+                                                               "the device does not have the extension %0"))
+          << identifier;
+    }
+  }
+
+private:
+  clang::CompilerInstance &clang_;
+  const Dialect &dialect_;
+  TranslationNotes &notes_;
+};
+
+/// Where a function's body first names a declaration.
+clang::SourceLocation first_mention(const clang::Decl *user, const clang::Decl *used) {
+  const clang::FunctionDecl *function = user ? user->getAsFunction() : nullptr;
+  std::vector<const clang::Stmt *> pending{function ? function->getBody() : nullptr};
+  while (!pending.empty()) {
+    const clang::Stmt *statement = pending.back();
+    pending.pop_back();
+    if (!statement) continue;
+    const auto *reference = llvm::dyn_cast<clang::DeclRefExpr>(statement);
+    if (reference && reference->getDecl()->getCanonicalDecl() == used->getCanonicalDecl())
+      return reference->getLocation();
+    const size_t first_child = pending.size();
+    pending.insert(pending.end(), statement->child_begin(), statement->child_end());
+    std::reverse(pending.begin() + first_child, pending.end());
+  }
+  return used->getLocation();
+}
+
+SourceSite site_at(const clang::SourceManager &sources, clang::SourceLocation location) {
+  location = sources.getFileLoc(location);
+  const clang::PresumedLoc place = sources.getPresumedLoc(location);
+  if (place.isInvalid()) return {};
+  const auto [file, offset] = sources.getDecomposedLoc(location);
+  return SourceSite::in(sources.getBufferData(file), offset, place.getFilename(), place.getLine());
+}
+
+/// Clang emits no body for a C99 inline definition that is `noinline`, and here no other definition will come.
+class KeepInlineBodies : public clang::ASTConsumer {
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    for (clang::Decl *declaration : declarations)
+      if (auto *function = declaration->getAsFunction(); function && function->isInlined())
+        function->dropAttr<clang::NoInlineAttr>();
+    return true;
+  }
+};
+
+/// Generates IR and, unlike Clang's own action, brings in no pass pipeline.
+class EmitModule : public clang::ASTFrontendAction {
+public:
+  EmitModule(const Dialect &dialect, llvm::LLVMContext &context, TranslationNotes &notes)
+      : dialect_(dialect), context_(context), notes_(notes) {}
+
+  std::unique_ptr<llvm::Module> module;
+
+private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &clang, llvm::StringRef name) override {
+    guard_source(clang.getPreprocessor());
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<PreprocessorWatch>(clang, dialect_, notes_));
+    std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
+    generator_ = generator.get();
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<KeepInlineBodies>());
+    consumers.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override {
+    if (getCompilerInstance().getDiagnostics().hasErrorOccurred() || !generator_->GetModule()) return;
+    record_source_sites(*generator_->GetModule(), [&](std::string_view user, std::string_view used) {
+      const clang::Decl *declaration = generator_->GetDeclForMangledName(used);
+      if (!declaration) return SourceSite{};
+      return site_at(getCompilerInstance().getSourceManager(),
+                     first_mention(generator_->GetDeclForMangledName(user), declaration));
+    });
+    module = generator_->ReleaseModule();
+  }
+
+  const Dialect &dialect_;
+  llvm::LLVMContext &context_;
+  TranslationNotes &notes_;
+  clang::CodeGenerator *generator_ = nullptr;
+};
+
+/// Hosts join files into one source, so a byte order mark may start any line. Clang skips only the first.
+std::unique_ptr<llvm::MemoryBuffer> source_buffer(llvm::StringRef source) {
+  constexpr llvm::StringLiteral mark = "\xEF\xBB\xBF";
+  source.consume_front(mark);
+  auto buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(source.size(), source_name);
+  if (!buffer) llvm::report_bad_alloc_error("source");
+  llvm::copy(source, buffer->getBufferStart());
+  for (size_t at = source.find(mark); at != llvm::StringRef::npos; at = source.find(mark, at + 1))
+    if (at == 0 || source[at - 1] == '\n') std::fill_n(buffer->getBufferStart() + at, mark.size(), ' ');
+  return buffer;
+}
+
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const Translation &translation, llvm::raw_ostream &log) {
+  const std::vector<std::string> arguments = clang_arguments(translation);
+  std::vector<const char *> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string &argument : arguments) pointers.push_back(argument.c_str());
+
+  clang::DiagnosticOptions options;
+  clang::TextDiagnosticPrinter printer(log, options);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, /*ShouldOwnClient=*/false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics)) return nullptr;
+  invocation->getPreprocessorOpts().addRemappedFile(source_name, source_buffer(translation.source).release());
+  if (!translation.source_path.empty())
+    invocation->getCodeGenOpts().DebugPrefixMap.emplace_back(source_name, translation.source_path);
+  return invocation;
+}
+
+/// When Clang finds itself just under 8 MiB below the bottom that it noted, it moves to a new thread whose stack is
+/// far smaller than ours. Starting beyond that distance keeps it here.
+[[gnu::noinline, gnu::no_sanitize("address")]] void execute(clang::CompilerInstance &clang, EmitModule &action) {
+  clang::noteBottomOfStack(/*ForceSet=*/true);
+  void *volatile skipped = __builtin_alloca(clang::DesiredStackSize);
+  clang.ExecuteAction(action);
+  static_cast<void>(skipped);
+}
+
+} // namespace
+
+std::unique_ptr<llvm::Module> translate(const Translation &translation, llvm::LLVMContext &context,
+                                        TranslationNotes &notes) {
+  llvm::raw_string_ostream log(notes.log);
+  std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(translation, log);
+  if (!invocation) return nullptr;
+  context.setDiscardValueNames(invocation->getCodeGenOpts().DiscardValueNames);
+
+  clang::CompilerInstance clang(std::move(invocation));
+  clang.setVirtualFileSystem(make_file_system(translation.headers, notes.files));
+  clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
+  clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
+  EmitModule action(translation.dialect, context, notes);
+  execute(clang, action);
+  return std::move(action.module);
+}
+
+} // namespace runnel::compiler

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compiler/compiler.h"
+#include "compiler/included_files.h"
+#include "compiler/options.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace runnel::compiler {
+
+/// What messages call the program's own source.
+inline constexpr std::string_view source_name = "program.cl";
+
+struct Translation {
+  std::string_view source;
+  std::span<const Header> headers;
+  const Options &options;
+  const Dialect &dialect;
+  std::string source_path; ///< Where a debugger can read the source, or empty.
+};
+
+/// What a translation found out besides the module.
+struct TranslationNotes {
+  std::string log;
+  IncludedFiles files;
+  bool reads_clock = false; ///< Through __DATE__ or its kin.
+};
+
+/// OpenCL C to unoptimised IR for spir64, or null after an error. Needs the roomy stack.
+std::unique_ptr<llvm::Module> translate(const Translation &translation, llvm::LLVMContext &context,
+                                        TranslationNotes &notes);
+
+} // namespace runnel::compiler

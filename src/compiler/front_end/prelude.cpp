@@ -1,0 +1,26 @@
+#include "compiler/front_end/prelude.h"
+
+namespace runnel::compiler {
+namespace {
+
+constexpr char base[] = {
+#embed "opencl-c-base.h" suffix(, )
+    0};
+static_assert(sizeof base > 1);
+
+// Programs written for OpenCL C 1.1 use `static` and printf, since the drivers of their day took them.
+constexpr std::string_view additions = R"(
+#if __OPENCL_C_VERSION__ < CL_VERSION_1_2
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+int printf(__constant const char *format, ...) __attribute__((format(printf, 1, 2)));
+#endif
+)";
+
+constexpr PreludeFile files[] = {{"/<runnel>/opencl-c-base.h", {base, sizeof base - 1}},
+                                 {"/<runnel>/additions.h", additions}};
+
+} // namespace
+
+std::span<const PreludeFile> prelude() { return files; }
+
+} // namespace runnel::compiler

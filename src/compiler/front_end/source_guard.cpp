@@ -1,0 +1,179 @@
+#include "compiler/front_end/source_guard.h"
+
+#include "compiler/limits.h"
+#include "compiler/roomy_stack.h"
+
+#include <clang/Lex/Preprocessor.h>
+#include <fmt/core.h>
+#include <llvm/Support/StringSaver.h>
+
+namespace runnel::compiler {
+namespace {
+
+namespace tok = clang::tok;
+using clang::Token;
+
+/// Bounds the depth of the syntax tree from the tokens alone. Each level of the tree takes an operator or a keyword,
+/// so the depth at a point is at most the number of those in the statements around it.
+class Nesting {
+public:
+  void see(const Token &token) {
+    if (statement_ended_) levels_.back().start_statement(token.is(tok::kw_else));
+    statement_ended_ = false;
+    Level &level = levels_.back();
+    if (token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) return open(token.is(tok::l_brace));
+    if (token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace)) return close();
+    if (token.is(tok::semi)) {
+      statement_ended_ = true;
+    } else if (token.is(tok::comma) && level.kind == Kind::Initialiser) {
+      level.chain = 0;
+    } else if (token.isNot(tok::identifier) && !token.isLiteral()) {
+      level.assigns |= token.isOneOf(tok::equal, tok::kw_enum, tok::kw_return);
+      ++level.chain;
+    }
+  }
+
+  size_t brackets() const { return levels_.size() - 1; }
+  unsigned chain() const { return levels_.back().enclosing + levels_.back().chain; }
+
+private:
+  enum class Kind : uint8_t { Block, Initialiser, Expression };
+
+  struct Level {
+    Kind kind = Kind::Block;
+    unsigned enclosing = 0;
+    unsigned chain = 0;
+    unsigned else_count = 0;
+    bool assigns = false; ///< So a brace here opens a list, whose commas do not nest.
+
+    void start_statement(bool with_else) {
+      else_count = with_else ? else_count + 1 : 0;
+      chain = else_count;
+      assigns = false;
+    }
+  };
+
+  void open(bool brace) {
+    Level &outer = levels_.back();
+    const bool list = outer.assigns || outer.kind != Kind::Block;
+    ++outer.chain;
+    levels_.push_back({!brace ? Kind::Expression : list ? Kind::Initialiser : Kind::Block, chain()});
+  }
+
+  void close() {
+    if (levels_.size() == 1) return;
+    statement_ended_ = levels_.back().kind == Kind::Block;
+    levels_.pop_back();
+  }
+
+  std::vector<Level> levels_{1};
+  bool statement_ended_ = false;
+};
+
+class SourceGuard {
+public:
+  explicit SourceGuard(clang::Preprocessor &preprocessor) : preprocessor_(preprocessor) {}
+
+  void operator()(const Token &token) {
+    if (++token_count_ > limits::tokens)
+      abandon_at(token, fmt::format("the program expands to more than {} tokens, which is the limit", limits::tokens));
+    if (roomy_stack_is_low()) abandon_at(token, "the program nests too deeply for the compiler's stack");
+    // The preprocessor counts only the tokens that it hands to the parser.
+    if (std::exchange(parser_token_count_, preprocessor_.getTokenCount()) == preprocessor_.getTokenCount())
+      return see_inside_preprocessor(token);
+    macro_brackets_ = 0;
+    // It is the parser's own token, and is const only in the watcher's signature.
+    see_before_parser(const_cast<Token &>(token));
+  }
+
+private:
+  /// Macro arguments and #if conditions recurse too, and cannot be stopped gently.
+  void see_inside_preprocessor(const Token &token) {
+    if (token.is(tok::eod)) macro_brackets_ = 0;
+    if (token.is(tok::r_paren) && macro_brackets_ > 0) --macro_brackets_;
+    if (token.is(tok::l_paren) && ++macro_brackets_ > limits::bracket_depth) abandon_at(token, too_many_brackets());
+  }
+
+  void see_before_parser(Token &token) {
+    if (!stopped_) check_nesting(token);
+    if (stopped_) {
+      const clang::SourceLocation location = token.getLocation();
+      token.startToken();
+      token.setKind(tok::eof);
+      token.setLocation(location);
+      return;
+    }
+    check_reserved_types(token);
+    if (token.is(tok::numeric_constant)) narrow_long_long(token);
+    if (token.is(tok::kw_asm)) report(token, "inline assembly is not supported");
+  }
+
+  void check_nesting(const Token &token) {
+    nesting_.see(token);
+    if (nesting_.brackets() > limits::bracket_depth) stop(token, too_many_brackets());
+    if (nesting_.chain() > limits::chain_length)
+      stop(token, fmt::format("this statement chains or nests more than {} operators, which is the limit; split it",
+                              limits::chain_length));
+  }
+
+  void check_reserved_types(const Token &token) {
+    if (token.isOneOf(tok::kw_unsigned, tok::kw_signed, tok::kw_int, tok::kw_const, tok::kw_volatile)) return;
+    const tok::TokenKind previous = std::exchange(previous_specifier_, token.getKind());
+    if (previous == tok::kw_long && token.is(tok::kw_long))
+      report(token, "'long long' is reserved in OpenCL C; use 'long' or 'ulong', which have 64 bits");
+    if ((previous == tok::kw_long && token.is(tok::kw_double)) ||
+        (previous == tok::kw_double && token.is(tok::kw_long)))
+      report(token, "'long double' is reserved in OpenCL C; use 'double'");
+  }
+
+  /// As a `long long` the literal would have 128 bits, and match no overload of a built-in.
+  void narrow_long_long(Token &token) {
+    if (token.getLength() < 3) return;
+    llvm::SmallString<32> buffer;
+    const llvm::StringRef spelling = preprocessor_.getSpelling(token, buffer);
+    const size_t suffix = std::min(spelling.find("LL"), spelling.find("ll"));
+    if (suffix == llvm::StringRef::npos) return;
+    const llvm::StringRef narrow = llvm::StringSaver(preprocessor_.getPreprocessorAllocator())
+                                       .save(spelling.take_front(suffix) + spelling.drop_front(suffix + 1));
+    token.setLiteralData(narrow.data());
+    token.setLength(narrow.size());
+    token.clearFlag(Token::NeedsCleaning);
+  }
+
+  static std::string too_many_brackets() {
+    return fmt::format("brackets nest more than {} deep, which is the limit", limits::bracket_depth);
+  }
+
+  void report(const Token &token, const std::string &message,
+              clang::DiagnosticIDs::Level level = clang::DiagnosticIDs::Error) {
+    clang::DiagnosticsEngine &diagnostics = preprocessor_.getDiagnostics();
+    diagnostics.Report(token.getLocation(), diagnostics.getDiagnosticIDs()->getCustomDiagID(level, "%0")) << message;
+  }
+
+  void stop(const Token &token, const std::string &message) {
+    report(token, message, clang::DiagnosticIDs::Fatal);
+    stopped_ = true;
+  }
+
+  [[noreturn]] void abandon_at(const Token &token, const std::string &message) {
+    report(token, message, clang::DiagnosticIDs::Fatal);
+    abandon_work("the build was stopped");
+  }
+
+  clang::Preprocessor &preprocessor_;
+  Nesting nesting_;
+  uint64_t token_count_ = 0;
+  unsigned parser_token_count_ = 0;
+  unsigned macro_brackets_ = 0;
+  tok::TokenKind previous_specifier_ = tok::unknown;
+  bool stopped_ = false;
+};
+
+} // namespace
+
+void guard_source(clang::Preprocessor &preprocessor) {
+  preprocessor.setPreprocessToken(true);
+  preprocessor.setTokenWatcher(SourceGuard(preprocessor));
+}
+
+} // namespace runnel::compiler

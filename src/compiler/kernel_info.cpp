@@ -1,0 +1,139 @@
+#include "compiler/kernel_info.h"
+
+#include "compiler/kernel_signature.h"
+#include "compiler/limits.h"
+#include "compiler/source_sites.h"
+#include "compiler/spir.h"
+#include "compiler/symbol_graph.h"
+#include "support/error.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+namespace runnel::compiler {
+namespace {
+
+using llvm::SaturatingAdd;
+
+/// Of a function and all that it calls.
+struct Facts {
+  uint64_t private_bytes = 0; ///< Along the costliest chain of calls.
+  uint64_t instructions = 0;
+  llvm::SmallSetVector<const llvm::GlobalVariable *, 4> local_variables;
+  bool observes_groups = false;
+  bool uses_barriers = false;
+  bool uses_sub_groups = false;
+  bool uses_printf = false;
+
+  void add_call(const Facts &callee) {
+    private_bytes = std::max(private_bytes, callee.private_bytes);
+    instructions = SaturatingAdd(instructions, callee.instructions);
+    local_variables.insert_range(callee.local_variables);
+    observes_groups |= callee.observes_groups;
+    uses_barriers |= callee.uses_barriers;
+    uses_sub_groups |= callee.uses_sub_groups;
+    uses_printf |= callee.uses_printf;
+  }
+};
+
+using FactTable = llvm::DenseMap<const llvm::Function *, Facts>;
+
+Facts facts_of_builtin(std::string_view symbol) {
+  const llvm::StringRef name = spir::source_spelling(symbol);
+  Facts facts;
+  facts.uses_printf = name == "printf";
+  facts.uses_sub_groups = name.contains("sub_group");
+  facts.uses_barriers = name == "barrier" || name.contains("work_group_") || name == "wait_group_events";
+  facts.observes_groups = facts.uses_sub_groups || facts.uses_barriers ||
+                          (name.starts_with("get_") && (name.contains("local") || name.contains("group")));
+  return facts;
+}
+
+Facts facts_of(llvm::Function &function, const FactTable &table) {
+  Facts facts;
+  uint64_t frame_bytes = 0;
+  for (const llvm::Instruction &instruction : llvm::instructions(function)) {
+    facts.instructions = SaturatingAdd<uint64_t>(facts.instructions, 1);
+    if (const auto *variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+      const auto size = variable->getAllocationSize(function.getDataLayout());
+      frame_bytes = SaturatingAdd(frame_bytes, size ? size->getKnownMinValue() : UINT64_MAX);
+    } else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+      facts.add_call(table.at(call->getCalledFunction()));
+    }
+  }
+  for (const llvm::Argument &argument : function.args())
+    frame_bytes = SaturatingAdd(frame_bytes, argument.getPassPointeeByValueCopySize(function.getDataLayout()));
+  facts.private_bytes = SaturatingAdd(facts.private_bytes, frame_bytes);
+  for (const llvm::GlobalObject *symbol : symbols_named_by(function))
+    if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(symbol))
+      if (variable->getAddressSpace() == spir::Local) facts.local_variables.insert(variable);
+  return facts;
+}
+
+FactTable gather_facts(llvm::Module &module) {
+  FactTable table;
+  for (const llvm::Function &function : module)
+    if (function.isDeclaration()) table[&function] = facts_of_builtin(function.getName());
+  for (const CallGroup &group : call_groups(module))
+    for (llvm::Function *function : group.functions) table.try_emplace(function, facts_of(*function, table));
+  return table;
+}
+
+uint64_t size_of(const llvm::GlobalVariable &variable) {
+  return variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+}
+
+KernelInfo describe_kernel(const llvm::Function &kernel, const Facts &facts) {
+  KernelInfo info = read_signature(kernel);
+  require(facts.private_bytes <= limits::private_bytes, CL_INVALID_VALUE,
+          "'{}' needs {} bytes of private memory for each work-item, and the limit is {} MiB", info.name,
+          facts.private_bytes, limits::private_bytes / limits::mebibyte);
+  require(facts.instructions <= limits::instructions, CL_INVALID_VALUE,
+          "'{}' has more than {} instructions once its calls are inlined, which is the limit", info.name,
+          limits::instructions);
+  info.private_bytes = facts.private_bytes;
+  for (const llvm::GlobalVariable *variable : facts.local_variables)
+    info.local_bytes = SaturatingAdd(info.local_bytes, size_of(*variable));
+  const auto is_local = [](const ArgumentInfo &argument) { return argument.kind == ArgumentKind::Local; };
+  info.observes_groups =
+      facts.observes_groups || !facts.local_variables.empty() || llvm::any_of(info.arguments, is_local);
+  info.uses_barriers = facts.uses_barriers;
+  info.uses_sub_groups = facts.uses_sub_groups;
+  info.uses_printf = facts.uses_printf;
+  return info;
+}
+
+std::string measure_variables(const llvm::Module &module, Unit &unit) {
+  uint64_t data_bytes = 0;
+  unit.variable_bytes = 0;
+  for (const llvm::GlobalVariable &variable : module.globals()) {
+    if (variable.getAddressSpace() == spir::Local) continue;
+    // Even an empty struct counts, since a total of zero says that there is nothing to load.
+    if (is_program_variable(variable)) unit.variable_bytes += std::max<uint64_t>(size_of(variable), 1);
+    data_bytes = SaturatingAdd(data_bytes, size_of(variable));
+    if (data_bytes > limits::program_data_bytes)
+      return error_at(variable, fmt::format("the program's variables take more than {} MiB, which is the limit",
+                                            limits::program_data_bytes / limits::mebibyte));
+  }
+  return {};
+}
+
+} // namespace
+
+std::string describe_program(llvm::Module &module, Unit &unit) {
+  std::string log = measure_variables(module, unit);
+  const FactTable table = gather_facts(module);
+  unit.kernels.clear();
+  for (const llvm::Function &function : module) {
+    if (function.isDeclaration() || function.getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
+    try {
+      unit.kernels.push_back(describe_kernel(function, table.at(&function)));
+    } catch (const Error &error) {
+      log += error_at(function, error.what());
+    }
+  }
+  return log;
+}
+
+} // namespace runnel::compiler

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/unit.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace runnel::compiler {
+
+/// What a kernel's declaration says: its name, attributes and arguments. Throws an Error for one that cannot be run.
+KernelInfo read_signature(const llvm::Function &kernel);
+
+} // namespace runnel::compiler

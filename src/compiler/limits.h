@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+/// Past these a build is refused. docs/building-kernels.md states them.
+namespace runnel::compiler::limits {
+
+inline constexpr uint64_t mebibyte = uint64_t{1} << 20;
+
+/// Of the program's source, and of each file that it includes.
+inline constexpr uint64_t source_bytes = 64 * mebibyte;
+/// Read by the preprocessor, those of macro expansions included.
+inline constexpr uint64_t tokens = 100'000'000;
+inline constexpr unsigned bracket_depth = 1024;
+/// Operators and keywords that enclose a point of the program or precede it in its statement.
+inline constexpr unsigned chain_length = 20'000;
+
+/// Of one work-item.
+inline constexpr uint64_t private_bytes = 64 * mebibyte;
+inline constexpr uint64_t argument_bytes = mebibyte;
+/// All the global and constant variables of a program.
+inline constexpr uint64_t program_data_bytes = 1024 * mebibyte;
+/// Of one kernel, with each call replaced by the function's body.
+inline constexpr uint64_t instructions = 100'000'000;
+
+} // namespace runnel::compiler::limits

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compiler/unit.h"
+
+#include <optional>
+#include <string_view>
+
+namespace runnel::compiler {
+
+/// Which entry point the options were given to.
+enum class Step : uint8_t { Build, Compile, Link };
+
+struct Options {
+  unsigned language_version = 120; ///< As __OPENCL_C_VERSION__.
+  std::vector<std::string> clang_arguments;
+  CodeOptions code;
+  std::optional<std::string> save_temps_directory;
+  bool create_library = false;
+  bool enable_link_options = false;
+};
+
+/// Splits at white space. Double quotes group, and a backslash escapes a space, a quote or itself. Single quotes
+/// group too, except that a character literal and a lone apostrophe stay as written. Throws Error(code).
+std::vector<std::string> split_options(std::string_view text, cl_int code);
+
+/// Throws the step's code for invalid options.
+Options parse_options(std::string_view text, Step step);
+
+} // namespace runnel::compiler

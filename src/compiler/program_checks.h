@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace runnel::compiler {
+
+/// Log entries for all in a linked program that no device could generate code for: undefined symbols, recursion,
+/// calls that differ from the definition, and constructs that Clang takes but OpenCL C lacks. Empty if there is none.
+std::string find_program_errors(llvm::Module &module);
+
+} // namespace runnel::compiler

@@ -1,0 +1,153 @@
+#include "compiler/roomy_stack.h"
+
+#include "support/error.h"
+
+#include <llvm/Support/ErrorHandling.h>
+
+#include <cfenv>
+#include <exception>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#if __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#endif
+#if __has_feature(thread_sanitizer)
+#include <sanitizer/tsan_interface.h>
+#endif
+
+namespace runnel::compiler {
+namespace {
+
+/// Address space only: a page costs memory once it is touched.
+class Stack {
+public:
+  Stack() {
+    for (; size_ >= smallest; size_ /= 2) {
+      void *mapping =
+          mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+      if (mapping == MAP_FAILED) continue;
+      low_ = static_cast<char *>(mapping);
+      madvise(low_, size_, MADV_NOHUGEPAGE);
+      mprotect(low_, guard, PROT_NONE);
+      return;
+    }
+    fail(CL_OUT_OF_HOST_MEMORY, "no memory for the compiler's stack");
+  }
+  Stack(const Stack &) = delete;
+  ~Stack() { munmap(low_, size_); }
+
+  char *low() const { return low_; }
+  size_t size() const { return size_; }
+
+private:
+  static constexpr size_t smallest = size_t{64} << 20;
+  static constexpr size_t guard = size_t{1} << 20;
+  size_t size_ = size_t{256} << 20;
+  char *low_ = nullptr;
+};
+
+/// Switches stacks on the calling thread, which spares a build a thread's start and a cold malloc arena.
+class Fiber {
+public:
+  explicit Fiber(const std::function<void()> &work) : work_(work) {}
+
+  void run();
+  [[noreturn]] void leave(std::exception_ptr failure);
+  bool is_low() const { return static_cast<char *>(__builtin_frame_address(0)) < stack_.low() + stack_.size() / 4; }
+
+private:
+  static void enter();
+
+  const std::function<void()> &work_;
+  Stack stack_;
+  ucontext_t caller_{};
+  std::exception_ptr failure_;
+  [[maybe_unused]] const void *caller_stack_ = nullptr;
+  [[maybe_unused]] size_t caller_stack_size_ = 0;
+  [[maybe_unused]] void *caller_fiber_ = nullptr;
+};
+
+thread_local Fiber *current = nullptr;
+
+void Fiber::run() {
+  ucontext_t context{};
+  getcontext(&context);
+  context.uc_stack = {.ss_sp = stack_.low(), .ss_size = stack_.size()};
+  makecontext(&context, enter, 0);
+  std::fenv_t host_environment;
+  std::fegetenv(&host_environment);
+  current = this;
+#if __has_feature(address_sanitizer)
+  void *fake_stack = nullptr;
+  __sanitizer_start_switch_fiber(&fake_stack, stack_.low(), stack_.size());
+#elif __has_feature(thread_sanitizer)
+  caller_fiber_ = __tsan_get_current_fiber();
+  void *fiber = __tsan_create_fiber(0);
+  __tsan_switch_to_fiber(fiber, 0);
+#endif
+  swapcontext(&caller_, &context);
+#if __has_feature(address_sanitizer)
+  __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
+#elif __has_feature(thread_sanitizer)
+  __tsan_destroy_fiber(fiber);
+#endif
+  current = nullptr;
+  std::fesetenv(&host_environment);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Fiber::enter() {
+  Fiber &self = *current;
+#if __has_feature(address_sanitizer)
+  __sanitizer_finish_switch_fiber(nullptr, &self.caller_stack_, &self.caller_stack_size_);
+#endif
+  std::fesetenv(FE_DFL_ENV);
+  std::exception_ptr failure;
+  try {
+    self.work_();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  self.leave(std::move(failure));
+}
+
+void Fiber::leave(std::exception_ptr failure) {
+  failure_ = std::move(failure);
+#if __has_feature(address_sanitizer)
+  __sanitizer_start_switch_fiber(nullptr, caller_stack_, caller_stack_size_);
+#elif __has_feature(thread_sanitizer)
+  __tsan_switch_to_fiber(caller_fiber_, 0);
+#endif
+  setcontext(&caller_);
+  __builtin_unreachable();
+}
+
+[[noreturn]] void abandon(cl_int code, const std::string &reason) {
+  // Off the roomy stack, an exception through LLVM's frames is still better than the abort that would follow.
+  if (!current) throw Error(code, reason);
+  std::exception_ptr failure = std::make_exception_ptr(Error(code, reason));
+  current->leave(std::move(failure));
+}
+
+/// These handlers belong to the driver's private copy of LLVM, so no other copy in the process sees them.
+void catch_fatal_errors() {
+  llvm::install_fatal_error_handler(
+      [](void *, const char *reason, bool) { abandon_work(std::string("the compiler gave up: ") + reason); });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { abandon(CL_OUT_OF_HOST_MEMORY, "the compiler ran out of memory"); });
+}
+
+} // namespace
+
+void run_on_roomy_stack(const std::function<void()> &work) {
+  [[maybe_unused]] static const bool installed = (catch_fatal_errors(), true);
+  if (current) return work();
+  Fiber(work).run();
+}
+
+bool roomy_stack_is_low() { return current && current->is_low(); }
+
+void abandon_work(const std::string &reason) { abandon(CL_OUT_OF_RESOURCES, reason); }
+
+} // namespace runnel::compiler

@@ -1,0 +1,138 @@
+#include "compiler/unit_modules.h"
+
+#include "compiler/debug_info.h"
+#include "compiler/kernel_info.h"
+#include "compiler/llvm_errors.h"
+#include "compiler/program_checks.h"
+#include "compiler/source_sites.h"
+#include "compiler/spir.h"
+#include "compiler/symbol_graph.h"
+#include "support/error.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
+
+namespace runnel::compiler {
+namespace {
+
+struct Workspace {
+  llvm::LLVMContext context;
+  ErrorCollector diagnostics{context};
+};
+
+std::string bitcode_of(const llvm::Module &module) {
+  llvm::SmallVector<char, 0> bytes;
+  llvm::BitcodeWriter writer(bytes);
+  writer.writeModule(module);
+  writer.writeStrtab();
+  return {bytes.begin(), bytes.end()};
+}
+
+std::unique_ptr<llvm::Module> parse_and_verify(const Unit &unit, llvm::LLVMContext &context) {
+  auto module = llvm::parseBitcodeFile({unit.bitcode, source_name}, context);
+  if (!module) fail(CL_INVALID_BINARY, "the binary's bitcode is damaged: {}", llvm::toString(module.takeError()));
+  require((*module)->getTargetTriple().getArch() == llvm::Triple::spir64 && !llvm::verifyModule(**module) &&
+              (*module)->alias_empty() && (*module)->ifunc_empty(),
+          CL_INVALID_BINARY, "the binary's bitcode is not a valid program");
+  return std::move(*module);
+}
+
+/// Settles what C leaves to a system linker.
+void settle_linkage(llvm::Module &module) {
+  // A C99 inline definition stands in for an external one, which OpenCL programs hardly ever supply.
+  for (llvm::Function &function : module)
+    if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::LinkOnceAnyLinkage);
+  for (llvm::GlobalAlias &alias : llvm::make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+}
+
+/// Drops what no kernel can reach, so that only faults which matter fail the build.
+void drop_unused(llvm::Module &module) {
+  std::vector<llvm::GlobalObject *> roots;
+  for (llvm::Function &function : module)
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL) roots.push_back(&function);
+  for (llvm::GlobalVariable &variable : module.globals())
+    if (is_program_variable(variable)) roots.push_back(&variable);
+  llvm::erase_if(roots, [](const llvm::GlobalObject *root) { return root->isDeclaration(); });
+  keep_only(module, reachable_from(roots));
+}
+
+bool describe_executable(llvm::Module &module, Unit &unit, std::string &log) {
+  drop_unused(module);
+  std::string errors = find_program_errors(module);
+  if (errors.empty()) errors = describe_program(module, unit);
+  log += errors;
+  return errors.empty();
+}
+
+std::optional<Unit> unit_of(llvm::Module &module, cl_program_binary_type type, std::string &log) {
+  Unit unit{.type = type};
+  if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+    if (!describe_executable(module, unit, log)) return std::nullopt;
+    forget_source_sites(module);
+  }
+  unit.bitcode = bitcode_of(module);
+  return unit;
+}
+
+/// LLVM's linker would find these too, but could not say where they are.
+std::string find_duplicates(const llvm::Module &linked, const llvm::Module &next) {
+  const auto is_strong = [](const llvm::GlobalValue *symbol) {
+    return symbol && symbol->hasExternalLinkage() && !symbol->isDeclaration();
+  };
+  std::string log;
+  for (const llvm::GlobalObject &symbol : next.global_objects())
+    if (is_strong(&symbol) && is_strong(linked.getNamedValue(symbol.getName())) &&
+        !symbol.getName().starts_with(spir::kernel_body_prefix))
+      log += error_at(symbol, fmt::format("'{}' is defined in more than one of the linked programs",
+                                          spir::source_spelling(symbol.getName())));
+  return log;
+}
+
+} // namespace
+
+std::optional<Unit> unit_from_source(const Translation &translation, cl_program_binary_type type,
+                                     TranslationNotes &notes) {
+  Workspace workspace;
+  const std::unique_ptr<llvm::Module> module = translate(translation, workspace.context, notes);
+  if (!module) return std::nullopt;
+  workspace.diagnostics.check();
+  settle_linkage(*module);
+  if (translation.options.code.debug_info) adapt_debug_info(*module);
+  return unit_of(*module, type, notes.log);
+}
+
+std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inputs, cl_program_binary_type type,
+                               std::string &log) {
+  Workspace workspace;
+  const std::unique_ptr<llvm::Module> linked = parse_and_verify(*inputs.front(), workspace.context);
+  llvm::Linker linker(*linked);
+  for (const auto &input : inputs.subspan(1)) {
+    std::unique_ptr<llvm::Module> next = parse_and_verify(*input, workspace.context);
+    log += find_duplicates(*linked, *next);
+    if (!log.empty()) return std::nullopt;
+    if (linker.linkInModule(std::move(next))) fail(CL_LINK_PROGRAM_FAILURE, "{}", workspace.diagnostics.errors());
+  }
+  return unit_of(*linked, type, log);
+}
+
+std::optional<Unit> verify_executable(const Unit &binary, std::string &log) {
+  Workspace workspace;
+  Unit unit = binary;
+  if (!describe_executable(*parse_and_verify(binary, workspace.context), unit, log)) return std::nullopt;
+  return unit;
+}
+
+std::string disassemble(const Unit &unit) {
+  Workspace workspace;
+  std::string text;
+  llvm::raw_string_ostream(text) << *parse_and_verify(unit, workspace.context);
+  return text;
+}
+
+} // namespace runnel::compiler
