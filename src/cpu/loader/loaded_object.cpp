@@ -5,6 +5,7 @@
 #include "cpu/loader/host_symbols.h"
 #include "support/error.h"
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
 #include <llvm/Object/ObjectFile.h>
 
