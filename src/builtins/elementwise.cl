@@ -30,9 +30,7 @@
     T##N tie = __builtin_elementwise_minnum(x, y);                                                                     \
     return MAGNITUDE(x) < MAGNITUDE(y) ? x : MAGNITUDE(y) < MAGNITUDE(x) ? y : tie;                                    \
   }                                                                                                                    \
-  BUILTIN T##N nan(UNSIGNED(T, N) code) {                                                                              \
-    return AS(T##N, (UNSIGNED(T, N))(code | AS(UNSIGNED(T, ), (T)NAN)));                                               \
-  }
+  BUILTIN T##N nan(UNSIGNED(T, N) code) { return AS(T##N, (UNSIGNED(T, N))(code | AS(UNSIGNED(T, ), (T)NAN))); }
 FOR_WIDTHS_OF(FOR_REAL_TYPES, SIMPLE_MATH)
 
 #define COMMON(N, T, ...)                                                                                              \

@@ -27,7 +27,9 @@
   BUILTIN TRUTH(T, N) isnan(T##N x) { return x != x; }                                                                 \
   BUILTIN TRUTH(T, N) isinf(T##N x) { return MAGNITUDE(x) == (T)INFINITY; }                                            \
   BUILTIN TRUTH(T, N) isfinite(T##N x) { return MAGNITUDE(x) < (T)INFINITY; }                                          \
-  BUILTIN TRUTH(T, N) isnormal(T##N x) { return (MAGNITUDE(x) >= SMALLEST_NORMAL_##T) & (MAGNITUDE(x) < (T)INFINITY); } \
+  BUILTIN TRUTH(T, N) isnormal(T##N x) {                                                                               \
+    return (MAGNITUDE(x) >= SMALLEST_NORMAL_##T) & (MAGNITUDE(x) < (T)INFINITY);                                       \
+  }                                                                                                                    \
   BUILTIN TRUTH(T, N) signbit(T##N x) { return AS(SIGNED(T, N), x) < (SIGNED(T, ))0; }
 FOR_WIDTHS_OF(FOR_REAL_TYPES, TESTS)
 
@@ -37,7 +39,7 @@ FOR_WIDTHS_OF(FOR_REAL_TYPES, TESTS)
 FOR_SIGNED_TYPES(SCALAR_ANY_ALL)
 
 #define VECTOR_ANY_ALL(N, T, ...)                                                                                      \
-  BUILTIN int any(T##N x) { return FOLD_##N(x, |) < 0; }                                                                \
+  BUILTIN int any(T##N x) { return FOLD_##N(x, |) < 0; }                                                               \
   BUILTIN int all(T##N x) { return FOLD_##N(x, &) < 0; }
 #define FOLD_2(x, op) (x.s0 op x.s1)
 #define FOLD_3(x, op) (x.s0 op x.s1 op x.s2)

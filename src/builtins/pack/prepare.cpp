@@ -3,8 +3,9 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/Parser.h>
-#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
@@ -40,6 +41,23 @@ void run_passes(llvm::Module &module, const char *passes) {
   LLVMDisposePassBuilderOptions(options);
 }
 
+/// Clang writes `?:` on vectors with masks, from which the optimiser does not always recover a floating-point select.
+void restore_selects(llvm::Function &function) {
+  using namespace llvm::PatternMatch;
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    llvm::Value *condition = nullptr, *yes = nullptr, *no = nullptr;
+    const auto when_false = m_And(m_Value(no), m_Not(m_SExt(m_Value(condition))));
+    const auto when_true = m_And(m_Value(yes), m_SExt(m_Deferred(condition)));
+    if (!match(&instruction, m_BitCast(m_Or(when_false, when_true)))) continue;
+    llvm::Type *type = instruction.getType();
+    if (llvm::CmpInst::makeCmpResultType(type) != condition->getType()) continue;
+    const auto here = instruction.getIterator();
+    yes = new llvm::BitCastInst(yes, type, "", here);
+    no = new llvm::BitCastInst(no, type, "", here);
+    instruction.replaceAllUsesWith(llvm::SelectInst::Create(condition, yes, no, "", here));
+  }
+}
+
 void mark_callers_convergent(llvm::Function &callee) {
   for (llvm::User *user : callee.users()) {
     auto *call = llvm::dyn_cast<llvm::CallBase>(user);
@@ -66,8 +84,10 @@ std::unique_ptr<llvm::Module> prepare(llvm::StringRef name, llvm::StringRef text
   auto module = llvm::parseAssemblyString(with_plain_handles(text), diagnostic, context);
   if (!module) stop(diagnostic.getMessage() + " in: " + diagnostic.getLineContents());
   if (llvm::verifyModule(*module, &llvm::errs())) stop("invalid IR");
+  context.setDiscardValueNames(true);
 
   for (llvm::Function &function : *module) {
+    restore_selects(function);
     if (function.isConvergent()) mark_callers_convergent(function);
     // Public functions are not inlined into each other, which keeps the library small.
     if (function.hasLocalLinkage() && !function.hasFnAttribute(llvm::Attribute::NoInline))
@@ -75,7 +95,7 @@ std::unique_ptr<llvm::Module> prepare(llvm::StringRef name, llvm::StringRef text
   }
   run_passes(*module, "function(lower-expect,sroa,simplifycfg),always-inline,globaldce,"
                       "function(sroa,sccp,simplifycfg,loop(loop-rotate,loop-unroll-full),"
-"sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"
+                      "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"
                       "cgscc(function-attrs),globaldce");
   export_static_symbols(*module, name);
   return module;

@@ -83,7 +83,8 @@ std::vector<Piece> split(const llvm::Module &module) {
 
   std::vector<Piece> pieces;
   for (size_t first = 0; first < definitions.size(); first += symbols_per_piece)
-    pieces.push_back(PieceBuilder(module).build(llvm::ArrayRef(definitions).slice(first).take_front(symbols_per_piece)));
+    pieces.push_back(
+        PieceBuilder(module).build(llvm::ArrayRef(definitions).slice(first).take_front(symbols_per_piece)));
   return pieces;
 }
 

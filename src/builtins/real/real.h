@@ -81,7 +81,11 @@ HELPER Pair times(Pair x, real y) {
 }
 
 // Coefficients run from the constant term up. Long polynomials start as two chains, to halve the latency.
-#define POLYNOMIAL(x, ...) ({ const real coefficients[] = {__VA_ARGS__}; polynomial(x, coefficients, sizeof coefficients / sizeof(real)); })
+#define POLYNOMIAL(x, ...)                                                                                             \
+  ({                                                                                                                   \
+    const real coefficients[] = {__VA_ARGS__};                                                                         \
+    polynomial(x, coefficients, sizeof coefficients / sizeof(real));                                                   \
+  })
 HELPER real polynomial(real x, const real *c, int count) {
   int next = count - 2;
   real sum = c[count - 1];
@@ -106,8 +110,8 @@ HELPER real polynomial(real x, const real *c, int count) {
   WITH_HALF(BUILTIN half name(half x) { return function((float)x); } BY_COMPONENT_1(half, name, half))
 #define OVERLOADS_2(name)                                                                                              \
   BY_COMPONENT_2(real, name, real, real)                                                                               \
-  WITH_HALF(BUILTIN half name(half x, half y) { return name((float)x, (float)y); }                                     \
-            BY_COMPONENT_2(half, name, half, half))
+  WITH_HALF(                                                                                                           \
+      BUILTIN half name(half x, half y) { return name((float)x, (float)y); } BY_COMPONENT_2(half, name, half, half))
 #define OVERLOADS_WITH_INT(name)                                                                                       \
   BY_COMPONENT_2(real, name, real, int)                                                                                \
   WITH_HALF(BUILTIN half name(half x, int n) { return name((float)x, n); } BY_COMPONENT_2(half, name, half, int))

@@ -64,7 +64,7 @@ WITH_HALF(FRACT(half, 0x1.ffcp-1f))
   BUILTIN T nextafter(T x, T y) {                                                                                      \
     Integer next = AS(Integer, x) + ((x < y) == (x > 0) ? 1 : -1);                                                     \
     T result = x == 0 ? WITH_SIGN(AS(T, (Integer)1), y) : AS(T, next);                                                 \
-    return x != x || y != y ? x + y : x == y ? y : result;                                                          \
+    return x != x || y != y ? x + y : x == y ? y : result;                                                             \
   }                                                                                                                    \
   BY_COMPONENT_2(T, nextafter, T, T)
 NEXTAFTER(real, UnsignedBits)
