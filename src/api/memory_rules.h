@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/memory.h"
+#include "runtime/command.h"
 
 /// The checks that buffers and images share. Each throws the specification's error.
 namespace runnel::api {
@@ -15,5 +15,12 @@ std::vector<cl_mem_properties> checked_properties(const cl_mem_properties *prope
 void require_host_readable(const Memory &memory);
 void require_host_writable(const Memory &memory);
 void require_valid_map_flags(cl_map_flags flags);
+
+/// The pattern of a fill of `size` bytes from `start`, an offset or an address.
+Pattern checked_pattern(const void *pattern, size_t pattern_size, size_t start, size_t size);
+/// Throws CL_MEM_COPY_OVERLAP if the copy would write a byte that it also reads.
+void require_no_overlap(const Copy &copy);
+/// The command of a migration, still without its spans.
+Handover checked_migration(cl_mem_migration_flags flags);
 
 } // namespace runnel::api

@@ -1,0 +1,1 @@
+runnel_room(cpu PUBLIC runtime PRIVATE compiler llvm)

@@ -1,0 +1,1 @@
+runnel_room(runtime PUBLIC support compiler)

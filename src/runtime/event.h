@@ -4,7 +4,6 @@
 
 namespace runnel {
 
-class Error;
 class Queue;
 
 /// A node of the dependency graph: an enqueued command and its status, or a user event.
@@ -47,7 +46,7 @@ public:
   Command &command() { return command_; }
   void start();
   void finish();
-  void fail(const Error &error);
+  void fail(const std::exception_ptr &failure);
   /// Blocks the thread until the event has ended.
   void sleep();
 
@@ -56,6 +55,8 @@ private:
   class ReadyList;
 
   ~Event() override;
+  /// To be called with the mutex held, before adding a callback or a dependent.
+  cl_int observe_status();
   void depend_on(Event &earlier, bool inherit_failure);
   /// Counts off one dependency, and says whether it was the last.
   bool satisfy_one() { return unmet_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
@@ -66,7 +67,8 @@ private:
   void end(cl_int status, ReadyList &ready);
   void end_and_run_dependents(cl_int status);
   void post_due_callbacks();
-  cl_int report(const Error &error);
+  /// Makes the failure known, and returns its code.
+  cl_int report(const std::exception_ptr &failure);
 
   struct Dependent {
     Event *event;
@@ -81,7 +83,8 @@ private:
   bool follows_all_earlier_ = false;
   std::atomic<bool> user_status_set_{false};
   std::atomic<bool> dependency_failed_{false};
-  std::atomic<bool> observed_{false}; ///< Whether it has ever had a sleeper, a callback or a dependent.
+  std::atomic<bool> observed_{false}; ///< Whether it has ever had a callback or a dependent.
+  std::atomic<bool> slept_on_{false};
   std::atomic<cl_int> status_;
   std::atomic<uint32_t> unmet_{1}; ///< Dependencies, and one more until it has been enqueued.
   uint64_t sequence_ = 0;

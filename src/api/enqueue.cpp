@@ -1,0 +1,50 @@
+#include "api/enqueue.h"
+
+#include "api/memory_rules.h"
+
+namespace runnel::api {
+
+WaitList wait_list(const Queue &queue, cl_uint count, const cl_event *events) {
+  require((count == 0) == (events == nullptr), CL_INVALID_EVENT_WAIT_LIST, "the wait list is {}, but its length is {}",
+          events ? "given" : "null", count);
+  for (cl_uint i = 0; i < count; ++i) {
+    const Event *event = try_lookup<Event>(events[i]);
+    require(event, CL_INVALID_EVENT_WAIT_LIST, "entry {} of the wait list is not a valid event", i);
+    require(&event->context() == &queue.context(), CL_INVALID_CONTEXT,
+            "entry {} of the wait list belongs to another context", i);
+  }
+  return {events, count};
+}
+
+void require_no_fault(Queue &queue) {
+  const cl_int fault = queue.take_fault();
+  require(fault == CL_SUCCESS, CL_OUT_OF_RESOURCES, "a command of this queue failed with error {}", fault);
+}
+
+void submit(Queue &queue, cl_command_type type, Command &&command, WaitList waits, cl_event *event, cl_bool blocking) {
+  Ref<Event> enqueued = queue.enqueue(type, std::move(command), waits);
+  if (blocking) {
+    enqueued->wait();
+    require(enqueued->status() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+            CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event of the wait list ended with an error");
+    require_no_fault(queue);
+  }
+  if (event) *event = to_user(std::move(enqueued));
+}
+
+void *submit_map(Queue &queue, cl_command_type type, Memory &memory, const Mapping &mapping, WaitList waits,
+                 cl_event *event, cl_bool blocking) {
+  require_valid_map_flags(mapping.flags);
+  if (mapping.flags & CL_MAP_READ) require_host_readable(memory);
+  if (mapping.flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) require_host_writable(memory);
+  void *address = memory.add_mapping(mapping);
+  try {
+    submit(queue, type, Handover::map(memory, mapping), waits, event, blocking);
+  } catch (...) {
+    memory.take_mapping(address);
+    throw;
+  }
+  return address;
+}
+
+} // namespace runnel::api

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cpu/kernel_variants.h"
+
+namespace runnel::cpu {
+
+class CpuKernel final : public DeviceKernel {
+public:
+  CpuKernel(KernelSource source, unsigned threads) : source_(std::move(source)), threads_(threads) {}
+
+  const compiler::KernelInfo &info() const { return source_.info; }
+  KernelVariants &variants() { return variants_; }
+  size_t max_group_size() const override;
+  Size3 choose_local_size(const NDRange &range) const override;
+  /// The same, unless the kernel cannot tell: then its groups need not be uniform.
+  Size3 local_size_to_run(const NDRange &range) const;
+
+private:
+  KernelSource source_;
+  unsigned threads_;
+  KernelVariants variants_{source_};
+};
+
+/// Sets up the program-scope variables. Each kernel's code is made at its first launch.
+std::shared_ptr<Executable> load_executable(std::shared_ptr<const compiler::Unit> unit, unsigned threads);
+
+} // namespace runnel::cpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace runnel::cpu {
+
+/// Storage for a buffer, an image or SVM. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
+std::unique_ptr<Allocation> allocate_host_memory(size_t size, size_t alignment);
+
+/// The calling thread's memory for a group's local and private variables, which it keeps between launches.
+class Arena {
+public:
+  /// Throws CL_OUT_OF_RESOURCES.
+  explicit Arena(size_t size);
+  Arena(const Arena &) = delete;
+  ~Arena();
+
+  std::byte *data() const { return data_; }
+
+private:
+  std::byte *data_;
+};
+
+} // namespace runnel::cpu

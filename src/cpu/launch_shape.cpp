@@ -1,0 +1,64 @@
+#include "cpu/launch_shape.h"
+
+#include "cpu/description.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace runnel::cpu {
+namespace {
+
+constexpr size_t widest_vector = 16;
+
+/// The largest divisor that is a multiple of `step` and at most `limit`, or 0.
+size_t largest_divisor(size_t number, size_t limit, size_t step) {
+  if (number % step != 0) return 0;
+  size_t divisor = std::min(number, limit) / step * step;
+  while (divisor && number % divisor != 0) divisor -= step;
+  return divisor;
+}
+
+size_t choose_extent(size_t global, size_t limit, bool must_divide) {
+  if (global <= limit) return global;
+  const size_t whole_vectors = largest_divisor(global, limit, widest_vector);
+  if (must_divide) return whole_vectors ? whole_vectors : largest_divisor(global, limit, 1);
+  return whole_vectors * 4 >= limit ? whole_vectors : limit;
+}
+
+} // namespace
+
+size_t group_size_limit(const compiler::KernelInfo &kernel) {
+  // Across a barrier, every work-item of the group has its private memory at once.
+  constexpr size_t private_budget = size_t{2} << 30;
+  const size_t affordable = kernel.uses_barriers ? private_budget / (kernel.private_bytes + 1) : max_group_size;
+  const size_t required = volume(kernel.required_local_size);
+  return std::min(required ? required : std::bit_floor(std::max<size_t>(affordable, 1)), max_group_size);
+}
+
+Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads, bool must_divide) {
+  constexpr size_t groups_per_thread = 4, largest_useful = 1024;
+  const size_t balanced = volume(range.global) / (threads * groups_per_thread);
+  size_t budget =
+      std::min(std::bit_floor(std::clamp(balanced, widest_vector, largest_useful)), group_size_limit(kernel));
+  Size3 local;
+  for (size_t d = 0; d < 3; ++d) {
+    local[d] = choose_extent(range.global[d], budget, must_divide);
+    budget /= local[d];
+  }
+  return local;
+}
+
+bool is_tiny(uint64_t groups, std::optional<uint64_t> nanoseconds, unsigned threads) {
+  constexpr uint64_t worth_sharing = 10'000, worth_handing_over = 50'000;
+  return nanoseconds && *nanoseconds < (groups > 1 && threads > 1 ? worth_sharing : worth_handing_over);
+}
+
+Split split_groups(uint64_t groups, std::optional<uint64_t> nanoseconds, unsigned threads) {
+  if (!nanoseconds) return {groups, 1, threads};
+  constexpr uint64_t worth_a_claim = 1500, worth_a_thread = 3000;
+  const uint64_t claims = *nanoseconds / worth_a_claim + 1;
+  return {groups, std::max<uint64_t>(groups / claims, 1),
+          static_cast<unsigned>(std::clamp<uint64_t>(*nanoseconds / worth_a_thread, 1, threads))};
+}
+
+} // namespace runnel::cpu

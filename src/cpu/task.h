@@ -1,0 +1,86 @@
+#pragma once
+
+#include "runtime/event.h"
+#include "support/error.h"
+
+namespace runnel::cpu {
+
+using Progress = Stream::Progress;
+
+/// The seats of the worker pool that a device or a sub-device uses, one for each compute unit.
+struct Seats {
+  unsigned first = 0;
+  unsigned count = 1;
+
+  bool contains(unsigned seat) const { return seat - first < count; }
+};
+
+/// How to spread units of work over threads.
+struct Split {
+  uint64_t units = 1;
+  uint64_t grain = 1; ///< The fewest units that are worth a claim.
+  unsigned threads = 1;
+};
+
+/// A run of units that is one thread's to do first. Others take from it when their own are done.
+struct alignas(128) Share {
+  std::atomic<uint64_t> next{0};
+  uint64_t end = 0;
+};
+
+/// One thread's way of taking units from a task's shares, without a lock.
+class Claims {
+public:
+  struct Run {
+    uint64_t first;
+    uint64_t count;
+  };
+
+  Claims(std::span<Share> shares, size_t own, uint64_t grain)
+      : shares_(shares), current_(own), unvisited_(shares.size()), grain_(grain) {}
+
+  /// Nothing once every unit has been claimed.
+  std::optional<Run> next();
+
+private:
+  std::span<Share> shares_;
+  size_t current_;
+  size_t unvisited_;
+  uint64_t grain_;
+};
+
+/// The work of one command, for the worker pool.
+class Task {
+public:
+  Task(Event &event, Seats seats, Split split) : event_(event), seats_(seats), split_(split) {}
+  virtual ~Task() = default;
+
+  Event &event() const { return event_; }
+  Seats seats() const { return seats_; }
+  const Split &split() const { return split_; }
+
+  /// Does units until none is left to claim. Several threads call this at once.
+  void join(Claims claims) noexcept;
+  /// Ends the command or starts its next step, once all threads have left.
+  static void complete(std::unique_ptr<Task> task) noexcept;
+
+protected:
+  /// Whether its work counts as the command running, for the event's status and its profile.
+  virtual bool starts_command() const { return true; }
+  /// Does the run, and all that the claims then give.
+  virtual void work(Claims::Run run, Claims &claims) = 0;
+  /// Called once, after all units have been done. Pending says that another task has taken the command over.
+  virtual Progress conclude() { return Progress::Finished; }
+
+private:
+  void keep_exception() noexcept;
+
+  Event &event_;
+  Seats seats_;
+  Split split_;
+  std::atomic<bool> started_{false};
+  std::atomic<bool> failed_{false};
+  std::exception_ptr failure_;
+};
+
+} // namespace runnel::cpu

@@ -1,0 +1,25 @@
+#include "cpu/time_estimate.h"
+
+namespace runnel::cpu {
+
+constexpr auto relaxed = std::memory_order_relaxed;
+
+void TimeEstimate::record(uint64_t items, uint64_t scalars, uint64_t nanoseconds) {
+  const uint64_t before = picoseconds_per_item(), now = nanoseconds * 1000 / items + 1;
+  if (before && scalars != scalars_.load(relaxed))
+    steady_changes_.store(now < before * 4 ? steady_changes_.load(relaxed) + 1 : 0, relaxed);
+  scalars_.store(scalars, relaxed);
+  picoseconds_per_item_.store(now, relaxed);
+  total_nanoseconds_.store(total_nanoseconds() + nanoseconds, relaxed);
+}
+
+std::optional<uint64_t> TimeEstimate::predict(uint64_t items, uint64_t scalars) const {
+  constexpr uint64_t convincing_changes = 4;
+  const uint64_t each = picoseconds_per_item();
+  uint64_t picoseconds = 0;
+  if (!each || __builtin_mul_overflow(each, items, &picoseconds)) return std::nullopt;
+  if (scalars != scalars_.load(relaxed) && steady_changes_.load(relaxed) < convincing_changes) return std::nullopt;
+  return picoseconds / 1000;
+}
+
+} // namespace runnel::cpu

@@ -1,0 +1,185 @@
+#include "runtime/event.h"
+
+#include "runtime/failure.h"
+#include "runtime/notifier.h"
+#include "runtime/queue.h"
+#include "runtime/threads.h"
+
+#include <algorithm>
+
+namespace runnel {
+namespace {
+
+void call(const Event::Callback &callback, Event &event, cl_int reached) {
+  callback.function(&event, reached < 0 ? reached : callback.status, callback.user_data);
+}
+
+} // namespace
+
+/// Commands whose dependencies have all ended. Working through a list keeps long chains off the stack.
+class Event::ReadyList {
+public:
+  void push(Event &event) {
+    *end_ = &event;
+    end_ = &event.next_ready_;
+  }
+
+  void run() {
+    while (Event *event = first_) {
+      first_ = event->next_ready_;
+      if (!first_) end_ = &first_;
+      if (const std::optional<cl_int> status = event->submit()) event->end(*status, *this);
+    }
+  }
+
+private:
+  Event *first_ = nullptr;
+  Event **end_ = &first_;
+};
+
+Event::Event(Context &context)
+    : Object(ObjectKind::Event), user_context_(context), context_(context), type_(CL_COMMAND_USER),
+      status_(CL_SUBMITTED) {}
+
+Event::Event(Queue &queue, cl_command_type type, Command &&command)
+    : Object(ObjectKind::Event), queue_(queue), context_(queue.context()), type_(type),
+      profiled_(queue.properties() & CL_QUEUE_PROFILING_ENABLE), status_(CL_QUEUED), command_(std::move(command)) {
+  if (profiled_) times_[CL_QUEUED] = host_time();
+}
+
+Event::~Event() = default;
+
+// Whoever changes the status then reads observed_, so one of the two threads is sure to see the other.
+cl_int Event::observe_status() {
+  observed_ = true;
+  return status_;
+}
+
+void Event::add_callback(const Callback &callback) {
+  std::unique_lock lock(mutex_);
+  const cl_int reached = observe_status();
+  if (reached > callback.status) return callbacks_.push_back(callback);
+  lock.unlock();
+  call(callback, *this, reached);
+}
+
+void Event::post_due_callbacks() {
+  std::unique_lock lock(mutex_);
+  const cl_int reached = status();
+  const auto is_due = [&](const Callback &callback) { return reached <= callback.status; };
+  for (auto due = callbacks_.begin(); (due = std::ranges::find_if(callbacks_, is_due)) != callbacks_.end();) {
+    const Callback callback = *due;
+    callbacks_.erase(due);
+    lock.unlock();
+    try {
+      notify_later([callback, reached, event = Ref<Event>(*this)] { call(callback, *event, reached); });
+    } catch (const std::bad_alloc &) {
+      call(callback, *this, reached);
+    }
+    lock.lock();
+  }
+}
+
+void Event::depend_on(Event &earlier, bool inherit_failure) {
+  cl_int reached = earlier.status();
+  if (reached > CL_COMPLETE) {
+    const std::lock_guard lock(earlier.mutex_);
+    reached = earlier.observe_status();
+    if (reached > CL_COMPLETE) try {
+        earlier.dependents_.push_back({this, inherit_failure});
+        unmet_.fetch_add(1, std::memory_order_relaxed);
+      } catch (const std::bad_alloc &) {
+        dependency_failed_ = true;
+      }
+  }
+  if (reached < 0 && inherit_failure) dependency_failed_ = true;
+}
+
+void Event::run_when_satisfied() {
+  if (!satisfy_one()) return;
+  ReadyList ready;
+  ready.push(*this);
+  ready.run();
+}
+
+std::optional<cl_int> Event::submit() {
+  if (dependency_failed_.load(std::memory_order_relaxed)) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  advance(CL_SUBMITTED);
+  try {
+    if (queue_->stream().submit(*this) == Stream::Progress::Pending) return std::nullopt;
+    return CL_COMPLETE;
+  } catch (...) {
+    return report(std::current_exception());
+  }
+}
+
+void Event::advance(cl_int status) {
+  if (profiled_) times_[status] = host_time();
+  // A callback that is being added just now may be missed, and is then called at the next change of status.
+  status_.store(status, std::memory_order_release);
+  if (observed_.load(std::memory_order_relaxed)) post_due_callbacks();
+}
+
+void Event::start() { advance(CL_RUNNING); }
+
+void Event::finish() { end_and_run_dependents(CL_COMPLETE); }
+
+void Event::fail(const std::exception_ptr &failure) { end_and_run_dependents(report(failure)); }
+
+cl_int Event::report(const std::exception_ptr &failure) {
+  return queue_->fault_ = report_failure("an enqueued command", failure, &context_);
+}
+
+bool Event::set_user_status(cl_int status) {
+  if (user_status_set_.exchange(true)) return false;
+  retain();
+  end_and_run_dependents(status);
+  return true;
+}
+
+void Event::end_and_run_dependents(cl_int status) {
+  ReadyList ready;
+  end(status, ready);
+  ready.run();
+}
+
+void Event::end(cl_int status, ReadyList &ready) {
+  if (profiled_) {
+    times_[CL_COMPLETE] = host_time();
+    if (!times_[CL_RUNNING]) times_[CL_RUNNING] = times_[CL_COMPLETE];
+  }
+  // First, so that whoever sees the status can count on the command's objects having been let go.
+  command_.emplace<Marker>();
+  if (!queue_)
+    status_ = status;
+  else if (Event *next = queue_->retire(*this, status); next && next->satisfy_one())
+    ready.push(*next);
+
+  if (slept_on_) futex_wake(&status_);
+  if (observed_) {
+    post_due_callbacks();
+    const std::lock_guard lock(mutex_);
+    for (const auto &[dependent, inherits_failure] : std::exchange(dependents_, {})) {
+      if (status < 0 && inherits_failure) dependent->dependency_failed_ = true;
+      if (dependent->satisfy_one()) ready.push(*dependent);
+    }
+  }
+  release();
+}
+
+void Event::wait() {
+  if (ended()) return;
+  if (queue_)
+    queue_->stream().wait(*this);
+  else
+    sleep();
+}
+
+void Event::sleep() {
+  slept_on_ = true;
+  for (cl_int seen = status_; seen > CL_COMPLETE; seen = status_) futex_wait(&status_, seen);
+}
+
+cl_ulong host_time() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+} // namespace runnel

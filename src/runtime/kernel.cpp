@@ -1,0 +1,112 @@
+#include "runtime/kernel.h"
+
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace runnel {
+namespace {
+
+bool same_signature(const compiler::KernelInfo &a, const compiler::KernelInfo &b) {
+  return std::ranges::equal(a.arguments, b.arguments, [](const auto &x, const auto &y) {
+    return x.kind == y.kind && x.size == y.size && x.type_name == y.type_name;
+  });
+}
+
+} // namespace
+
+Kernel::Kernel(Program &program, std::string_view name) : Object(ObjectKind::Kernel), program_(program) {
+  const std::lock_guard lock(program.mutex_);
+  for (size_t i = 0; i < program.builds_.size(); ++i) {
+    const Program::Build &build = program.builds_[i];
+    if (!build.executable) continue;
+    const auto &kernels = build.unit->kernels;
+    const auto found = std::ranges::find(kernels, name, &compiler::KernelInfo::name);
+    require(found != kernels.end(), info_ ? CL_INVALID_KERNEL_DEFINITION : CL_INVALID_KERNEL_NAME,
+            "the program has no kernel named '{}'", name);
+    require(!info_ || same_signature(*info_, *found), CL_INVALID_KERNEL_DEFINITION,
+            "the arguments of kernel '{}' differ between devices", name);
+    unit_ = build.unit;
+    info_ = &*found;
+    DeviceKernel &kernel = build.executable->kernel(found - kernels.begin());
+    loaded_.push_back({program.devices_[i].get(), {build.executable, &kernel}});
+  }
+  require(info_, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+  block_.resize(info_->argument_block_size);
+  arguments_.resize(info_->arguments.size());
+  ++program.kernel_count_;
+}
+
+Kernel::Kernel(const Kernel &other)
+    : Object(ObjectKind::Kernel), program_(other.program_), unit_(other.unit_), info_(other.info_),
+      loaded_(other.loaded_), block_(other.block_), arguments_(other.arguments_), indirect_svm_(other.indirect_svm_) {
+  ++program_->kernel_count_;
+}
+
+Kernel::~Kernel() { --program_->kernel_count_; }
+
+Ref<Kernel> Kernel::clone() const { return Ref<Kernel>::adopt(new Kernel(*this)); }
+
+const std::shared_ptr<DeviceKernel> &Kernel::on(const Device &device) const {
+  for (const Device *candidate = &device; candidate; candidate = candidate->parent())
+    for (const Loaded &loaded : loaded_)
+      if (loaded.device == candidate) return loaded.kernel;
+  fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program of kernel '{}' has not been built for this device", info_->name);
+}
+
+void Kernel::set_value(cl_uint index, const void *bytes) {
+  const compiler::ArgumentInfo &slot = info_->arguments[index];
+  std::copy_n(static_cast<const std::byte *>(bytes), slot.size, block_.begin() + slot.offset);
+  arguments_[index].is_set = true;
+}
+
+void Kernel::set_memory(cl_uint index, Memory *memory) {
+  const void *address = memory ? memory->argument_address() : nullptr;
+  set_value(index, static_cast<const void *>(&address));
+  Argument &argument = arguments_[index];
+  argument.svm_bytes = 0;
+  if (argument.memory.address() != memory) argument.memory = WeakMemory(memory);
+}
+
+void Kernel::set_svm_pointer(cl_uint index, const void *pointer) {
+  set_memory(index, nullptr);
+  if (!pointer) return;
+  set_value(index, static_cast<const void *>(&pointer));
+  const auto block = context().svm().find(pointer);
+  arguments_[index].svm_bytes = block ? block->size : SIZE_MAX;
+}
+
+uint64_t Kernel::local_bytes() const {
+  uint64_t total = info_->local_bytes;
+  for (const compiler::ArgumentInfo &slot : info_->arguments) {
+    if (slot.kind != compiler::ArgumentKind::Local) continue;
+    uint64_t bytes = 0;
+    std::memcpy(&bytes, &block_[slot.offset], sizeof bytes);
+    if (__builtin_add_overflow(total, bytes, &total)) return UINT64_MAX;
+  }
+  return total;
+}
+
+Launch Kernel::make_launch(const Device &device, const NDRange &range) const {
+  Launch launch{on(device), range, block_};
+  launch.uses_svm = indirect_svm_;
+  launch.largest_object = indirect_svm_ ? SIZE_MAX : std::max<size_t>(context().svm().largest(), unit_->variable_bytes);
+  for (uint32_t index = 0; index < arguments_.size(); ++index) {
+    const Argument &argument = arguments_[index];
+    const std::string &name = info_->arguments[index].name;
+    require(argument.is_set, CL_INVALID_KERNEL_ARGS, "argument {} ('{}') of kernel '{}' has not been set", index, name,
+            info_->name);
+    launch.uses_svm |= argument.svm_bytes != 0;
+    launch.largest_object = std::max(launch.largest_object, argument.svm_bytes);
+    if (!argument.memory.address()) continue;
+    Ref<Memory> memory = argument.memory.lock();
+    require(memory.get(), CL_INVALID_KERNEL_ARGS,
+            "argument {} ('{}') of kernel '{}' has been released since it was set", index, name, info_->name);
+    launch.largest_object = std::max(launch.largest_object, memory->size());
+    if (launch.memories.empty()) launch.memories.reserve(arguments_.size() - index);
+    launch.memories.push_back({index, std::move(memory)});
+  }
+  return launch;
+}
+
+} // namespace runnel

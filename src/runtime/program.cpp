@@ -1,0 +1,95 @@
+#include "runtime/program.h"
+
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace runnel {
+
+Program::Program(Context &context, std::string source)
+    : Object(ObjectKind::Program), context_(context), origin_(Origin::Source), source_(std::move(source)),
+      devices_(context.devices().begin(), context.devices().end()), binaries_(devices_.size()),
+      builds_(devices_.size()) {}
+
+Program::Program(Context &context, std::vector<Ref<Device>> devices, std::vector<UnitPointer> binaries)
+    : Object(ObjectKind::Program), context_(context), origin_(Origin::Binary), devices_(std::move(devices)),
+      binaries_(std::move(binaries)), builds_(devices_.size()) {
+  for (size_t i = 0; i < builds_.size(); ++i) builds_[i].unit = binaries_[i];
+}
+
+Program::Program(Context &context, std::vector<Ref<Device>> devices)
+    : Object(ObjectKind::Program), context_(context), origin_(Origin::Link), devices_(std::move(devices)),
+      binaries_(devices_.size()), builds_(devices_.size()) {}
+
+size_t Program::index_of(const Device &device) const {
+  return std::ranges::find(devices_, &device, &Ref<Device>::get) - devices_.begin();
+}
+
+bool Program::has(const Device &device) const { return index_of(device) < devices_.size(); }
+
+Program::Build Program::build_on(const Device &device) const {
+  const std::lock_guard lock(mutex_);
+  return has(device) ? builds_[index_of(device)] : Build{};
+}
+
+Program::UnitPointer Program::executable_unit() const {
+  const std::lock_guard lock(mutex_);
+  for (const Build &build : builds_)
+    if (build.executable) return build.unit;
+  fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+}
+
+void Program::begin_translation(std::span<const Ref<Device>> devices, std::string_view options) {
+  const std::lock_guard lock(mutex_);
+  require(kernel_count_ == 0, CL_INVALID_OPERATION, "the program still has {} kernel objects", kernel_count_.load());
+  std::vector<Build> builds = builds_;
+  for (const Ref<Device> &device : devices) {
+    const size_t index = index_of(*device);
+    require(builds_[index].status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "the program is already being built");
+    builds[index] = {CL_BUILD_IN_PROGRESS, std::string(options), {}, binaries_[index]};
+  }
+  builds_ = std::move(builds);
+}
+
+compiler::Result Program::translate_for(Device &device, const Translation &translation) {
+  const size_t index = index_of(device);
+  compiler::Result result = translation(device, binaries_[index]);
+  std::shared_ptr<Executable> executable;
+  if (result.unit && result.unit->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+    try {
+      executable = device.load(result.unit);
+    } catch (const Error &error) {
+      result = {error.code(), result.log + "error: " + error.what() + "\n"};
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  Build &build = builds_[index];
+  build.log = result.log;
+  if (result.unit) build.unit = result.unit;
+  build.executable = std::move(executable);
+  build.status = result.status == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+  return result;
+}
+
+compiler::Result Program::translate(std::span<const Ref<Device>> devices, std::string_view options,
+                                    const Translation &translation) {
+  begin_translation(devices, options);
+  compiler::Result outcome;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    try {
+      compiler::Result result = translate_for(*devices[i], translation);
+      if (outcome.status == CL_SUCCESS) outcome = std::move(result);
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      for (const Ref<Device> &device : devices.subspan(i)) {
+        Build &build = builds_[index_of(*device)];
+        build.status = CL_BUILD_ERROR;
+        build.log = "out of memory\n"; // Short enough to need no allocation.
+      }
+      throw;
+    }
+  }
+  return outcome;
+}
+
+} // namespace runnel

@@ -1,0 +1,58 @@
+#include "runtime/threads.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cfenv>
+#include <csignal>
+
+namespace runnel {
+namespace {
+
+constexpr size_t stack_bytes = size_t{16} << 20;
+
+struct Start {
+  const char *name;
+  std::function<void()> body;
+};
+
+void *thread_main(void *argument) {
+  const std::unique_ptr<Start> start(static_cast<Start *>(argument));
+  pthread_setname_np(pthread_self(), start->name);
+  std::fesetenv(FE_DFL_ENV);
+  start->body();
+  return nullptr;
+}
+
+} // namespace
+
+bool start_thread(const char *name, std::function<void()> body) {
+  auto *start = new (std::nothrow) Start{name, std::move(body)};
+  if (!start) return false;
+
+  sigset_t blocked, callers;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+
+  pthread_t thread;
+  pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+  const bool started = pthread_create(&thread, &attributes, thread_main, start) == 0;
+  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
+  pthread_attr_destroy(&attributes);
+  if (!started) delete start;
+  return started;
+}
+
+void futex_wait(const void *word, uint32_t expected, std::chrono::microseconds limit) {
+  const timespec timeout{limit.count() / 1'000'000, limit.count() % 1'000'000 * 1000};
+  syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, limit.count() ? &timeout : nullptr);
+}
+
+void futex_wake(const void *word, int count) { syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count); }
+
+} // namespace runnel
