@@ -9,6 +9,7 @@ foreach(room support builtins compiler simd runtime cpu api cli)
   add_subdirectory(src/${room})
 endforeach()
 add_subdirectory(examples)
+add_subdirectory(bench)
 
 option(RUNNEL_BUILD_TESTS "Build the tests" ON)
 if(RUNNEL_BUILD_TESTS)

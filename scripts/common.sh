@@ -39,7 +39,7 @@ need_packages() {
     </dev/null >&2 || die "The packages could not be installed. LLVM 22 is in the bookworm-security suite."
 }
 
-# Builds the named targets, or everything. Standard output is left to the program that runs next.
+# Builds the named targets. Standard output is left to the program that runs next.
 build() {
   need_packages "${build_packages[@]}"
   local tool

@@ -20,7 +20,9 @@ def output_of(*command: str | Path) -> str:
 
 def included_files(build: Path) -> dict[Path, list[Path]]:
     """Maps each source file to all that the compiler read for it, as Ninja recorded."""
-    records = (record.strip().splitlines()[1:] for record in output_of("ninja", "-C", build, "-t", "deps").split("\n\n"))
+    records = (
+        record.strip().splitlines()[1:] for record in output_of("ninja", "-C", build, "-t", "deps").split("\n\n")
+    )
     lists = ([real_path(build / line.strip()) for line in record] for record in records)
     return {source: files for files in lists for source in files if source.suffix == ".cpp"}
 

@@ -1,0 +1,93 @@
+"""Times Runnel and other OpenCL CPU drivers on the same kernels, and checks that their results agree.
+
+A ratio is the fastest other driver's time over Runnel's, so above 1 means ahead. The exit status is 1 if Runnel fails
+to run a kernel, or agrees with no other driver on its result.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import report
+from drivers import Driver, find_peers, identify
+from measure import Result, Row, kernel_row, overhead_rows, run_round
+from workload import Workload, read_workload
+
+HERE = Path(__file__).resolve().parent
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
+    parser.add_argument(
+        "peers",
+        nargs="*",
+        metavar="PATH[,VARIABLE=VALUE...]",
+        help="an .icd file, a folder of them, or a conda environment (default: the system's and the active one's)",
+    )
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="Runnel's build folder")
+    parser.add_argument("--kernels", type=Path, default=HERE / "kernels", help="a folder of kernel files")
+    parser.add_argument("--only", default="", help="kernel names, separated by commas")
+    parser.add_argument("--small", action="store_true", help="use tiny sizes, to check results only")
+    parser.add_argument("--rounds", type=int, default=3, help="processes for each driver and kernel (default: 3)")
+    parser.add_argument("--seconds", type=float, default=0.2, help="timing budget of each process (default: 0.2)")
+    parser.add_argument("--markdown", type=Path, metavar="FILE", help="also write the table here")
+    parser.add_argument("--svg", type=Path, metavar="FILE", help="also write a chart here")
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return options
+
+
+def choose_workloads(options: argparse.Namespace) -> list[Workload]:
+    files = {file.stem: file for file in sorted(options.kernels.glob("*.cl"))}
+    names = options.only.split(",") if options.only else list(files)
+    if not names or not set(names) <= set(files):
+        raise SystemExit(f"The kernels in {options.kernels} are: {', '.join(files) or 'none'}")
+    return [read_workload(files[name], options.small) for name in names]
+
+
+def measure_all(
+    options: argparse.Namespace, runner: Path, drivers: list[Driver], scratch: Path
+) -> tuple[list[Row], list[Row]]:
+    seed = str(random.getrandbits(32)) if not options.small else "1"
+    workloads = choose_workloads(options)
+    rows, kernels = [], []
+    print(report.text_line(report.headings(drivers)))
+    for workload in workloads:
+        command = [str(runner), str(workload.path), seed, str(options.seconds)]
+        results = [Result() for _ in drivers]
+        for _ in range(options.rounds):
+            for place, driver in enumerate(drivers):
+                run_round(command, workload, driver, scratch / f"cache-{place}-{workload.path.stem}", results[place])
+        kernels.append(results)
+        rows.append(kernel_row(workload, drivers, results))
+        print(report.text_line(report.cells(rows[-1]), rows[-1].note), flush=True)
+    return rows, overhead_rows(kernels)
+
+
+def main() -> int:
+    options = parse_options()
+    runner, icd = options.build / "bin/bench-runner", options.build / "vendors/runnel.icd"
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        runnel = identify(icd, {}, runner, scratch) if icd.exists() and runner.exists() else None
+        if not runnel:
+            raise SystemExit(f"There is no working build in {options.build}")
+        drivers = [runnel, *find_peers(options.peers, runner, scratch)]
+        if len(drivers) == 1:
+            print("No other CPU driver was found, so there is nothing to compare with.", file=sys.stderr)
+        kernels, overheads = measure_all(options, runner, drivers, scratch)
+    for row in overheads:
+        print(report.text_line(report.cells(row)))
+    print(report.summary(kernels))
+    if options.markdown:
+        options.markdown.write_text(report.markdown(drivers, kernels, overheads))
+    if options.svg:
+        options.svg.write_text(report.chart(kernels))
+    return 1 if any(row.failed for row in kernels) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
