@@ -127,24 +127,24 @@ void add_core(cl_icd_dispatch &table) {
 }
 
 void add_images(cl_icd_dispatch &table) {
-  ABSENT(clCreateImage2D);
-  ABSENT(clCreateImage3D);
-  ABSENT(clGetSupportedImageFormats);
-  ABSENT(clGetImageInfo);
-  ABSENT(clCreateSampler);
-  ABSENT(clRetainSampler);
-  ABSENT(clReleaseSampler);
-  ABSENT(clGetSamplerInfo);
-  ABSENT(clEnqueueReadImage);
-  ABSENT(clEnqueueWriteImage);
-  ABSENT(clEnqueueCopyImage);
-  ABSENT(clEnqueueCopyImageToBuffer);
-  ABSENT(clEnqueueCopyBufferToImage);
-  ABSENT(clEnqueueMapImage);
-  ABSENT(clCreateImage);
-  ABSENT(clEnqueueFillImage);
-  ABSENT(clCreateSamplerWithProperties);
-  ABSENT(clCreateImageWithProperties);
+  PRESENT(clCreateImage2D);
+  PRESENT(clCreateImage3D);
+  PRESENT(clGetSupportedImageFormats);
+  PRESENT(clGetImageInfo);
+  PRESENT(clCreateSampler);
+  PRESENT(clRetainSampler);
+  PRESENT(clReleaseSampler);
+  PRESENT(clGetSamplerInfo);
+  PRESENT(clEnqueueReadImage);
+  PRESENT(clEnqueueWriteImage);
+  PRESENT(clEnqueueCopyImage);
+  PRESENT(clEnqueueCopyImageToBuffer);
+  PRESENT(clEnqueueCopyBufferToImage);
+  PRESENT(clEnqueueMapImage);
+  PRESENT(clCreateImage);
+  PRESENT(clEnqueueFillImage);
+  PRESENT(clCreateSamplerWithProperties);
+  PRESENT(clCreateImageWithProperties);
 }
 
 void add_absent_features(cl_icd_dispatch &table) {

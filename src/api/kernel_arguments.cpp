@@ -1,6 +1,7 @@
 #include "api/guard.h"
 #include "api/info.h"
 #include "runtime/kernel.h"
+#include "runtime/sampler.h"
 
 using compiler::ArgumentInfo;
 using compiler::ArgumentKind;
@@ -66,8 +67,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
       return k.set_memory(index, &checked_image(k, argument, handle_at<cl_mem>(argument, size, value)));
     case ArgumentKind::Sampler:
       require_value(argument, value);
-      handle_at<cl_sampler>(argument, size, value);
-      fail(CL_INVALID_SAMPLER, "argument '{}' takes a sampler", argument.name);
+      return k.set_sampler(index, lookup<Sampler>(handle_at<cl_sampler>(argument, size, value)).bits());
     }
   });
 }

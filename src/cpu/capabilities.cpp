@@ -26,6 +26,7 @@ constexpr cl_name_version capabilities[] = {
     {v2, "cl_khr_integer_dot_product"},
     {v1, "cl_khr_local_int32_base_atomics"},
     {v1, "cl_khr_local_int32_extended_atomics"},
+    {v1, "cl_khr_srgb_image_writes"},
     {v1, "cl_khr_subgroup_ballot"},
     {v1, "cl_khr_subgroup_clustered_reduce"},
     {v1, "cl_khr_subgroup_extended_types"},

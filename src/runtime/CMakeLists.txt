@@ -1,1 +1,1 @@
-runnel_room(runtime PUBLIC support compiler)
+runnel_room(runtime PUBLIC support builtins compiler)

@@ -111,9 +111,14 @@ static int quantised(Format format, float4 colour, int c) {
   return as_int(value * full_scale(format, c) + 0x1.8p23f);
 }
 
+static float3 srgb_of_linear(float3 value) {
+  return value > 0.0031308f ? 1.055f * powr(value, 1 / 2.4f) - 0.055f : 12.92f * value;
+}
+
 static int4 fields_of_reals(Format format, float4 colour) {
   if (channel_type(format) == CLK_FLOAT) return as_int4(colour);
   if (channel_type(format) == CLK_HALF_FLOAT) return CAST(int, 4, as_ushort4(CAST(half, 4, colour)));
+  if (is_srgb(format)) colour.xyz = srgb_of_linear(colour.xyz);
   return EACH_CHANNEL(int, quantised, format, colour);
 }
 
