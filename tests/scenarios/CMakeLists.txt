@@ -1,5 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(scenario-tests ${sources})
-target_compile_options(scenario-tests PRIVATE -O0)
-target_link_libraries(scenario-tests PRIVATE test_main stb)
-gtest_discover_tests(scenario-tests TEST_PREFIX scenarios. DISCOVERY_MODE PRE_TEST)
+runnel_test(scenarios SOURCES ${sources} LIBRARIES stb)
+target_compile_options(scenarios PRIVATE -O0)
+add_dependencies(scenarios runnel-cli path-tracer)
