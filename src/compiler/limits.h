@@ -10,10 +10,10 @@ inline constexpr uint64_t mebibyte = uint64_t{1} << 20;
 /// Of the program's source, and of each file that it includes.
 inline constexpr uint64_t source_bytes = 64 * mebibyte;
 /// Read by the preprocessor, those of macro expansions included.
-inline constexpr uint64_t tokens = 100'000'000;
+inline constexpr uint64_t tokens = 20'000'000;
 inline constexpr unsigned bracket_depth = 1024;
 /// Operators and keywords that enclose a point of the program or precede it in its statement.
-inline constexpr unsigned chain_length = 20'000;
+inline constexpr unsigned chain_length = 10'000;
 
 /// Of one work-item.
 inline constexpr uint64_t private_bytes = 64 * mebibyte;

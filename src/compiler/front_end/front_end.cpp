@@ -165,11 +165,9 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Translation &tr
 
 /// When Clang finds itself just under 8 MiB below the bottom that it noted, it moves to a new thread whose stack is
 /// far smaller than ours. Starting beyond that distance keeps it here.
-[[gnu::noinline, gnu::no_sanitize("address")]] void execute(clang::CompilerInstance &clang, EmitModule &action) {
-  clang::noteBottomOfStack(/*ForceSet=*/true);
-  void *volatile skipped = __builtin_alloca(clang::DesiredStackSize);
+[[gnu::noinline, gnu::no_sanitize("address")]] void execute_far_down(clang::CompilerInstance &clang, EmitModule &action) {
+  [[maybe_unused]] void *volatile skipped = __builtin_alloca(clang::DesiredStackSize);
   clang.ExecuteAction(action);
-  static_cast<void>(skipped);
 }
 
 } // namespace
@@ -186,7 +184,8 @@ std::unique_ptr<llvm::Module> translate(const Translation &translation, llvm::LL
   clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
   clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
   EmitModule action(translation.dialect, context, notes);
-  execute(clang, action);
+  clang::noteBottomOfStack(/*ForceSet=*/true);
+  execute_far_down(clang, action);
   return std::move(action.module);
 }
 

@@ -43,12 +43,12 @@ private:
     Kind kind = Kind::Block;
     unsigned enclosing = 0;
     unsigned chain = 0;
-    unsigned else_count = 0;
+    unsigned branches = 0;
     bool assigns = false; ///< So a brace here opens a list, whose commas do not nest.
 
     void start_statement(bool with_else) {
-      else_count = with_else ? else_count + 1 : 0;
-      chain = else_count;
+      branches = with_else ? branches + 1 : 0;
+ chain = 2 * branches; // An `if` and an `else` for each.
       assigns = false;
     }
   };
@@ -105,7 +105,14 @@ private:
     }
     check_reserved_types(token);
     if (token.is(tok::numeric_constant)) narrow_long_long(token);
-    if (token.is(tok::kw_asm)) report(token, "inline assembly is not supported");
+    check_assembly(token);
+  }
+
+  /// Without underscores, `asm` is an ordinary name in OpenCL C.
+  void check_assembly(const Token &token) {
+    if (token.is(tok::kw_asm) || (after_asm_ && token.isOneOf(tok::l_paren, tok::kw_volatile)))
+      report(token, "inline assembly is not supported");
+    after_asm_ = token.is(tok::identifier) && token.getIdentifierInfo()->isStr("asm");
   }
 
   void check_nesting(const Token &token) {
@@ -166,6 +173,7 @@ private:
   unsigned parser_token_count_ = 0;
   unsigned macro_brackets_ = 0;
   tok::TokenKind previous_specifier_ = tok::unknown;
+  bool after_asm_ = false;
   bool stopped_ = false;
 };
 
