@@ -32,7 +32,7 @@ void add_code_generation(Arguments &arguments, const Translation &translation) {
 
 void add_dialect(Arguments &arguments, const Dialect &dialect, unsigned version) {
   std::string supported = "-cl-ext=-all";
-  if (version < 120) supported += ",+cl_clang_storage_class_specifiers";
+  if (version < 120) supported += ",+cl_clang_storage_class_specifiers,+__cl_clang_variadic_functions";
   // Clang defines only the names that it knows, and few of those before OpenCL C 2.0.
   for (const std::string &extension : dialect.extensions) {
     supported += ",+" + extension;
@@ -52,7 +52,7 @@ void add_dialect(Arguments &arguments, const Dialect &dialect, unsigned version)
 
 void add_diagnostics(Arguments &arguments, const Options &options) {
   append(arguments, {"-ferror-limit", "20", "-fno-diagnostics-show-line-numbers", "-disable-pragma-debug-crash",
-                     "-Wno-unknown-warning-option", "--system-header-prefix=/<runnel>/"});
+                     "-Wno-unknown-warning-option"});
   // Hosts often count the terminator in a string's length.
   append(arguments, {"-Wno-null-character"});
   // Other drivers' compilers only warn of these.

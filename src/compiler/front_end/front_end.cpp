@@ -165,7 +165,8 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Translation &tr
 
 /// When Clang finds itself just under 8 MiB below the bottom that it noted, it moves to a new thread whose stack is
 /// far smaller than ours. Starting beyond that distance keeps it here.
-[[gnu::noinline, gnu::no_sanitize("address")]] void execute_far_down(clang::CompilerInstance &clang, EmitModule &action) {
+[[gnu::noinline, gnu::no_sanitize("address")]] void execute_far_down(clang::CompilerInstance &clang,
+                                                                     EmitModule &action) {
   [[maybe_unused]] void *volatile skipped = __builtin_alloca(clang::DesiredStackSize);
   clang.ExecuteAction(action);
 }

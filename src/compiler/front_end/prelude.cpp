@@ -10,9 +10,12 @@ static_assert(sizeof base > 1);
 
 // Programs written for OpenCL C 1.1 use `static` and printf, since the drivers of their day took them.
 constexpr std::string_view additions = R"(
+#pragma clang system_header
 #if __OPENCL_C_VERSION__ < CL_VERSION_1_2
 #pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
 int printf(__constant const char *format, ...) __attribute__((format(printf, 1, 2)));
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif
 )";
 

@@ -48,7 +48,7 @@ private:
 
     void start_statement(bool with_else) {
       branches = with_else ? branches + 1 : 0;
- chain = 2 * branches; // An `if` and an `else` for each.
+      chain = 2 * branches; // An `if` and an `else` for each.
       assigns = false;
     }
   };

@@ -1,0 +1,22 @@
+file(GLOB unit_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(compiler-tests ${unit_sources})
+target_compile_options(compiler-tests PRIVATE -O0)
+target_link_libraries(compiler-tests PRIVATE compiler llvm test_main GTest::gmock)
+add_test(NAME compiler COMMAND compiler-tests)
+
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_executable(compiler-api-tests ${api_sources})
+target_compile_options(compiler-api-tests PRIVATE -O0)
+target_link_libraries(compiler-api-tests PRIVATE test_main GTest::gmock)
+add_test(NAME compiler.api COMMAND compiler-api-tests)
+
+# Built only on request, as they need libclang-rt-22-dev. Each compiles the code under test with instrumentation.
+function(add_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/compiler/)
+  add_executable(fuzz-${name} EXCLUDE_FROM_ALL fuzz/${name}.cpp ${ARGN})
+  target_compile_options(fuzz-${name} PRIVATE -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer,address,undefined)
+  target_link_libraries(fuzz-${name} PRIVATE compiler)
+endfunction()
+add_fuzzer(options options.cpp)
+add_fuzzer(binary binary.cpp)

@@ -1,0 +1,98 @@
+#include "common/harness.h"
+#include "compiler/scratch.h"
+
+#include <gtest/gtest.h>
+
+namespace runnel::test {
+namespace {
+
+using Ints = std::vector<int>;
+
+Ints results_of(const std::string &source, size_t count, const std::string &options = "") {
+  const Session session;
+  const Memory out = session.zeros<int>(count);
+  session.run(session.kernel(source, "k", options), {{1}}, out);
+  return session.read<int>(out);
+}
+
+TEST(Running, ABinaryOfVersion1) {
+  const Session session;
+  const std::string binary = contents_of(RUNNEL_SOURCE_DIR "/tests/compiler/samples/version-1.bin");
+  const size_t size = binary.size();
+  const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+  const Program program(create(clCreateProgramWithBinary, session.context, 1, &session.device, &size, &bytes, nullptr));
+  CHECK_CL(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  const Kernel kernel(create(clCreateKernel, program, "reverse"));
+  const struct {
+    cl_int scale = 100;
+    cl_float3 shift{{1, 2, 3}};
+  } settings;
+  const Memory out = session.zeros<int>(4);
+  session.run(kernel, {{4}, {4}}, out, settings);
+  EXPECT_EQ(session.read<int>(out), (Ints{913, 413, 113, 13}));
+  session.run(kernel, {{4}, {4}}, out, settings);
+  EXPECT_EQ(session.read<int>(out), (Ints{914, 414, 114, 14}));
+}
+
+TEST(Running, FunctionsNamedLikeLibraryOnesStayTheUsers) {
+  EXPECT_EQ(results_of(R"(
+    __attribute__((noinline)) float sinf(float x) { return 1; }
+    __attribute__((noinline)) int memset(int x) { return 2; }
+    __attribute__((overloadable)) float floor(float x) { return 3; }
+    kernel void k(global int *p) {
+      int zeros[1000] = {0};
+      zeros[p[0] + 1] = 5;
+      float whole;
+      fract(4.5f + p[0], &whole);
+      p[0] = sinf(0) + zeros[p[1]], p[1] = memset(0), p[2] = floor(9.5f), p[3] = whole;
+    })",
+                       4),
+            (Ints{1, 2, 3, 4}));
+}
+
+TEST(Running, AKernelMayBeNamedLikeACFunction) {
+  const Session session;
+  const Memory out = session.buffer(Ints(1000, 7));
+  const char *source = "kernel void memset(global int *p, int n) { for (int i = 0; i < n; ++i) p[i] = 0; }";
+  session.run(session.kernel(source, "memset"), {{1}}, out, 1000);
+  EXPECT_EQ(session.read<int>(out), Ints(1000, 0));
+}
+
+TEST(Running, InlineDefinitionsNeedNoOther) {
+  EXPECT_EQ(results_of(R"(
+    inline int one(void) { return 1; }
+    inline __attribute__((noinline)) int two(void) { return 2; }
+    kernel void k(global int *p) { p[0] = one(), p[1] = two(); })",
+                       2, "-cl-opt-disable"),
+            (Ints{1, 2}));
+}
+
+TEST(Running, AKernelCallsAKernelWithLocalMemory) {
+  EXPECT_EQ(results_of(R"(
+    kernel void inner(global int *p) { local int a[2]; a[p[0]] = 5; barrier(CLK_LOCAL_MEM_FENCE); p[1] = a[0]; }
+    kernel void k(global int *p) { local int a[2]; a[p[0]] = 6; inner(p); p[2] = a[0]; })",
+                       3),
+            (Ints{0, 5, 6}));
+}
+
+TEST(Running, KernelsAgreeOnTheAddressOfAConstantThatAVariableHolds) {
+  EXPECT_EQ(results_of(R"(
+    constant int table[2] = {3, 4};
+    constant int *global chosen = &table[1];
+    kernel void k(global int *p) { p[0] = chosen - table, p[1] = *chosen; })",
+                       2, "-cl-std=CL3.0"),
+            (Ints{1, 4}));
+}
+
+TEST(Running, ClangsOwnMathBuiltInsFindTheirRoutines) {
+  EXPECT_EQ(results_of(R"(
+    kernel void k(global int *p) {
+      const double x = p[0];
+      p[0] = __builtin_cos(x) + __builtin_sin(x), p[1] = __builtin_fmodf(x + 7, 5), p[2] = __builtin_pow(x + 2, x + 3);
+    })",
+                       3),
+            (Ints{1, 2, 8}));
+}
+
+} // namespace
+} // namespace runnel::test

@@ -1,0 +1,31 @@
+#include "compiler/options.h"
+#include "support/error.h"
+
+#include <cstdlib>
+
+using namespace runnel::compiler;
+
+namespace {
+
+std::string quoted(const std::vector<std::string> &words) {
+  std::string text;
+  for (const std::string &word : words) {
+    text += '"';
+    for (const char c : word) text += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+    text += "\" ";
+  }
+  return text;
+}
+
+} // namespace
+
+/// Any text is parsed or refused, and quoting its words gives the same words back.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) try {
+  const std::string_view text(reinterpret_cast<const char *>(data), size);
+  const std::vector<std::string> words = split_options(text, CL_INVALID_BUILD_OPTIONS);
+  if (split_options(quoted(words), CL_INVALID_BUILD_OPTIONS) != words) std::abort();
+  parse_options(text, static_cast<Step>(size % 3));
+  return 0;
+} catch (const runnel::Error &) {
+  return 0;
+}
