@@ -8,6 +8,7 @@ include(cmake/Rooms.cmake)
 foreach(room support builtins compiler simd runtime cpu api cli)
   add_subdirectory(src/${room})
 endforeach()
+include(cmake/Sanitizers.cmake)
 add_subdirectory(examples)
 add_subdirectory(bench)
 

@@ -1,0 +1,21 @@
+add_compile_options(-O0) # These files take several times longer to optimise than to run.
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+runnel_test(api_tests SOURCES ${sources})
+
+# Each situation needs a process whose state it controls from the start.
+add_executable(api_guest guest/main.cpp guest/host_state.cpp guest/resources.cpp)
+set_target_properties(api_guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(api_guest PRIVATE test_common Threads::Threads)
+add_dependencies(api_guest driver)
+foreach(situation after_fork from_static_destructor decimal_comma signals_untouched floating_point_traps small_stack
+                  beside_pocl idle out_of_memory memory_stays_flat)
+  add_test(NAME Guest.${situation} COMMAND api_guest ${situation})
+  set_tests_properties(Guest.${situation} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
+
+# The worker pool again, with no second thread and with more threads than most machines have cores.
+foreach(threads 1 24)
+  add_test(NAME Pool.threads_${threads} COMMAND api_tests --gtest_brief=1 --gtest_filter=Stress.*:Events.*:SubDevices.*)
+  set_tests_properties(Pool.threads_${threads} PROPERTIES ENVIRONMENT RUNNEL_THREADS=${threads} TIMEOUT 300)
+endforeach()
