@@ -1,0 +1,1 @@
+runnel_room(simd PUBLIC llvm)

@@ -1,0 +1,207 @@
+#include "simd/analysis/access_groups.h"
+
+#include "simd/memory_class.h"
+
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include <list>
+#include <map>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+constexpr unsigned local_address_space = 3;
+
+/// An address as a sum of scaled values and a constant.
+class AddressForm {
+public:
+  AddressForm(const Value *address, bool small_objects) {
+    while (const auto *step = dyn_cast<GetElementPtrInst>(address)) {
+      const DataLayout &data = step->getDataLayout();
+      for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
+        if (StructType *record = index.getStructTypeOrNull())
+          constant += data.getStructLayout(record)->getElementOffset(cast<ConstantInt>(index.getOperand())->getZExtValue());
+        else
+          add_index(index.getOperand(), index.getSequentialElementStride(data), small_objects && step->isInBounds());
+      }
+      address = step->getPointerOperand();
+    }
+    terms[{address, Whole}] = 1;
+  }
+
+  /// How a narrow value reaches 64 bits. A Small one is known to end up far from wrapping.
+  enum Extension : uint8_t { Whole, Signed, Unsigned, Small };
+  std::map<std::pair<const Value *, Extension>, uint64_t> terms;
+  uint64_t constant = 0;
+
+private:
+  void add_index(const Value *index, uint64_t scale, bool is_small) {
+    if (is_small && isa<SExtInst, ZExtInst>(index) && cast<CastInst>(index)->getSrcTy()->isIntegerTy(32))
+      return add(cast<CastInst>(index)->getOperand(0), scale, Small, 0);
+    add(index, scale, index->getType()->isIntegerTy(64) ? Whole : Signed, 0);
+  }
+
+  static bool distributes(const BinaryOperator &operation, Extension extension) {
+    if (const auto *bitwise = dyn_cast<PossiblyDisjointInst>(&operation)) return bitwise->isDisjoint();
+    if (!isa<OverflowingBinaryOperator>(operation)) return false;
+    return extension == Signed ? operation.hasNoSignedWrap() : extension != Unsigned || operation.hasNoUnsignedWrap();
+  }
+
+  void add(const Value *value, uint64_t scale, Extension extension, unsigned depth) {
+    const auto number = [&](const ConstantInt *known) -> uint64_t {
+      return extension == Unsigned ? known->getZExtValue() : known->getSExtValue();
+    };
+    if (const auto *known = dyn_cast<ConstantInt>(value)) {
+      constant += scale * number(known);
+      return;
+    }
+    if (extension == Whole && isa<SExtInst, ZExtInst>(value)) {
+      const auto &cast = *llvm::cast<CastInst>(value);
+      return add(cast.getOperand(0), scale, isa<SExtInst>(cast) || cast.hasNonNeg() ? Signed : Unsigned, depth);
+    }
+    const auto *operation = dyn_cast<BinaryOperator>(value);
+    if (operation && depth < 6 && distributes(*operation, extension)) {
+      const auto *right = dyn_cast<ConstantInt>(operation->getOperand(1));
+      const auto descend = [&](unsigned operand, uint64_t factor) {
+        add(operation->getOperand(operand), scale * factor, extension, depth + 1);
+      };
+      const unsigned opcode = operation->getOpcode();
+      if (opcode == Instruction::Mul && right) return descend(0, number(right));
+      if (opcode == Instruction::Shl && right) return descend(0, uint64_t{1} << right->getLimitedValue(63));
+      if (opcode != Instruction::Mul && opcode != Instruction::Shl) {
+        descend(0, 1);
+        return descend(1, opcode == Instruction::Sub ? -1 : 1);
+      }
+    }
+    terms[{value, extension}] += scale;
+  }
+};
+
+uint64_t access_size(const Instruction &access) {
+  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+}
+
+/// Accesses that differ only in their constant, with nothing between them that could see them move.
+struct Family {
+  AddressForm form;
+  std::map<int64_t, Instruction *> members; ///< By distance from the first, in elements.
+
+  Instruction &sample() const { return *members.begin()->second; }
+
+  bool adopt(Instruction &access, const AddressForm &other) {
+    const auto size = static_cast<int64_t>(access_size(access));
+    const auto distance = static_cast<int64_t>(other.constant - form.constant);
+    return access.getOpcode() == sample().getOpcode() && access_size(sample()) == access_size(access) &&
+           access.getMetadata(LLVMContext::MD_tbaa) == sample().getMetadata(LLVMContext::MD_tbaa) &&
+           distance % size == 0 && other.terms == form.terms && members.try_emplace(distance / size, &access).second;
+  }
+};
+
+class Grouper {
+public:
+  explicit Grouper(const ShapeAnalysis &shapes) : shapes_(shapes) {}
+
+  DenseMap<const Instruction *, AccessGroup> run(BasicBlock &block) {
+    for (Instruction &instruction : block)
+      if (instruction.mayReadOrWriteMemory()) visit(instruction);
+    for (const Family &family : open_) close(family);
+    return std::move(groups_);
+  }
+
+private:
+  static constexpr size_t most_open = 32;
+  static constexpr int64_t longest_record = 16;
+
+  Shape address_shape(const Instruction &access) const { return shapes_.shape(getLoadStorePointerOperand(&access)); }
+
+  /// The kind of an access on its own.
+  AccessGroup::Kind kind_alone(const Instruction &access) const {
+    const Shape shape = address_shape(access);
+    if (shape.is_flat()) return AccessGroup::Flat;
+    const bool adjacent = shape.has_stride() && static_cast<uint64_t>(std::abs(shape.stride)) == access_size(access);
+    return adjacent ? AccessGroup::Contiguous : AccessGroup::Scattered;
+  }
+
+  void visit(Instruction &instruction) {
+    const Family *home = nullptr;
+    if (is_plain_access(instruction) && !address_shape(instruction).is_uniform()) {
+      const AccessGroup::Kind kind = kind_alone(instruction);
+      if (kind == AccessGroup::Scattered && !instruction.isVolatile())
+        home = &place(instruction);
+      else
+        groups_[&instruction] = {kind, {&instruction}};
+    }
+    const auto is_fixed = [](const Instruction &load) { return load.hasMetadata(LLVMContext::MD_invariant_load); };
+    open_.remove_if([&](const Family &family) {
+      const Instruction &other = family.sample();
+      const bool conflicts = (instruction.mayWriteToMemory() || other.mayWriteToMemory()) && !is_fixed(instruction) &&
+                             !is_fixed(other) && may_overlap(instruction, other);
+      const bool ends = &family != home && (conflicts || (open_.size() > most_open && &family == &open_.front()));
+      if (ends) close(family);
+      return ends;
+    });
+  }
+
+  const Family &place(Instruction &access) {
+    AddressForm form(getLoadStorePointerOperand(&access), shapes_.options().small_objects);
+    for (Family &family : open_)
+      if (family.adopt(access, form)) return family;
+    return open_.emplace_back(Family{std::move(form), {{0, &access}}});
+  }
+
+  /// The stride in elements, if whole vectors that cover the records are worth loading.
+  int64_t record_length(const Family &family) const {
+    const Shape shape = address_shape(family.sample());
+    const auto size = static_cast<int64_t>(access_size(family.sample()));
+    if (!shape.has_stride() || shape.stride <= 0 || shape.stride % size != 0) return 0;
+    const int64_t length = shape.stride / size, members = family.members.size();
+    const bool masks_are_free = shapes_.options().target.mask_registers;
+    const int64_t sparsest = isa<LoadInst>(family.sample()) ? (masks_are_free ? 8 : 4) : (masks_are_free ? 2 : 1);
+    return length <= longest_record && length <= members * sparsest ? length : 0;
+  }
+
+  void close(const Family &family) {
+    const int64_t record = record_length(family);
+    const auto size = static_cast<int64_t>(access_size(family.sample()));
+    const int64_t window = record ? record : std::min<int64_t>(std::max<int64_t>(16 / size, 4), shapes_.layout().lanes);
+    const bool is_store = isa<StoreInst>(family.sample());
+    for (auto member = family.members.begin(); member != family.members.end();) {
+      AccessGroup group;
+      const int64_t first = member->first;
+      for (; member != family.members.end() && member->first - first < window; ++member) {
+        const size_t index = member->first - first;
+        if (is_store && !record && index != group.members.size()) break;
+        group.members.resize(index);
+        group.members.push_back(member->second);
+        if (index != 0 && member->second->comesBefore(&group.anchor_access()) != is_store) group.anchor = index;
+      }
+      group.kind = record ? AccessGroup::Interleaved : group.members.size() > 1 ? AccessGroup::Chunks : group.kind;
+      group.record_length = record ? record : PowerOf2Ceil(group.members.size());
+      groups_[&group.anchor_access()] = group;
+    }
+  }
+
+  const ShapeAnalysis &shapes_;
+  std::list<Family> open_;
+  DenseMap<const Instruction *, AccessGroup> groups_;
+};
+
+} // namespace
+
+bool is_plain_access(const Instruction &instruction) {
+  if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic()) return false;
+  // Only another thread could tell the difference, and one thread runs the whole group.
+  if (instruction.isVolatile() && getLoadStoreAddressSpace(&instruction) != local_address_space) return false;
+  Type *type = getLoadStoreType(&instruction);
+  const unsigned bits = type->isPointerTy() ? 64 : type->getScalarSizeInBits();
+  return !type->isVectorTy() && bits >= 8 && bits <= 64 && isPowerOf2_32(bits);
+}
+
+DenseMap<const Instruction *, AccessGroup> group_accesses(BasicBlock &block, const ShapeAnalysis &shapes) {
+  return Grouper(shapes).run(block);
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "simd/analysis/shape_analysis.h"
+
+namespace runnel::simd {
+
+/// Loads, or stores, of one size whose addresses lie at constant distances and that can all happen at one point.
+struct AccessGroup {
+  enum Kind : uint8_t {
+    Flat,        ///< One address for a whole part.
+    Contiguous,  ///< Forwards or backwards. Only likely so, unless the address is strided.
+    Interleaved, ///< Whole vectors, shuffled: each lane has a record of `record_length` elements.
+    Chunks,      ///< A short vector for each lane, transposed.
+    Scattered,
+  };
+  Kind kind = Scattered;
+  /// By element, from the lowest address to the highest. Null in the gaps.
+  llvm::SmallVector<llvm::Instruction *, 4> members;
+  /// The member at whose place the group happens: the first load or the last store.
+  unsigned anchor = 0;
+  unsigned record_length = 1;
+
+  llvm::Instruction &anchor_access() const { return *members[anchor]; }
+  unsigned member_count() const { return members.size() - llvm::count(members, nullptr); }
+};
+
+/// Whether a load or store may become part of a vector access.
+bool is_plain_access(const llvm::Instruction &instruction);
+
+/// A group, often of one, for each plain access of the block whose address is not uniform, by anchor.
+llvm::DenseMap<const llvm::Instruction *, AccessGroup> group_accesses(llvm::BasicBlock &block,
+                                                                      const ShapeAnalysis &shapes);
+
+} // namespace runnel::simd

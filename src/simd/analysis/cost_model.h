@@ -1,0 +1,12 @@
+#pragma once
+
+#include "simd/analysis/shape_analysis.h"
+
+/// Rough cycles for one work-item, taking each loop to run a fixed number of times. Only comparisons mean anything.
+namespace runnel::simd {
+
+double vector_cost(const ShapeAnalysis &shapes);
+/// `group` tells which branches depend on the work-item, and so are hard to predict.
+double scalar_cost(const ShapeAnalysis &group);
+
+} // namespace runnel::simd

@@ -1,0 +1,115 @@
+#include "simd/analysis/layout_choice.h"
+
+#include "simd/analysis/cost_model.h"
+
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+uint64_t known_length(const Layout &layout, const Options &options) {
+  const auto &size = options.local_size;
+  return layout.column_dimension == Layout::linear ? size[0] * size[1] * size[2] : size[layout.column_dimension];
+}
+
+CostedLayout estimate(const BlockOrder &order, const Options &options, const Layout &layout) {
+  const bool ragged = is_ragged(layout, options);
+  double cost = vector_cost(ShapeAnalysis(order, options, layout, ragged && !options.thorough));
+  if (const uint64_t length = known_length(layout, options))
+    cost *= static_cast<double>(alignTo(length, layout.row_length())) / length;
+  else if (ragged)
+    cost *= 1 + layout.row_length() / 256.0;
+  // More parts mean more code, so they must earn their place. So must leaving the order that kernels are written for.
+  return {layout, cost * (1 + 0.04 * std::log2(layout.parts())) * (layout.column_dimension == 0 ? 1 : 1.25)};
+}
+
+Layout along(unsigned dimension, unsigned lanes, const Options &options) {
+  Layout layout{dimension, dimension == 0 ? 1U : 0U, lanes};
+  if (dimension == 0 && options.local_size[1] == 1) layout.row_dimension = 2;
+  return layout;
+}
+
+SmallVector<Layout> single_parts(const Options &options, unsigned lanes) {
+  const bool is_one_row = options.local_size[1] == 1 && options.local_size[2] == 1;
+  const bool rows_fill_lanes = is_one_row || options.multiple(0) % lanes == 0;
+  if (options.sub_group_size) return {along(rows_fill_lanes ? 0 : Layout::linear, lanes, options)};
+  SmallVector<Layout> layouts;
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    const uint64_t size = options.local_size[dimension];
+    if (size == 1 && (dimension != 0 || !is_one_row)) continue;
+    layouts.push_back(along(dimension, lanes, options));
+    if (size > 1 && size <= lanes / 2 && !options.forced_width) layouts.push_back(along(dimension, PowerOf2Ceil(size), options));
+  }
+  if (!rows_fill_lanes) layouts.push_back(along(Layout::linear, lanes, options));
+  return layouts;
+}
+
+SmallVector<Layout> with_more_parts(const Layout &single, const Options &options, unsigned most_parts) {
+  SmallVector<Layout> layouts;
+  const uint64_t row_multiple = single.column_dimension == Layout::linear ? 1 : options.multiple(single.row_dimension);
+  for (unsigned rows = 1; rows <= most_parts && row_multiple % rows == 0; rows *= 2)
+    for (unsigned columns = rows == 1 ? 2 : 1; columns * rows <= most_parts && columns <= 4; columns *= 2) {
+      layouts.push_back(single);
+      layouts.back().rows = rows;
+      layouts.back().columns = columns;
+    }
+  return layouts;
+}
+
+} // namespace
+
+CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsigned widest) {
+  unsigned lanes = options.sub_group_size ? options.sub_group_size : std::min(options.target.vector_bytes / 4, widest);
+  if (options.forced_width) lanes = std::min(lanes, options.forced_width);
+  CostedLayout best{{}, std::numeric_limits<double>::infinity()};
+  const auto consider = [&](const Layout &layout) {
+    if (const CostedLayout candidate = estimate(order, options, layout); candidate.cost < best.cost) best = candidate;
+  };
+  for (const Layout &layout : single_parts(options, lanes)) consider(layout);
+
+  const Layout single = best.layout;
+  if (options.forced_width) {
+    const unsigned parts = std::min(options.forced_width, widest) / lanes;
+    if (parts > 1) best.cost = std::numeric_limits<double>::infinity();
+    for (Layout layout : with_more_parts(single, options, parts)) {
+      layout.columns = parts / layout.rows;
+      consider(layout);
+    }
+    return best;
+  }
+  const unsigned size = order[0]->getParent()->getInstructionCount();
+  const unsigned budget = options.thorough ? 6000 : 600;
+  const unsigned most_parts = std::min({options.thorough ? 16U : 4U, widest / single.lanes, budget / size});
+  for (const Layout &layout : with_more_parts(single, options, most_parts)) consider(layout);
+  // Doubles fill a register with half as many lanes, and bytes take more.
+  if (!options.sub_group_size && single.lanes == lanes && size < budget)
+    for (const unsigned other : {lanes / 2, lanes * 2, lanes * 4}) {
+      Layout layout = single;
+      layout.lanes = other;
+      if (other >= 2 && other <= std::min(widest, 64U)) consider(layout);
+    }
+  return best;
+}
+
+bool is_ragged(const Layout &layout, const Options &options) {
+  const uint64_t multiple = layout.column_dimension == Layout::linear
+                                ? options.multiple(0) * options.multiple(1) * options.multiple(2)
+                                : options.multiple(layout.column_dimension);
+  return multiple % layout.row_length() != 0;
+}
+
+bool may_wait_for_others(const BlockOrder &order) {
+  const auto polls = [](const Instruction &instruction) {
+    if (const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction)) {
+      const auto *amount = dyn_cast<ConstantInt>(atomic->getValOperand());
+      const bool counts = atomic->getOperation() == AtomicRMWInst::Add || atomic->getOperation() == AtomicRMWInst::Sub;
+      return !atomic->use_empty() && (!counts || (amount && amount->isZero()));
+    }
+    return isa<AtomicCmpXchgInst>(instruction) || (isa<LoadInst>(instruction) && instruction.isAtomic());
+  };
+  return any_of(order.blocks(), [&](const BasicBlock *block) { return order.loops().getLoopFor(block) && any_of(*block, polls); });
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "simd/layout.h"
+#include "simd/options.h"
+#include "simd/pass_runner.h"
+
+#include <vector>
+
+namespace runnel::simd {
+
+/// `void (i32 size_x, i32 size_y, i32 size_z, ptr memory, uniform parameters...)`, which runs one whole group.
+struct GroupFunction {
+  llvm::Function *function = nullptr;
+  /// `memory` is aligned to 128 bytes, and holds `fixed_bytes` and then `bytes_per_item` for each work-item, their
+  /// number rounded up to a multiple of 64.
+  uint64_t fixed_bytes = 0;
+  uint64_t bytes_per_item = 0;
+  std::vector<Layout> layouts; ///< Of each region between barriers.
+};
+
+/// The vectoriser. Takes an item function (item_function.h) into which all that calls a primitive has been inlined,
+/// and erases it. Throws std::logic_error on a fault of its own.
+GroupFunction build_group_function(llvm::Function &item, const Options &options, PassRunner &passes);
+
+} // namespace runnel::simd

@@ -1,0 +1,57 @@
+#include "simd/item_function.h"
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+
+Function *create_item_function(Module &module, ArrayRef<Type *> uniform_params, const Twine &name) {
+  LLVMContext &context = module.getContext();
+  SmallVector<Type *> types(static_cast<unsigned>(Param::TileMemory), Type::getInt32Ty(context));
+  types.resize(fixed_param_count, PointerType::get(context, 0));
+  append_range(types, uniform_params);
+  return Function::Create(FunctionType::get(Type::getVoidTy(context), types, false), Function::InternalLinkage, name,
+                          module);
+}
+
+Primitive primitive_of(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee || callee->isIntrinsic() || !callee->isDeclaration()) return Primitive::None;
+  StringRef name = callee->getName();
+  if (callee->hasFnAttribute(elementwise_attribute)) return Primitive::Elementwise;
+  if (!name.consume_front("__runnel_")) return Primitive::None;
+  if (name == "barrier") return Primitive::Barrier;
+  if (name == "tile_all") return Primitive::All;
+  if (!name.consume_front("sub_group_")) return Primitive::None;
+  if (name == "barrier") return Primitive::SubGroupBarrier;
+  if (name == "ballot") return Primitive::Ballot;
+  if (name.starts_with("shuffle_")) return Primitive::Shuffle;
+  if (name.starts_with("combine_")) return Primitive::Combine;
+  return Primitive::None;
+}
+
+static FunctionCallee declare_convergent(Module &module, StringRef name, Type *result, Type *operand) {
+  FunctionCallee callee = module.getOrInsertFunction(name, result, operand);
+  auto *function = cast<Function>(callee.getCallee());
+  function->setConvergent();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  return callee;
+}
+
+FunctionCallee declare_barrier(Module &module) {
+  LLVMContext &context = module.getContext();
+  return declare_convergent(module, "__runnel_barrier", Type::getVoidTy(context), Type::getInt32Ty(context));
+}
+
+FunctionCallee declare_all(Module &module) {
+  Type *flag = Type::getInt1Ty(module.getContext());
+  FunctionCallee callee = declare_convergent(module, "__runnel_tile_all", flag, flag);
+  cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
+  return callee;
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace llvm {
+class CallInst;
+}
+
+/// The vectoriser's input: a function that runs one work-item.
+namespace runnel::simd {
+
+/// Its first parameters. Any further ones are the same for the whole group.
+enum class Param : unsigned {
+  X, ///< Local ids, local linear id and the group's size, all i32.
+  Y,
+  Z,
+  Linear,
+  SizeX,
+  SizeY,
+  SizeZ,
+  // The rest are for the vectoriser's own passes.
+  TileSlot,    ///< The work-item's place among those that run together.
+  TileLanes,   ///< How many run together.
+  GroupPitch,  ///< The group's size, padded.
+  TileMemory,  ///< Private memory that the next tile may overwrite.
+  GroupMemory, ///< Private memory that lasts across barriers.
+  StateIn,     ///< Uniform values as they were at the last barrier.
+  StateOut,    ///< Uniform values as they will be at the next one.
+  Count
+};
+inline constexpr unsigned fixed_param_count = static_cast<unsigned>(Param::Count);
+
+inline llvm::Argument *param(const llvm::Function &item, Param which) {
+  return item.getArg(static_cast<unsigned>(which));
+}
+inline Param id_param(unsigned dimension) { return static_cast<Param>(dimension); }
+inline Param size_param(unsigned dimension) { return static_cast<Param>(unsigned(Param::SizeX) + dimension); }
+
+llvm::Function *create_item_function(llvm::Module &module, llvm::ArrayRef<llvm::Type *> uniform_params,
+                                     const llvm::Twine &name);
+
+/// Calls that the vectoriser implements. builtins/primitives.h gives their meaning.
+enum class Primitive : uint8_t {
+  None,
+  Barrier,
+  SubGroupBarrier,
+  Ballot,
+  Shuffle,
+  Combine,
+  /// i1 (i1): true only if the operand is true for every work-item of the tile that is here.
+  All,
+  /// A pure function with `elementwise_attribute`. Its vector form is declared as NAME.vN, for the device to lower.
+  Elementwise,
+};
+inline constexpr const char *elementwise_attribute = "simd-elementwise";
+
+Primitive primitive_of(const llvm::Instruction &instruction);
+llvm::FunctionCallee declare_barrier(llvm::Module &module);
+llvm::FunctionCallee declare_all(llvm::Module &module);
+
+} // namespace runnel::simd

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class Instruction;
+class LLVMContext;
+class MDNode;
+} // namespace llvm
+
+/// Memory is divided into a tree of classes, and two accesses can overlap only if one's class contains the other's.
+/// The classes travel as TBAA tags: unlike alias scopes, those take constant space and survive any code motion.
+namespace runnel::simd {
+
+llvm::MDNode *memory_class(llvm::LLVMContext &context, llvm::ArrayRef<llvm::StringRef> path);
+void set_memory_class(llvm::Instruction &access, llvm::MDNode *tag);
+bool may_overlap(const llvm::Instruction &a, const llvm::Instruction &b);
+
+} // namespace runnel::simd

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace runnel::simd {
+
+/// What the cost model and the choice of memory operations know of the machine. The IR itself suits any target.
+struct Target {
+  unsigned vector_bytes = 32;
+  unsigned vector_registers = 16;
+  bool mask_registers = false; ///< Masks are free on every operation, whatever the element's size.
+  bool fast_gather = false;
+};
+
+/// Which way to run a group. Best leaves it to the cost model.
+enum class Strategy : uint8_t { Best, Scalar, Vector };
+
+struct Options {
+  Target target;
+  std::array<uint64_t, 3> local_size{};            ///< Zeros where unknown.
+  std::array<uint64_t, 3> local_multiple{1, 1, 1}; ///< Divides the size of every group.
+  unsigned forced_width = 0;                       ///< Work-items that run together, or 0 to choose.
+  unsigned sub_group_size = 0;                     ///< 0 if the kernel has no sub-groups.
+  Strategy strategy = Strategy::Best;
+  bool small_objects = false; ///< No object in memory has 2^30 bytes or more.
+  bool thorough = false;      ///< Spend compile time and code size on speed.
+
+  /// What the size of every group is a multiple of.
+  uint64_t multiple(unsigned dimension) const {
+    return local_size[dimension] ? local_size[dimension] : local_multiple[dimension];
+  }
+};
+
+} // namespace runnel::simd

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/Function.h>
+
+#include <vector>
+
+namespace runnel::simd {
+
+/// A function's barriers, each the first instruction of a block that has one predecessor.
+using Barriers = std::vector<llvm::BasicBlock *>;
+
+/// Splits blocks so that this holds. Keeps the canonical form.
+Barriers isolate_barriers(llvm::Function &item);
+
+/// Whether a work-item can pass a barrier between two of the instructions.
+bool barrier_between(const Barriers &barriers, llvm::ArrayRef<llvm::Instruction *> instructions);
+
+/// The blocks on whose entry the value is live.
+llvm::DenseSet<const llvm::BasicBlock *> live_in_blocks(const llvm::Instruction &value);
+
+} // namespace runnel::simd

@@ -1,0 +1,41 @@
+#include "simd/transform/canonical_form.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+
+static void unify_exits(Function &function) {
+  BasicBlock *exit = BasicBlock::Create(function.getContext(), "exit", &function);
+  for (BasicBlock &block : function) {
+    Instruction *end = block.getTerminator();
+    if (!isa_and_nonnull<ReturnInst, UnreachableInst>(end)) continue;
+    end->eraseFromParent();
+    BranchInst::Create(exit, &block);
+  }
+  ReturnInst::Create(function.getContext(), exit);
+}
+
+static void split_latches(Function &function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  SmallVector<std::pair<BasicBlock *, BasicBlock *>> back_edges;
+  for (const Loop *loop : loops.getLoopsInPreorder())
+    if (!loop->getLoopLatch()->getSingleSuccessor()) back_edges.emplace_back(loop->getLoopLatch(), loop->getHeader());
+  for (const auto [latch, header] : back_edges) SplitEdge(latch, header);
+}
+
+void make_canonical(Function &function, PassRunner &passes) {
+  unify_exits(function);
+  for (BasicBlock &block : function) ConstantFoldTerminator(&block);
+  EliminateUnreachableBlocks(function);
+  passes.run(function, "lower-switch,fix-irreducible,loop-simplify,lcssa");
+  split_latches(function);
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,273 @@
+#include "simd/transform/private_arrays.h"
+
+#include "simd/memory_class.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+uint64_t size_of(const AllocaInst &array) { return array.getAllocationSize(array.getDataLayout())->getFixedValue(); }
+
+SmallVector<AllocaInst *> allocas_of(Function &item) {
+  SmallVector<AllocaInst *> found;
+  for (Instruction &instruction : instructions(item))
+    if (auto *array = dyn_cast<AllocaInst>(&instruction)) found.push_back(array);
+  return found;
+}
+
+/// Allocas that phis, selects or comparisons tie together, with every pointer into them.
+struct Frame {
+  SmallVector<AllocaInst *> arrays;
+  SetVector<Instruction *> pointers;
+  SmallVector<Instruction *> accesses;
+  SetVector<Instruction *> comparisons;
+  bool escapes = false;
+  bool has_wide_access = false; ///< Of a vector, an aggregate or a block of bytes.
+
+  explicit Frame(AllocaInst &first) {
+    pointers.insert(&first);
+    for (size_t next = 0; next < pointers.size(); ++next) {
+      Instruction *pointer = pointers[next];
+      if (auto *array = dyn_cast<AllocaInst>(pointer))
+        arrays.push_back(array);
+      else
+        add_sources(*pointer);
+      for (const Use &use : pointer->uses()) add_use(use);
+    }
+  }
+
+  bool crosses(const Barriers &barriers) const {
+    if (escapes) return !barriers.empty();
+    SmallVector<Instruction *> uses(accesses);
+    copy_if(pointers, std::back_inserter(uses), [](Instruction *pointer) { return !isa<AllocaInst>(pointer); });
+    append_range(uses, comparisons);
+    return barrier_between(barriers, uses);
+  }
+
+private:
+  static bool derives_pointer(const Value *value) {
+    return isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst, FreezeInst>(value) &&
+           value->getType()->isPointerTy();
+  }
+
+  void add_sources(Instruction &derived) {
+    for (Value *source : derived.operands()) {
+      if (!source->getType()->isPointerTy() || isa<UndefValue, ConstantPointerNull>(source)) continue;
+      if (isa<AllocaInst>(source) || derives_pointer(source))
+        pointers.insert(cast<Instruction>(source));
+      else
+        escapes = true;
+    }
+  }
+
+  void add_use(const Use &use) {
+    auto *user = cast<Instruction>(use.getUser());
+    if (derives_pointer(user)) {
+      pointers.insert(user);
+    } else if (isa<ICmpInst>(user)) {
+      comparisons.insert(user);
+      add_sources(*user);
+    } else if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
+      accesses.push_back(user);
+      has_wide_access |= !getLoadStoreType(user)->isSingleValueType() || getLoadStoreType(user)->isVectorTy();
+    } else if (isa<MemIntrinsic>(user)) {
+      accesses.push_back(user);
+      has_wide_access = true;
+    } else if (!user->isLifetimeStartOrEnd()) {
+      escapes = true;
+    }
+  }
+};
+
+void erase_lifetime_markers(AllocaInst &array) {
+  for (User *user : make_early_inc_range(array.users()))
+    if (cast<Instruction>(user)->isLifetimeStartOrEnd()) cast<Instruction>(user)->eraseFromParent();
+}
+
+void move_whole(AllocaInst &array, bool crosses_barriers, PrivateSpace &space) {
+  const uint64_t size = alignTo(std::max<uint64_t>(size_of(array), 1), array.getAlign());
+  const PrivateObject object = space.allocate(array.getContext(), size, array.getAlign(), size, crosses_barriers);
+  erase_lifetime_markers(array);
+  IRBuilder<> builder(&array);
+  array.replaceAllUsesWith(space.address(builder, object));
+  array.eraseFromParent();
+}
+
+/// Replaces the pointers of a frame by offsets, and its accesses by accesses of whole granules.
+class Interleaver {
+public:
+  Interleaver(const Frame &frame, bool crosses_barriers, PrivateSpace &space)
+      : frame_(frame), space_(space), builder_(frame.arrays[0]), data_(frame.arrays[0]->getDataLayout()) {
+    const bool all_wide = all_of(frame.accesses, [&](Instruction *access) {
+      return data_.getTypeStoreSize(getLoadStoreType(access)) == 8 && getLoadStoreAlignment(access) >= 8;
+    });
+    uint64_t size = 0;
+    for (AllocaInst *array : frame.arrays) {
+      size = alignTo(size, array->getAlign());
+      offsets_[array] = builder_.getInt32(size);
+      size += size_of(*array);
+    }
+    object_ = space.allocate(builder_.getContext(), size, Align(8), all_wide ? 8 : 4, crosses_barriers);
+  }
+
+  void run() {
+    for (Instruction *pointer : frame_.pointers)
+      if (auto *phi = dyn_cast<PHINode>(pointer))
+        offsets_[phi] = PHINode::Create(builder_.getInt32Ty(), phi->getNumOperands(), "", phi->getIterator());
+    for (Instruction *pointer : frame_.pointers)
+      if (auto *phi = dyn_cast<PHINode>(pointer))
+        for (const Use &incoming : phi->incoming_values())
+          cast<PHINode>(offsets_.lookup(phi))->addIncoming(offset_of(incoming), phi->getIncomingBlock(incoming));
+    for (Instruction *access : frame_.accesses) rewrite_access(*access);
+    for (Instruction *comparison : frame_.comparisons) rewrite_comparison(cast<ICmpInst>(*comparison));
+    for (AllocaInst *array : frame_.arrays) erase_lifetime_markers(*array);
+    for (Instruction *pointer : frame_.pointers) pointer->replaceAllUsesWith(PoisonValue::get(pointer->getType()));
+    for (Instruction *pointer : frame_.pointers) pointer->eraseFromParent();
+  }
+
+private:
+  static constexpr int32_t null_offset = -(1 << 30);
+
+  Value *offset_of(Value *pointer) {
+    if (isa<Constant>(pointer)) return ConstantInt::getSigned(builder_.getInt32Ty(), null_offset);
+    if (Value *known = offsets_.lookup(pointer)) return known;
+    auto *derived = cast<Instruction>(pointer);
+    IRBuilder<> builder(derived);
+    Value *offset = nullptr;
+    if (auto *choice = dyn_cast<SelectInst>(derived)) {
+      Value *chosen = offset_of(choice->getTrueValue());
+      offset = builder.CreateSelect(choice->getCondition(), chosen, offset_of(choice->getFalseValue()));
+    } else {
+      offset = offset_of(derived->getOperand(0));
+      if (isa<GetElementPtrInst>(derived))
+        offset = builder.CreateAdd(
+            offset, builder.CreateTrunc(emitGEPOffset(&builder, data_, derived, true), builder.getInt32Ty()));
+    }
+    return offsets_[pointer] = offset;
+  }
+
+  void rewrite_comparison(ICmpInst &comparison) {
+    Value *left = offset_of(comparison.getOperand(0)), *right = offset_of(comparison.getOperand(1));
+    builder_.SetInsertPoint(&comparison);
+    comparison.replaceAllUsesWith(builder_.CreateICmp(comparison.getSignedPredicate(), left, right));
+    comparison.eraseFromParent();
+  }
+
+  Value *load_granule(Type *type, Value *offset) {
+    LoadInst *load = builder_.CreateAlignedLoad(type, space_.address(builder_, object_, offset), Align(4));
+    set_memory_class(*load, object_.memory_class);
+    return load;
+  }
+
+  void store_granule(Value *value, Value *offset) {
+    set_memory_class(*builder_.CreateAlignedStore(value, space_.address(builder_, object_, offset), Align(4)),
+                     object_.memory_class);
+  }
+
+  Value *shift_in_word(Value *offset) { return builder_.CreateShl(builder_.CreateAnd(offset, 3), 3); }
+
+  Value *load_piece(IntegerType *type, Value *offset) {
+    Value *word = load_granule(builder_.getInt32Ty(), offset);
+    if (type->getBitWidth() == 32) return word;
+    return builder_.CreateTrunc(builder_.CreateLShr(word, shift_in_word(offset)), type);
+  }
+
+  void store_piece(Value *piece, Value *offset) {
+    const unsigned bits = piece->getType()->getIntegerBitWidth();
+    if (bits == 32) return store_granule(piece, offset);
+    Value *shift = shift_in_word(offset);
+    Value *hole = builder_.CreateNot(builder_.CreateShl(builder_.getInt32((1U << bits) - 1), shift));
+    Value *rest = builder_.CreateAnd(builder_.CreateFreeze(load_granule(builder_.getInt32Ty(), offset)), hole);
+    Value *placed = builder_.CreateShl(builder_.CreateZExt(builder_.CreateFreeze(piece), builder_.getInt32Ty()), shift);
+    store_granule(builder_.CreateOr(rest, placed), offset);
+  }
+
+  void rewrite_access(Instruction &access) {
+    Value *offset = offset_of(getLoadStorePointerOperand(&access));
+    builder_.SetInsertPoint(&access);
+    Type *type = getLoadStoreType(&access);
+    const uint64_t size = data_.getTypeStoreSize(type);
+    const uint64_t piece = std::min({getLoadStoreAlignment(&access).value(), size & -size, object_.granule});
+    const bool is_granule = size == object_.granule && piece == size;
+    if (isa<LoadInst>(access))
+      access.replaceAllUsesWith(is_granule ? load_granule(type, offset) : load_in_pieces(type, offset, piece));
+    else if (is_granule)
+      store_granule(access.getOperand(0), offset);
+    else
+      store_in_pieces(access.getOperand(0), offset, piece);
+    access.eraseFromParent();
+  }
+
+  Value *load_in_pieces(Type *type, Value *offset, uint64_t piece) {
+    const uint64_t size = data_.getTypeStoreSize(type);
+    Type *whole = builder_.getIntNTy(size * 8);
+    Value *bits = nullptr;
+    for (uint64_t at = 0; at < size; at += piece) {
+      Value *loaded = load_piece(builder_.getIntNTy(piece * 8), builder_.CreateAdd(offset, builder_.getInt32(at)));
+      Value *placed = builder_.CreateShl(builder_.CreateZExt(loaded, whole), at * 8);
+      bits = bits ? builder_.CreateOr(bits, placed) : placed;
+    }
+    return type->isIntegerTy() ? builder_.CreateTrunc(bits, type) : builder_.CreateBitOrPointerCast(bits, type);
+  }
+
+  void store_in_pieces(Value *value, Value *offset, uint64_t piece) {
+    const uint64_t size = data_.getTypeStoreSize(value->getType());
+    Type *whole = builder_.getIntNTy(size * 8);
+    Value *bits = value->getType()->isIntegerTy() ? builder_.CreateZExt(value, whole)
+                                                  : builder_.CreateBitOrPointerCast(value, whole);
+    for (uint64_t at = 0; at < size; at += piece)
+      store_piece(builder_.CreateTrunc(builder_.CreateLShr(bits, at * 8), builder_.getIntNTy(piece * 8)),
+                  builder_.CreateAdd(offset, builder_.getInt32(at)));
+  }
+
+  const Frame &frame_;
+  PrivateSpace &space_;
+  IRBuilder<> builder_;
+  const DataLayout &data_;
+  PrivateObject object_;
+  DenseMap<Value *, Value *> offsets_;
+};
+
+} // namespace
+
+void interleave_private_arrays(Function &item, const Barriers &barriers, PrivateSpace &space) {
+  DenseSet<AllocaInst *> moved;
+  for (AllocaInst *first : allocas_of(item)) {
+    if (moved.contains(first)) continue;
+    const Frame frame(*first);
+    moved.insert_range(frame.arrays);
+    const bool crosses_barriers = frame.crosses(barriers);
+    if (frame.escapes || frame.has_wide_access)
+      for (AllocaInst *array : frame.arrays) move_whole(*array, crosses_barriers, space);
+    else
+      Interleaver(frame, crosses_barriers, space).run();
+  }
+}
+
+void move_private_arrays(Function &item, const Barriers &barriers, PrivateSpace &space) {
+  uint64_t stack_left = 32 << 10;
+  for (AllocaInst *array : allocas_of(item)) {
+    const bool crosses_barriers = !barriers.empty() && Frame(*array).crosses(barriers);
+    if (crosses_barriers || size_of(*array) > stack_left) {
+      move_whole(*array, crosses_barriers, space);
+      continue;
+    }
+    stack_left -= size_of(*array);
+    if (!barriers.empty()) erase_lifetime_markers(*array);
+  }
+}
+
+uint64_t private_array_bytes(const Function &item) {
+  uint64_t total = 0;
+  for (const Instruction &instruction : instructions(item))
+    if (const auto *array = dyn_cast<AllocaInst>(&instruction)) total += size_of(*array);
+  return total;
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "simd/options.h"
+#include "simd/transform/barriers.h"
+#include "simd/transform/private_space.h"
+
+namespace runnel::simd {
+
+/// An item function without barriers, which runs from the kernel's start or from one barrier to the next.
+struct Region {
+  llvm::Function *function = nullptr;
+  std::vector<unsigned> successors; ///< In the order in which they should run.
+  std::vector<unsigned> written;    ///< The fields of the state that it may set.
+};
+
+struct Regions {
+  std::vector<Region> regions;
+  /// What Param::StateIn and Param::StateOut point to. Field i, for each region, is an i8 that says that work-items
+  /// have arrived at it. The other fields are the uniform values that cross barriers.
+  llvm::StructType *state = nullptr;
+  /// Whether work-items may wait at several regions at once. Each region then skips those that are not its own.
+  bool may_part = false;
+};
+
+/// Cuts an item function in canonical form at its barriers (continuation-based synchronisation), and erases it.
+Regions cut_at_barriers(llvm::Function &item, Barriers barriers, const Options &options, PrivateSpace &space);
+
+} // namespace runnel::simd

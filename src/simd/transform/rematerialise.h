@@ -1,0 +1,16 @@
+#pragma once
+
+#include "simd/analysis/shape_analysis.h"
+#include "simd/transform/barriers.h"
+
+namespace runnel::simd {
+
+/// In loops that hold a barrier, rewrites a counter with a per-item start and a uniform step as the sum of that start
+/// and a uniform counter, which is then all that has to cross the barrier.
+void separate_counters(const Barriers &barriers, const ShapeAnalysis &group);
+
+/// Recomputes cheap functions of ids and uniform values at their uses, so that they need no storage across barriers
+/// and keep their strides.
+void rematerialise(const Barriers &barriers, const ShapeAnalysis &group);
+
+} // namespace runnel::simd

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "simd/widen/tile.h"
+
+/// Operations across lanes. A sub-group is one part.
+namespace runnel::simd {
+
+/// Returns false, and emits nothing, unless the instruction is a primitive of this kind.
+bool widen_collective(Tile &tile, const llvm::Instruction &instruction);
+
+/// Does one atomic operation for a whole part where its lanes share the address. Returns false if they may not.
+bool widen_shared_atomic(Tile &tile, const llvm::AtomicRMWInst &atomic);
+
+/// Gives the same primitives their meaning for a tile of one work-item.
+void lower_collectives_to_scalar(llvm::Function &item);
+
+} // namespace runnel::simd

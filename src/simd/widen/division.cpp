@@ -1,0 +1,61 @@
+#include "simd/widen/division.h"
+
+using namespace llvm;
+
+namespace runnel::simd {
+
+Value *floating_quotient(Tile &tile, Value *dividend, Value *divisor, bool is_signed) {
+  IRBuilder<> &builder = tile.builder;
+  Type *real = dividend->getType()->getScalarSizeInBits() <= 16 ? builder.getFloatTy() : builder.getDoubleTy();
+  const auto to_real = [&](Value *value) {
+    return builder.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value,
+                              value->getType()->getWithNewType(real));
+  };
+  Value *quotient = to_real(dividend);
+  if (divisor->getType()->isVectorTy()) {
+    quotient = builder.CreateFDiv(quotient, to_real(divisor));
+  } else {
+    // Moving the dividend half a step from zero leaves room for the reciprocal's rounding.
+    Value *half = ConstantFP::get(quotient->getType(), 0.5);
+    quotient = builder.CreateFAdd(quotient, is_signed ? builder.CreateCopySign(half, quotient) : half);
+    quotient = builder.CreateFMul(quotient, tile.splat(builder.CreateFDiv(ConstantFP::get(real, 1), to_real(divisor))));
+  }
+  return builder.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, quotient, dividend->getType());
+}
+
+Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned part) {
+  IRBuilder<> &builder = tile.builder;
+  const Instruction::BinaryOps opcode = operation.getOpcode();
+  const Value *right = operation.getOperand(1);
+  Value *dividend = tile.vector(operation.getOperand(0), part), *divisor = tile.vector(right, part);
+  const unsigned bits = operation.getType()->getIntegerBitWidth();
+  const auto *constant = dyn_cast<ConstantInt>(right);
+  if (constant && !constant->isMinusOne() && (bits != 64 || constant->getValue().isPowerOf2()))
+    return builder.CreateBinOp(opcode, dividend, divisor);
+
+  const auto exactly = [&]() -> Values {
+    Value *safe = constant ? divisor : tile.where_on(part, divisor, ConstantInt::get(divisor->getType(), 1));
+    return {builder.CreateBinOp(opcode, dividend, safe)};
+  };
+  const auto through_reals = [&](Type *type, bool is_signed) -> Value * {
+    Value *left = builder.CreateTrunc(dividend, tile.wide(type));
+    Value *wide_right = builder.CreateTrunc(divisor, tile.wide(type));
+    Value *by = tile.shapes.shape(right).is_flat() ? builder.CreateTrunc(tile.scalar(right, part), type) : wide_right;
+    Value *quotient = isa<Constant>(wide_right) && bits == 64 ? builder.CreateUDiv(left, wide_right)
+                                                              : floating_quotient(tile, left, by, is_signed);
+    const bool wants_quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
+    return wants_quotient ? quotient : builder.CreateSub(left, builder.CreateMul(quotient, wide_right));
+  };
+  if (bits <= 32) return through_reals(operation.getType(), opcode == Instruction::SDiv || opcode == Instruction::SRem);
+  if (constant && !constant->getValue().isIntN(31)) return exactly()[0];
+
+  // Ids and sizes are 64 bits wide, and nearly always small.
+  Value *fits = builder.CreateICmpULT(builder.CreateFreeze(builder.CreateOr(dividend, divisor)),
+                                      ConstantInt::get(dividend->getType(), uint64_t{1} << 31));
+  return tile.fast_or_slow(
+      constant ? tile.all(fits) : tile.holds_where_on(part, fits),
+      [&]() -> Values { return {builder.CreateZExt(through_reals(builder.getInt32Ty(), true), dividend->getType())}; },
+      exactly)[0];
+}
+
+} // namespace runnel::simd

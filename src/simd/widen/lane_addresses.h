@@ -1,0 +1,35 @@
+#pragma once
+
+#include "simd/widen/tile.h"
+
+namespace runnel::simd {
+
+/// The addresses of one part's lanes: where possible a common base and 32-bit indices, which halve the work.
+class LaneAddresses {
+public:
+  LaneAddresses(Tile &tile, const llvm::Value *pointer, unsigned part);
+
+  /// A vector of pointers, each moved by `bytes`.
+  llvm::Value *pointers(int64_t bytes = 0) const;
+  /// A pointer for each lane, moved by `bytes`. Those of lanes that are off are harmless.
+  Values safe_pointers(int64_t bytes) const;
+  /// The addresses rounded down to a multiple of 4, and how many bits above that each lies.
+  std::pair<llvm::Value *, llvm::Value *> enclosing_words(int64_t bytes) const;
+
+  /// Lane 0's address, whether or not it is on.
+  llvm::Value *first() const;
+  /// One flag: whether the lanes that are on lie `stride` bytes apart, counting from first(). Null if that is certain.
+  llvm::Value *has_stride(int64_t stride) const;
+
+private:
+  void split_into_base_and_indices();
+
+  Tile &tile_;
+  const llvm::Value *pointer_;
+  unsigned part_;
+  // Without a base, the indices are 64-bit addresses.
+  llvm::Value *base_ = nullptr, *indices_ = nullptr;
+  int64_t scale_ = 1;
+};
+
+} // namespace runnel::simd

@@ -1,0 +1,284 @@
+#include "simd/widen/memory.h"
+
+#include "simd/widen/arithmetic.h"
+#include "simd/widen/lane_addresses.h"
+#include "simd/widen/per_lane.h"
+#include "simd/widen/shuffles.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+/// One group's accesses for one part. Values go in and out as a vector for each element of the group.
+class PartAccess {
+public:
+  PartAccess(Tile &tile, const AccessGroup &group, unsigned part)
+      : tile_(tile), builder_(tile.builder), group_(group), anchor_(group.anchor_access()), part_(part),
+        mask_(tile.part_mask(part)), lanes_(tile.layout.lanes), element_(getLoadStoreType(&anchor_)),
+        size_(anchor_.getDataLayout().getTypeStoreSize(element_)),
+        alignment_(std::min(getLoadStoreAlignment(&anchor_), Align(size_))),
+        shape_(tile.shapes.shape(getLoadStorePointerOperand(&anchor_))),
+        addresses_(tile, getLoadStorePointerOperand(&anchor_), part) {
+    if (group.members.size() > 1 && element_->isPointerTy()) element_ = builder_.getInt64Ty();
+  }
+
+  void load() {
+    const Values fields = load_fields();
+    for (const auto [member, field] : zip(group_.members, fields))
+      if (member) tile_.set(*member, part_, builder_.CreateBitOrPointerCast(field, tile_.wide(member->getType())));
+  }
+
+  void store() {
+    Values fields(group_.record_length, PoisonValue::get(tile_.wide(element_)));
+    for (auto [member, field] : zip(group_.members, fields))
+      if (member) field = reinterpret(tile_.vector(member->getOperand(0), part_));
+    const auto general = [&] { return store_anywhere(fields), Values(); };
+    if (group_.kind == AccessGroup::Contiguous)
+      tile_.fast_or_slow(addresses_.has_stride(shape_.stride), [&] { return store_contiguous(fields[0]), Values(); }, general);
+    else if (group_.kind == AccessGroup::Interleaved)
+      tile_.fast_or_slow(is_whole_and_strided(), [&] { return store_records(fields), Values(); }, general);
+    else
+      general();
+  }
+
+private:
+  Value *reinterpret(Value *field) const {
+    if (field->getType()->isPtrOrPtrVectorTy() && !element_->isPointerTy())
+      field = builder_.CreatePtrToInt(field, tile_.wide(builder_.getInt64Ty()));
+    return builder_.CreateBitCast(field, tile_.wide(element_));
+  }
+
+  template <class Access> Access *annotate(Access *access) const {
+    access->copyMetadata(anchor_, {LLVMContext::MD_tbaa});
+    if (isa<LoadInst>(access) && !mask_) access->copyMetadata(anchor_, {LLVMContext::MD_invariant_load});
+    return access;
+  }
+
+  Value *plain_load(Type *type, Value *address) const {
+    return annotate(builder_.CreateAlignedLoad(type, address, alignment_, anchor_.isVolatile()));
+  }
+  void plain_store(Value *value, Value *address) const {
+    annotate(builder_.CreateAlignedStore(value, address, alignment_, anchor_.isVolatile()));
+  }
+
+  int64_t bytes_from_anchor(int64_t element) const { return (element - group_.anchor) * size_; }
+  Value *from_first(int64_t bytes) const { return builder_.CreatePtrAdd(addresses_.first(), builder_.getInt64(bytes)); }
+
+  Value *is_whole_and_strided() const {
+    Value *strided = addresses_.has_stride(shape_.stride);
+    if (!mask_) return strided;
+    return strided ? builder_.CreateAnd(strided, tile_.all(mask_)) : tile_.all(mask_);
+  }
+
+  Values load_fields() {
+    const auto general = [&] { return load_anywhere(); };
+    if (group_.kind == AccessGroup::Contiguous)
+      return tile_.fast_or_slow(addresses_.has_stride(shape_.stride), [&] { return Values{load_contiguous()}; }, general);
+    if (group_.kind == AccessGroup::Interleaved)
+      return tile_.fast_or_slow(is_whole_and_strided(), [&] { return load_records(); }, general);
+    if (shape_.kind != Shape::Likely || shape_.stride != 0) return general();
+    Value *same = addresses_.has_stride(0);
+    return tile_.fast_or_slow(mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
+  }
+
+  Values load_once() const {
+    Values fields;
+    for (unsigned index = 0; index < group_.members.size(); ++index)
+      fields.push_back(tile_.splat(plain_load(element_, from_first(bytes_from_anchor(index)))));
+    return fields;
+  }
+
+  Value *in_memory_order(Value *vector) const {
+    return vector && shape_.stride < 0 ? builder_.CreateVectorReverse(vector) : vector;
+  }
+  Value *lowest_address() const { return from_first(std::min<int64_t>(shape_.stride, 0) * (lanes_ - 1)); }
+
+  Value *load_contiguous() {
+    Type *type = tile_.wide(element_);
+    Value *address = lowest_address();
+    const auto whole = [&] { return Values{plain_load(type, address)}; };
+    const auto masked = [&] {
+      return Values{annotate(builder_.CreateMaskedLoad(type, address, alignment_, in_memory_order(mask_)))};
+    };
+    const bool masks_are_cheap = tile_.target.mask_registers || (size_ >= 4 && tile_.target.vector_bytes >= 32);
+    if (mask_ && masks_are_cheap) return in_memory_order(masked()[0]);
+    return in_memory_order(tile_.fast_or_slow(mask_ ? tile_.all(mask_) : nullptr, whole, masked)[0]);
+  }
+
+  void store_contiguous(Value *value) {
+    Value *address = lowest_address();
+    value = in_memory_order(value);
+    const auto masked = [&] {
+      annotate(builder_.CreateMaskedStore(value, address, alignment_, in_memory_order(mask_)));
+      return Values();
+    };
+    if (mask_ && tile_.target.mask_registers)
+      masked();
+    else
+      tile_.fast_or_slow(mask_ ? tile_.all(mask_) : nullptr, [&] { return plain_store(value, address), Values(); }, masked);
+  }
+
+  /// Reads nothing past the last lane's last member, where the object may end.
+  Values load_records() const {
+    const unsigned length = group_.record_length, end = (lanes_ - 1) * length + group_.members.size();
+    Values vectors;
+    for (unsigned start = 0; start < length * lanes_; start += lanes_) {
+      const unsigned excess = std::max(start + lanes_, end) - end;
+      Value *vector = plain_load(tile_.wide(element_), from_first(bytes_from_anchor(start - excess)));
+      if (excess != 0)
+        vector = permute(builder_, vector, nullptr, lanes_, [&](unsigned lane) { return lane + excess < lanes_ ? int(lane + excess) : -1; });
+      vectors.push_back(vector);
+    }
+    return deinterleave(builder_, vectors, lanes_);
+  }
+
+  void store_records(const Values &fields) const {
+    const unsigned length = group_.record_length;
+    for (const auto [index, vector] : enumerate(interleave(builder_, fields, lanes_))) {
+      Value *address = from_first(bytes_from_anchor(index * lanes_));
+      if (group_.member_count() == length) {
+        plain_store(vector, address);
+        continue;
+      }
+      SmallVector<Constant *, 16> present;
+      for (unsigned lane = 0; lane < lanes_; ++lane) {
+        const unsigned field = (index * lanes_ + lane) % length;
+        present.push_back(builder_.getInt1(field < group_.members.size() && group_.members[field]));
+      }
+      annotate(builder_.CreateMaskedStore(vector, address, alignment_, ConstantVector::get(present)));
+    }
+  }
+
+  /// Whether each lane can move the group's elements as one short vector.
+  bool fits_chunk() const {
+    const size_t count = group_.members.size();
+    return count > 1 && PowerOf2Ceil(count) <= lanes_ && count * size_ <= 64 &&
+           (isa<LoadInst>(anchor_) || group_.member_count() == count);
+  }
+
+  Values load_anywhere() {
+    if (fits_chunk()) return load_chunks();
+    Values fields;
+    for (const auto [index, member] : enumerate(group_.members))
+      fields.push_back(member ? gather(bytes_from_anchor(index)) : nullptr);
+    return fields;
+  }
+
+  void store_anywhere(const Values &fields) {
+    if (fits_chunk()) return store_chunks(fields);
+    for (const auto [index, member] : enumerate(group_.members))
+      if (member) scatter(fields[index], bytes_from_anchor(index));
+  }
+
+  Values load_chunks() const {
+    const unsigned count = group_.members.size(), length = PowerOf2Ceil(count);
+    const Values pointers = addresses_.safe_pointers(bytes_from_anchor(0));
+    Values vectors;
+    for (unsigned first = 0; first < length; ++first) {
+      Values chunks;
+      for (unsigned lane = first; lane < lanes_; lane += length)
+        chunks.push_back(permute(builder_, plain_load(FixedVectorType::get(element_, count), pointers[lane]), nullptr,
+                                 length, [&](unsigned index) { return index < count ? int(index) : -1; }));
+      vectors.push_back(chunks.size() == 1 ? chunks[0] : concatenateVectors(builder_, chunks));
+    }
+    return deinterleave(builder_, vectors, length);
+  }
+
+  void store_chunks(Values fields) const {
+    const unsigned count = group_.members.size(), length = PowerOf2Ceil(count);
+    fields.resize(length, PoisonValue::get(fields[0]->getType()));
+    const Values vectors = interleave(builder_, fields, length);
+    for (const auto [lane, pointer] : enumerate(addresses_.safe_pointers(bytes_from_anchor(0)))) {
+      const unsigned start = lane / length * length;
+      plain_store(permute(builder_, vectors[lane % length], nullptr, count, [&](unsigned index) { return start + index; }), pointer);
+    }
+  }
+
+  Value *gather(int64_t bytes) const {
+    Type *type = tile_.wide(element_);
+    if (tile_.target.fast_gather && lanes_ >= 8 && size_ >= 4)
+      return annotate(builder_.CreateMaskedGather(type, addresses_.pointers(bytes), alignment_, mask_));
+    if (tile_.target.fast_gather && lanes_ >= 8 && alignment_ == size_) {
+      // The aligned word around a readable byte is readable too.
+      const auto [words, shifts] = addresses_.enclosing_words(bytes);
+      Value *loaded = annotate(builder_.CreateMaskedGather(shifts->getType(), words, Align(4), mask_));
+      return builder_.CreateBitCast(
+          builder_.CreateTrunc(builder_.CreateLShr(loaded, shifts), tile_.wide(builder_.getIntNTy(size_ * 8))), type);
+    }
+    Value *result = PoisonValue::get(type);
+    for (const auto [lane, pointer] : enumerate(addresses_.safe_pointers(bytes)))
+      result = builder_.CreateInsertElement(result, plain_load(element_, pointer), lane);
+    return result;
+  }
+
+  void scatter(Value *value, int64_t bytes) const {
+    if (tile_.target.mask_registers && lanes_ >= 8 && size_ >= 4) {
+      annotate(builder_.CreateMaskedScatter(value, addresses_.pointers(bytes), alignment_, mask_));
+      return;
+    }
+    for (const auto [lane, pointer] : enumerate(addresses_.safe_pointers(bytes)))
+      plain_store(builder_.CreateExtractElement(value, lane), pointer);
+  }
+
+  Tile &tile_;
+  IRBuilder<> &builder_;
+  const AccessGroup &group_;
+  const Instruction &anchor_;
+  unsigned part_;
+  Value *mask_;
+  unsigned lanes_;
+  Type *element_;
+  int64_t size_;
+  Align alignment_;
+  Shape shape_;
+  LaneAddresses addresses_;
+};
+
+/// Covers every way in which any of the group's results, addresses or stored values differs between parts.
+Shape spread_of(const Tile &tile, const AccessGroup &group) {
+  if (!tile.mask.empty()) return Shape::varying();
+  Shape spread{Shape::Varying};
+  for (const Instruction *member : group.members) {
+    if (!member) continue;
+    spread = join(spread, tile.shapes.shape(member));
+    for (const Value *operand : member->operands()) spread = join(spread, tile.shapes.shape(operand));
+  }
+  return spread;
+}
+
+} // namespace
+
+void widen_flat_store(Tile &tile, const StoreInst &store) {
+  IRBuilder<> &builder = tile.builder;
+  const Value *value = store.getValueOperand(), *address = store.getPointerOperand();
+  for (unsigned part = 0; part < tile.layout.parts(); ++part) {
+    Value *mask = tile.part_mask(part);
+    Value *place = tile.scalar(address, part), *last = builder.getInt32(tile.layout.lanes - 1);
+    if (mask) {
+      place = builder.CreateSelect(tile.any(mask), place, tile.spare_address(address->getType()));
+      Value *bits = builder.CreateOr(builder.CreateZExt(tile.mask_bits(mask), builder.getInt64Ty()), 1);
+      last = builder.CreateXor(builder.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder.getTrue()), 63);
+    }
+    Value *stored = tile.shapes.shape(value).is_flat() ? tile.scalar(value, part)
+                                                       : builder.CreateExtractElement(tile.vector(value, part), last);
+    cast<StoreInst>(emit_copy(tile, store, [&](const Use &use) { return use.getOperandNo() == 0 ? stored : place; }))
+        ->setAlignment(std::min(store.getAlign(), Align(8)));
+  }
+}
+
+void widen_accesses(Tile &tile, const AccessGroup &group) {
+  const Instruction &anchor = group.anchor_access();
+  if (group.kind == AccessGroup::Flat) {
+    if (isa<StoreInst>(anchor)) return widen_flat_store(tile, cast<StoreInst>(anchor));
+    return tile.shapes.shape(&anchor).is_strided() ? widen_strided(tile, anchor) : widen_per_lane(tile, anchor);
+  }
+  for (const unsigned part : tile.distinct_parts(spread_of(tile, group))) {
+    PartAccess access(tile, group, part);
+    isa<LoadInst>(anchor) ? access.load() : access.store();
+  }
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,97 @@
+#include "simd/widen/per_lane.h"
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+class LaneRunner {
+public:
+  LaneRunner(Tile &tile, const Instruction &instruction, unsigned part)
+      : tile_(tile), builder_(tile.builder), instruction_(instruction), part_(part) {
+    for (const Value *operand : instruction.operands())
+      operands_.push_back(is_flat(operand) ? tile.scalar(operand, part) : tile.vector(operand, part));
+    if (!instruction.getType()->isVoidTy() && !instruction.use_empty())
+      empty_result_ = PoisonValue::get(tile.wide(instruction.getType()));
+  }
+
+  Values run() {
+    // A call dwarfs the loop around it.
+    if (isa<CallInst>(instruction_)) return loop();
+    Value *mask = tile_.part_mask(part_);
+    return tile_.fast_or_slow(mask ? tile_.all(mask) : nullptr, [&] { return unrolled(); }, [&] { return loop(); });
+  }
+
+private:
+  bool is_flat(const Value *operand) const { return tile_.shapes.shape(operand).is_flat(); }
+
+  Value *run_lane(Value *lane, Value *results) {
+    Value *result = emit_copy(tile_, instruction_, [&](const Use &use) {
+      Value *operand = operands_[use.getOperandNo()];
+      return is_flat(use) ? operand : extract_lane(builder_, operand, use->getType(), lane);
+    });
+    return results ? insert_lane(builder_, results, result, lane) : nullptr;
+  }
+
+  Values unrolled() {
+    Value *results = empty_result_;
+    for (unsigned lane = 0; lane < tile_.layout.lanes; ++lane) results = run_lane(builder_.getInt32(lane), results);
+    return {results};
+  }
+
+  Values loop() {
+    Value *mask = tile_.part_mask(part_);
+    Value *bits = mask ? tile_.mask_bits(mask) : builder_.getInt(APInt::getAllOnes(tile_.layout.lanes));
+    bits = builder_.CreateZExt(bits, builder_.getInt64Ty());
+    BasicBlock *before = builder_.GetInsertBlock(), *test = tile_.new_block("lanes"), *body = tile_.new_block("lane"),
+               *after = tile_.new_block("lanes_done");
+    builder_.CreateBr(test);
+    builder_.SetInsertPoint(test);
+    PHINode *remaining = builder_.CreatePHI(bits->getType(), 2);
+    PHINode *results = empty_result_ ? builder_.CreatePHI(empty_result_->getType(), 2) : nullptr;
+    builder_.CreateCondBr(builder_.CreateIsNotNull(remaining), body, after);
+
+    builder_.SetInsertPoint(body);
+    Value *updated = run_lane(builder_.CreateBinaryIntrinsic(Intrinsic::cttz, remaining, builder_.getTrue()), results);
+    remaining->addIncoming(bits, before);
+    remaining->addIncoming(builder_.CreateAnd(remaining, builder_.CreateSub(remaining, builder_.getInt64(1))), body);
+    if (results) {
+      results->addIncoming(empty_result_, before);
+      results->addIncoming(updated, body);
+    }
+    builder_.CreateBr(test);
+    builder_.SetInsertPoint(after);
+    return {results};
+  }
+
+  Tile &tile_;
+  IRBuilder<> &builder_;
+  const Instruction &instruction_;
+  unsigned part_;
+  Values operands_;
+  Value *empty_result_ = nullptr;
+};
+
+} // namespace
+
+Instruction *emit_copy(Tile &tile, const Instruction &instruction, function_ref<Value *(const Use &)> operand) {
+  Instruction *copy = instruction.clone();
+  for (const Use &use : instruction.operands()) copy->setOperand(use.getOperandNo(), operand(use));
+  return tile.builder.Insert(copy);
+}
+
+void widen_per_lane(Tile &tile, const Instruction &instruction) {
+  const bool is_pure = !instruction.mayReadOrWriteMemory() && !isa<CallInst>(instruction);
+  if (is_pure) {
+    // Harmless in lanes that are off, and its result may be shared by parts whose masks differ.
+    const Mask mask = std::exchange(tile.mask, {});
+    tile.define(instruction, [&](unsigned part) { return LaneRunner(tile, instruction, part).run()[0]; });
+    tile.mask = mask;
+    return;
+  }
+  const bool has_value = !instruction.getType()->isVoidTy() && !instruction.mayHaveSideEffects();
+  for (const unsigned part : tile.distinct_parts(has_value ? tile.shapes.shape(&instruction) : Shape::varying()))
+    tile.set(instruction, part, LaneRunner(tile, instruction, part).run()[0]);
+}
+
+} // namespace runnel::simd

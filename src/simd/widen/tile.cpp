@@ -1,0 +1,109 @@
+#include "simd/widen/tile.h"
+
+#include <llvm/IR/MDBuilder.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+
+SmallVector<unsigned> Tile::distinct_parts(Shape shape) const {
+  SmallVector<unsigned> parts;
+  for (unsigned part = 0; part < layout.parts(); ++part)
+    if ((shape.by_column || layout.column_of(part) == 0) && (shape.by_row || layout.row_of(part) == 0))
+      parts.push_back(part);
+  return parts;
+}
+
+void Tile::set(const Value &original, unsigned part, Value *value) {
+  Values &parts = values_[&original];
+  if (parts.size() <= part) parts.resize(part + 1);
+  parts[part] = value;
+}
+
+void Tile::define(const Value &original, function_ref<Value *(unsigned)> compute) {
+  for (const unsigned part : distinct_parts(shapes.shape(&original))) set(original, part, compute(part));
+}
+
+Value *Tile::stored(const Value *original, Shape shape, unsigned part) const {
+  if (!isa<Instruction, Argument>(original)) return const_cast<Value *>(original);
+  const unsigned column = shape.by_column ? layout.column_of(part) : 0, row = shape.by_row ? layout.row_of(part) : 0;
+  return values_.find(original)->second[row * layout.columns + column];
+}
+
+Value *Tile::scalar(const Value *original, unsigned part) {
+  const Shape shape = shapes.shape(original);
+  Value *first = stored(original, shape, part);
+  const int64_t distance = shape.by_column ? 0 : shape.stride * layout.lanes * layout.column_of(part);
+  if (distance == 0) return first;
+  Value *amount = builder.getInt64(distance);
+  return first->getType()->isPointerTy() ? builder.CreatePtrAdd(first, amount)
+                                         : builder.CreateAdd(first, builder.CreateSExtOrTrunc(amount, first->getType()));
+}
+
+Value *Tile::vector(const Value *original, unsigned part) {
+  const Shape shape = shapes.shape(original);
+  Value *first = stored(original, shape, part);
+  if (!shape.is_strided()) return first;
+  if (shape.stride == 0) return splat(first);
+  // The parts of a row share one broadcast, and differ in the constant.
+  const bool is_pointer = first->getType()->isPointerTy();
+  Type *integer = is_pointer ? builder.getInt64Ty() : first->getType();
+  const int64_t distance = shape.by_column ? 0 : shape.stride * layout.lanes * layout.column_of(part);
+  Value *steps = builder.CreateAdd(lane_steps(integer, layout.lanes, shape.stride),
+                                   splat(builder.CreateSExtOrTrunc(builder.getInt64(distance), integer)));
+  return is_pointer ? builder.CreatePtrAdd(first, steps) : builder.CreateAdd(splat(first), steps);
+}
+
+Value *Tile::where_on(unsigned part, Value *value, Value *otherwise) const {
+  return mask.empty() ? value : blend(builder, mask[part], value, otherwise);
+}
+
+Value *Tile::holds_where_on(unsigned part, Value *flags) const {
+  return all(where_on(part, flags, Constant::getAllOnesValue(flags->getType())));
+}
+
+Value *Tile::mask_bits(Value *flags) const { return builder.CreateBitCast(flags, builder.getIntNTy(layout.lanes)); }
+
+BasicBlock *Tile::new_block(const Twine &name) const {
+  return BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
+}
+
+AllocaInst *Tile::new_variable(Type *type) const {
+  BasicBlock &entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+Value *Tile::spare_address(Type *pointer) {
+  if (!spare_) {
+    spare_ = new_variable(ArrayType::get(builder.getInt8Ty(), 128));
+    spare_->setAlignment(Align(16));
+  }
+  // Opaque, so that nothing reasons from its contents being undefined. A group may begin before its anchor.
+  Value *middle = builder.CreatePtrAdd(spare_, builder.getInt64(64));
+  return builder.CreateIntToPtr(builder.CreateFreeze(builder.CreatePtrToInt(middle, builder.getInt64Ty())), pointer);
+}
+
+Values Tile::fast_or_slow(Value *condition, function_ref<Values()> fast, function_ref<Values()> slow) {
+  if (!condition) return fast();
+  BasicBlock *fast_block = new_block("fast"), *slow_block = new_block("slow"), *merge = new_block("merge");
+  builder.CreateCondBr(condition, fast_block, slow_block, MDBuilder(builder.getContext()).createBranchWeights(30, 1));
+  const auto emit = [&](BasicBlock *&block, function_ref<Values()> body) {
+    builder.SetInsertPoint(block);
+    Values results = body();
+    block = builder.CreateBr(merge)->getParent();
+    return results;
+  };
+  Values results = emit(fast_block, fast);
+  const Values others = emit(slow_block, slow);
+  builder.SetInsertPoint(merge);
+  for (auto [result, other] : zip(results, others)) {
+    if (!result || !other) continue;
+    PHINode *phi = builder.CreatePHI(result->getType(), 2);
+    phi->addIncoming(result, fast_block);
+    phi->addIncoming(other, slow_block);
+    result = phi;
+  }
+  return results;
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,144 @@
+#include "simd/widen/tile_loops.h"
+
+#include "simd/analysis/layout_choice.h"
+#include "simd/counted_loop.h"
+#include "simd/item_function.h"
+#include "simd/widen/collectives.h"
+#include "simd/widen/division.h"
+#include "simd/widen/linearise.h"
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+using Ids = std::array<Value *, 3>;
+
+class TileLoops {
+public:
+  TileLoops(IRBuilder<> &builder, const BlockOrder &region, const Layout &layout, const Options &options,
+            ArrayRef<Value *> arguments, LooseEnds &loose_ends)
+      : builder_(builder), order_(region), region_(*region[0]->getParent()), layout_(layout), options_(options),
+        arguments_(arguments), loose_ends_(loose_ends) {
+    argument(Param::TileLanes) = builder.getInt32(layout.width());
+  }
+
+  void emit() {
+    if (layout_.is_scalar()) lower_collectives_to_scalar(region_);
+    if (layout_.column_dimension == Layout::linear)
+      return emit_row(builder_.CreateMul(size(0), builder_.CreateMul(size(1), size(2))));
+    const unsigned along = layout_.column_dimension, across = layout_.row_dimension, outer = 3 - along - across;
+    Value *zero = builder_.getInt32(0);
+    emit_counted_loop(builder_, zero, size(outer), 1, "plane", [&](Value *plane) {
+      ids_[outer] = plane;
+      emit_counted_loop(builder_, zero, size(across), layout_.rows, "row", [&](Value *row) {
+        ids_[across] = row;
+        emit_row(size(along));
+      });
+    });
+  }
+
+private:
+  Value *&argument(Param which) { return arguments_[static_cast<unsigned>(which)]; }
+  Value *size(unsigned dimension) { return argument(size_param(dimension)); }
+
+  /// Whole tiles get code of their own where that is worth the compile time; otherwise one masked form does for all.
+  void emit_row(Value *length) {
+    const unsigned step = layout_.row_length();
+    const bool ragged = is_ragged(layout_, options_);
+    Value *whole = builder_.getInt32(0);
+    if (!ragged || options_.thorough) {
+      whole = ragged ? builder_.CreateAnd(length, -step) : length;
+      emit_counted_loop(builder_, builder_.getInt32(0), whole, step, "column", [&](Value *column) { emit_tile(column, nullptr); });
+    }
+    if (ragged) emit_counted_loop(builder_, whole, length, step, "edge", [&](Value *column) { emit_tile(column, length); });
+  }
+
+  Value *linear_id(const Ids &ids) {
+    const auto scale_and_add = [&](Value *high, Value *radix, Value *low) {
+      return builder_.CreateAdd(builder_.CreateMul(high, radix, "", true, true), low, "", true, true);
+    };
+    return scale_and_add(scale_and_add(ids[2], size(1), ids[1]), size(0), ids[0]);
+  }
+
+  void emit_scalar(Value *column) {
+    ids_[layout_.column_dimension] = column;
+    for (unsigned dimension = 0; dimension < 3; ++dimension) argument(id_param(dimension)) = ids_[dimension];
+    argument(Param::Linear) = linear_id(ids_);
+    argument(Param::TileSlot) = builder_.getInt32(0);
+    loose_ends_.calls.push_back(builder_.CreateCall(&region_, arguments_));
+  }
+
+  Value *plus(Value *id, unsigned distance) {
+    return distance ? builder_.CreateAdd(id, ConstantInt::get(id->getType(), distance), "", true, true) : id;
+  }
+
+  void define_ids_from_linear(Tile &tile, Value *column) {
+    tile.set(*param(region_, Param::Linear), 0, column);
+    for (unsigned part = 0; part < layout_.parts(); ++part) {
+      Value *rest = tile.vector(param(region_, Param::Linear), part);
+      for (unsigned dimension = 0; dimension < 2; ++dimension) {
+        Value *higher = isa<Constant>(size(dimension)) ? builder_.CreateUDiv(rest, tile.splat(size(dimension)))
+                                                       : floating_quotient(tile, rest, size(dimension), true);
+        tile.set(*param(region_, id_param(dimension)), part,
+                 builder_.CreateSub(rest, builder_.CreateMul(higher, tile.splat(size(dimension)))));
+        rest = higher;
+      }
+      tile.set(*param(region_, Param::Z), part, rest);
+    }
+  }
+
+  void define_ids(Tile &tile, Value *column) {
+    const auto ids_of = [&](unsigned part) {
+      Ids ids = ids_;
+      ids[layout_.column_dimension] = plus(column, layout_.column_of(part) * layout_.lanes);
+      ids[layout_.row_dimension] = plus(ids[layout_.row_dimension], layout_.row_of(part));
+      return ids;
+    };
+    for (unsigned dimension = 0; dimension < 3; ++dimension)
+      tile.define(*param(region_, id_param(dimension)), [&](unsigned part) { return ids_of(part)[dimension]; });
+    const Argument &linear = *param(region_, Param::Linear);
+    tile.define(linear, [&](unsigned part) {
+      Value *first = linear_id(ids_of(part));
+      if (tile.shapes.shape(&linear).is_strided()) return first;
+      Value *step = layout_.column_dimension == 1 ? size(0) : builder_.CreateMul(size(0), size(1));
+      Value *steps = builder_.CreateMul(tile.splat(step), lane_steps(step->getType(), layout_.lanes, 1));
+      return builder_.CreateAdd(tile.splat(first), steps);
+    });
+  }
+
+  /// `length` is null if the tile lies wholly inside the group.
+  void emit_tile(Value *column, Value *length) {
+    if (layout_.is_scalar()) return emit_scalar(column);
+    const ShapeAnalysis shapes(order_, options_, layout_, length != nullptr);
+    Tile tile(builder_, shapes);
+    for (const Argument &parameter : region_.args()) tile.set(parameter, 0, arguments_[parameter.getArgNo()]);
+    tile.define(*param(region_, Param::TileSlot), [&](unsigned part) { return builder_.getInt32(part * layout_.lanes); });
+    const bool is_linear = layout_.column_dimension == Layout::linear;
+    is_linear ? define_ids_from_linear(tile, column) : define_ids(tile, column);
+    if (length) {
+      const Argument *position = param(region_, is_linear ? Param::Linear : id_param(layout_.column_dimension));
+      for (unsigned part = 0; part < layout_.parts(); ++part)
+        tile.mask.push_back(builder_.CreateICmpSLT(tile.vector(position, part), tile.splat(length)));
+    }
+    append_range(loose_ends_.variables, linearise(tile));
+  }
+
+  IRBuilder<> &builder_;
+  const BlockOrder &order_;
+  Function &region_;
+  const Layout &layout_;
+  const Options &options_;
+  SmallVector<Value *> arguments_;
+  LooseEnds &loose_ends_;
+  Ids ids_{};
+};
+
+} // namespace
+
+void emit_tile_loops(IRBuilder<> &builder, const BlockOrder &region, const Layout &layout, const Options &options,
+                     ArrayRef<Value *> arguments, LooseEnds &loose_ends) {
+  TileLoops(builder, region, layout, options, arguments, loose_ends).emit();
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "simd/analysis/block_order.h"
+#include "simd/layout.h"
+#include "simd/options.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace runnel::simd {
+
+/// What is left to do once the function that holds the loops is complete.
+struct LooseEnds {
+  std::vector<llvm::AllocaInst *> variables; ///< For restore_ssa.
+  std::vector<llvm::CallInst *> calls;       ///< Of scalar regions, to inline.
+};
+
+/// Emits the loops that run a region for every work-item of the group. `arguments` has a value for each of the
+/// region's parameters but those that depend on the work-item or on the layout.
+void emit_tile_loops(llvm::IRBuilder<> &builder, const BlockOrder &region, const Layout &layout, const Options &options,
+                     llvm::ArrayRef<llvm::Value *> arguments, LooseEnds &loose_ends);
+
+} // namespace runnel::simd

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+/// A varying scalar is a vector with a lane for each work-item. A varying vector, array or struct is an aggregate of
+/// such vectors.
+namespace runnel::simd {
+
+llvm::Type *wide_type(llvm::Type *type, unsigned lanes);
+llvm::Value *broadcast(llvm::IRBuilder<> &builder, llvm::Value *value, unsigned lanes);
+llvm::Value *extract_lane(llvm::IRBuilder<> &builder, llvm::Value *wide, llvm::Type *type, llvm::Value *lane);
+llvm::Value *insert_lane(llvm::IRBuilder<> &builder, llvm::Value *wide, llvm::Value *value, llvm::Value *lane);
+/// `condition` is one flag or a mask.
+llvm::Value *blend(llvm::IRBuilder<> &builder, llvm::Value *condition, llvm::Value *chosen, llvm::Value *other);
+/// <0, step, 2 step, ...>
+llvm::Constant *lane_steps(llvm::Type *integer, unsigned lanes, int64_t step);
+
+} // namespace runnel::simd
