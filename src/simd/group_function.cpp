@@ -96,7 +96,8 @@ GroupFunction build_group_function(Function &item, const Options &options, PassR
     if (form.is_scalarised) {
       const BlockOrder order(*region.function);
       const CostedLayout best = choose_layout(order, options, form.space.tile_capacity());
-      if (must_be_vector(options) || regions.regions.size() == 1 || best.cost < scalar_cost(ShapeAnalysis(order, options)))
+      if (must_be_vector(options) || regions.regions.size() == 1 ||
+          best.cost < scalar_cost(ShapeAnalysis(order, options)))
         layout = best.layout;
     }
     group.layouts.push_back(layout);

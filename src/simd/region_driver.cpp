@@ -77,11 +77,13 @@ private:
     Value *items = builder_.getInt32(1);
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       const uint64_t known = options_.local_size[dimension];
-      argument(size_param(dimension)) = known ? static_cast<Value *>(builder_.getInt32(known)) : function_->getArg(dimension);
+      argument(size_param(dimension)) =
+          known ? static_cast<Value *>(builder_.getInt32(known)) : function_->getArg(dimension);
       items = builder_.CreateMul(items, argument(size_param(dimension)));
     }
     // An odd number of cache lines, so that the rows of an array do not all fall into the same sets.
-    argument(Param::GroupPitch) = builder_.CreateOr(builder_.CreateAnd(builder_.CreateAdd(items, builder_.getInt32(15)), -16), 16);
+    argument(Param::GroupPitch) =
+        builder_.CreateOr(builder_.CreateAnd(builder_.CreateAdd(items, builder_.getInt32(15)), -16), 16);
     argument(Param::TileMemory) = function_->getArg(3);
     argument(Param::GroupMemory) = builder_.CreatePtrAdd(function_->getArg(3), builder_.getInt64(space.tile_bytes()));
     argument(Param::StateIn) = builder_.CreateAlloca(regions_.state, nullptr, "state");

@@ -23,7 +23,8 @@ public:
       const DataLayout &data = step->getDataLayout();
       for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
         if (StructType *record = index.getStructTypeOrNull())
-          constant += data.getStructLayout(record)->getElementOffset(cast<ConstantInt>(index.getOperand())->getZExtValue());
+          constant +=
+              data.getStructLayout(record)->getElementOffset(cast<ConstantInt>(index.getOperand())->getZExtValue());
         else
           add_index(index.getOperand(), index.getSequentialElementStride(data), small_objects && step->isInBounds());
       }

@@ -7,7 +7,8 @@ using namespace llvm;
 
 namespace runnel::simd {
 
-/// The block after whose subtree `block` is placed: its dominator, or the preheader of the outermost loop that it leaves.
+/// The block after whose subtree `block` is placed: its dominator, or the preheader of the outermost loop that it
+/// leaves.
 static BasicBlock *anchor_of(BasicBlock *block, const DominatorTree &dominators, const LoopInfo &loops) {
   BasicBlock *anchor = dominators.getNode(block)->getIDom()->getBlock();
   for (const Loop *loop = loops.getLoopFor(anchor); loop && !loop->contains(block); loop = loop->getParentLoop())

@@ -30,8 +30,8 @@ public:
 private:
   using Frontier = llvm::SmallVector<unsigned, 4>;
   struct Block {
-    Frontier frontier;           ///< Sorted: later blocks at which other lanes may wait meanwhile.
-    unsigned farthest_wait = 0;  ///< The last successor at which this block may leave lanes waiting.
+    Frontier frontier;          ///< Sorted: later blocks at which other lanes may wait meanwhile.
+    unsigned farthest_wait = 0; ///< The last successor at which this block may leave lanes waiting.
     unsigned mask_owner = 0;
     unsigned opener = 0;
     bool merges_lanes = false;

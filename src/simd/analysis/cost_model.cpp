@@ -7,6 +7,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ProfDataUtils.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace runnel::simd {
@@ -51,7 +53,8 @@ public:
     for (BasicBlock *block : shapes_.order().blocks()) visit(*block);
     double total = 0;
     for (const auto &[loop, body] : bodies_) {
-      const double spilled = std::max(0.0, body.most_live - target_.vector_registers + 2) / std::max(body.most_live, 1.0);
+      const double spilled =
+          std::max(0.0, body.most_live - target_.vector_registers + 2) / std::max(body.most_live, 1.0);
       const double exposed = body.longest_chain * body.instructions / (body.instructions + window);
       total += iterations(loop) * std::max({body.busy * (1 + spilled) + 1, body.recurrence, exposed});
     }
@@ -89,7 +92,8 @@ private:
     const auto *branch = dyn_cast<BranchInst>(opener->getTerminator());
     if (block.getSinglePredecessor() != opener || !branch || branch->isUnconditional()) return inherited;
     const unsigned side = branch->getSuccessor(1) == &block;
-    if (uint64_t weights[2]; extractBranchWeights(*branch, weights[0], weights[1]) && weights[side] * 100 < weights[1 - side])
+    if (uint64_t weights[2];
+        extractBranchWeights(*branch, weights[0], weights[1]) && weights[side] * 100 < weights[1 - side])
       return inherited * 0.001;
     const Loop *loop = loops_.getLoopFor(opener);
     const bool other_side_leaves = loop && !loop->contains(branch->getSuccessor(1 - side));
@@ -110,14 +114,16 @@ private:
     const bool masked = shapes_.is_masked(access.getParent());
     const double vectors = registers(getLoadStoreType(&access));
     const double test = address.kind == Shape::Likely ? 3 : 0;
-    const double length = group.record_length, shuffles = std::min(length * std::log2(length), length * group.member_count());
+    const double length = group.record_length,
+                 shuffles = std::min(length * std::log2(length), length * group.member_count());
     double cost = 0;
     switch (group.kind) {
     case AccessGroup::Flat: cost = masked ? 1.5 : 0.5; break;
     case AccessGroup::Contiguous: cost = vectors + test; break;
     case AccessGroup::Interleaved: cost = vectors * (length + shuffles) + test; break;
     case AccessGroup::Chunks: cost = layout_.lanes * (masked ? 1.5 : 1) + vectors * shuffles; break;
-    case AccessGroup::Scattered: cost = address.has_stride() && address.stride == 0 ? test + 1 : gather_cost(access, masked);
+    case AccessGroup::Scattered:
+      cost = address.has_stride() && address.stride == 0 ? test + 1 : gather_cost(access, masked);
     }
     // Lanes far apart each need a cache line of their own, and there are few enough ways that they evict each other.
     if (group.kind >= AccessGroup::Chunks && address.kind != Shape::Likely) cost *= 1 + 0.1 * (layout_.parts() - 1);
@@ -232,14 +238,15 @@ private:
     if (!is_scalar())
       for (const auto &[anchor, group] : group_accesses(block, shapes_)) busy += group_cost(group);
     for (const Instruction &instruction : block) {
-      const bool is_grouped = !is_scalar() && is_plain_access(instruction) &&
-                              !shapes_.is_uniform(getLoadStorePointerOperand(&instruction));
+      const bool is_grouped =
+          !is_scalar() && is_plain_access(instruction) && !shapes_.is_uniform(getLoadStorePointerOperand(&instruction));
       const bool varies = instruction.getType()->isVoidTy()
                               ? !is_plain_access(instruction) && !instruction.isTerminator() &&
                                     any_of(instruction.operands(), [&](const Value *value) { return is_wide(value); })
                               : is_wide(&instruction);
-      const double count = is_scalar() ? 1 : instruction.getType()->isVoidTy() && varies ? layout_.parts()
-                                                                                       : copies(shapes_.shape(&instruction));
+      const double count = is_scalar()                                   ? 1
+                           : instruction.getType()->isVoidTy() && varies ? layout_.parts()
+                                                                         : copies(shapes_.shape(&instruction));
       if (merges && isa<PHINode>(instruction)) busy += count * vector_operation;
       if (!is_grouped && !instruction.isTerminator())
         busy += count * (varies ? wide_cost(instruction) : narrow_cost(instruction));

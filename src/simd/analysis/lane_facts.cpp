@@ -83,8 +83,8 @@ unsigned first_lane_alignment(const Value *value, const ShapeAnalysis &shapes) {
 bool extends_without_wrap(const Value *value, bool is_signed, const ShapeAnalysis &shapes) {
   // A step that wraps jumps by 2^bits less the stride, which a narrower range leaves no room for.
   const ConstantRange values = range(value, is_signed, shapes, 0);
-  const APInt spread = is_signed ? values.getSignedMax() - values.getSignedMin()
-                                 : values.getUnsignedMax() - values.getUnsignedMin();
+  const APInt spread =
+      is_signed ? values.getSignedMax() - values.getSignedMin() : values.getUnsignedMax() - values.getUnsignedMin();
   const APInt stride(64, std::abs(shapes.shape(value).stride));
   return spread.getBitWidth() < 64 && (spread.zext(64) + stride).isIntN(spread.getBitWidth());
 }

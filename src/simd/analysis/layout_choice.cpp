@@ -2,7 +2,10 @@
 
 #include "simd/analysis/cost_model.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
+
+#include <cmath>
 
 using namespace llvm;
 
@@ -40,7 +43,8 @@ SmallVector<Layout> single_parts(const Options &options, unsigned lanes) {
     const uint64_t size = options.local_size[dimension];
     if (size == 1 && (dimension != 0 || !is_one_row)) continue;
     layouts.push_back(along(dimension, lanes, options));
-    if (size > 1 && size <= lanes / 2 && !options.forced_width) layouts.push_back(along(dimension, PowerOf2Ceil(size), options));
+    if (size > 1 && size <= lanes / 2 && !options.forced_width)
+      layouts.push_back(along(dimension, PowerOf2Ceil(size), options));
   }
   if (!rows_fill_lanes) layouts.push_back(along(Layout::linear, lanes, options));
   return layouts;
@@ -109,7 +113,8 @@ bool may_wait_for_others(const BlockOrder &order) {
     }
     return isa<AtomicCmpXchgInst>(instruction) || (isa<LoadInst>(instruction) && instruction.isAtomic());
   };
-  return any_of(order.blocks(), [&](const BasicBlock *block) { return order.loops().getLoopFor(block) && any_of(*block, polls); });
+  return any_of(order.blocks(),
+                [&](const BasicBlock *block) { return order.loops().getLoopFor(block) && any_of(*block, polls); });
 }
 
 } // namespace runnel::simd

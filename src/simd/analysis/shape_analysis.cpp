@@ -56,8 +56,7 @@ bool ShapeAnalysis::update(const Value &value, Shape shape) {
 
 Shape ShapeAnalysis::shape_of_phi(const PHINode &phi) const {
   Shape result;
-  for (const Value *incoming : phi.incoming_values())
-    result = join(result, shape(incoming));
+  for (const Value *incoming : phi.incoming_values()) result = join(result, shape(incoming));
   if (!merging_.contains(phi.getParent()) || result.kind == Shape::Unset) return result;
   return result.has_stride() && result.stride != 0 ? Shape{Shape::Likely, true, true, result.stride} : Shape::varying();
 }

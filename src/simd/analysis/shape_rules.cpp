@@ -178,7 +178,8 @@ private:
     const CmpInst::Predicate predicate = id == 0 ? compare.getPredicate() : compare.getSwappedPredicate();
     const KnownBits bound = computeKnownBits(compare.getOperand(1 - id), compare.getDataLayout());
     const bool exclusive = ICmpInst::isLT(predicate) || ICmpInst::isGE(predicate);
-    return (exclusive ? bound.countMinTrailingZeros() : bound.countMinTrailingOnes()) >= *bits ? per_part(0) : varying();
+    return (exclusive ? bound.countMinTrailingZeros() : bound.countMinTrailingOnes()) >= *bits ? per_part(0)
+                                                                                               : varying();
   }
 
   Shape of_binary() const {

@@ -23,17 +23,16 @@ Value *PrivateSpace::address(IRBuilder<> &builder, const PrivateObject &object, 
   Value *slot = param(item, lasting ? Param::Linear : Param::TileSlot);
   const auto widen = [&](Value *value) { return builder.CreateZExt(value, builder.getInt64Ty(), "", true); };
 
-  Value *start = builder.CreateMul(lasting ? widen(pitch) : builder.getInt64(tile_capacity_),
-                                   builder.getInt64(object.offset));
+  Value *start =
+      builder.CreateMul(lasting ? widen(pitch) : builder.getInt64(tile_capacity_), builder.getInt64(object.offset));
   Value *address = builder.CreateInBoundsPtrAdd(param(item, lasting ? Param::GroupMemory : Param::TileMemory), start);
   Type *granule = ArrayType::get(builder.getInt8Ty(), object.granule);
   if (!offset) return builder.CreateInBoundsGEP(granule, address, widen(slot));
 
   // One 32-bit index, where it is enough, halves the cost of a gather.
   Value *row = builder.CreateLShr(offset, Log2_64(object.granule));
-  Value *index = object.size <= (1 << 16)
-                     ? widen(builder.CreateNSWAdd(builder.CreateNSWMul(row, pitch), slot))
-                     : builder.CreateAdd(builder.CreateMul(widen(row), widen(pitch)), widen(slot));
+  Value *index = object.size <= (1 << 16) ? widen(builder.CreateNSWAdd(builder.CreateNSWMul(row, pitch), slot))
+                                          : builder.CreateAdd(builder.CreateMul(widen(row), widen(pitch)), widen(slot));
   return builder.CreateInBoundsGEP(granule, address, index);
 }
 

@@ -40,7 +40,8 @@ void expand_block_operation(MemIntrinsic &operation) {
   if (size / piece <= most_unrolled) {
     for (uint64_t index = 0; index < size / piece; ++index) move(builder.getInt64(index));
   } else {
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(builder.getInt64(size / piece), operation.getIterator());
+    const auto [body, index] =
+        SplitBlockAndInsertSimpleForLoop(builder.getInt64(size / piece), operation.getIterator());
     builder.SetInsertPoint(body);
     move(index);
   }
@@ -60,7 +61,8 @@ void access_words(Function &item) {
   for (LoadInst *load : collect<LoadInst>(item))
     if (Type *words = as_words(load->getType())) {
       IRBuilder<> builder(load);
-      LoadInst *wide = builder.CreateAlignedLoad(words, load->getPointerOperand(), load->getAlign(), load->isVolatile());
+      LoadInst *wide =
+          builder.CreateAlignedLoad(words, load->getPointerOperand(), load->getAlign(), load->isVolatile());
       wide->copyMetadata(*load, {LLVMContext::MD_tbaa, LLVMContext::MD_invariant_load});
       load->replaceAllUsesWith(builder.CreateBitCast(wide, load->getType()));
       load->eraseFromParent();

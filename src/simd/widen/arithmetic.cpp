@@ -33,16 +33,16 @@ Value *scalar_operand(Tile &tile, const Use &use, unsigned part) {
 Value *vector_call(Tile &tile, const CallInst &call, unsigned part) {
   Values arguments;
   for (const Use &argument : call.args()) {
-    const bool stays_scalar = isVectorIntrinsicWithScalarOpAtArg(call.getIntrinsicID(), argument.getOperandNo(), nullptr);
+    const bool stays_scalar =
+        isVectorIntrinsicWithScalarOpAtArg(call.getIntrinsicID(), argument.getOperandNo(), nullptr);
     arguments.push_back(stays_scalar ? tile.scalar(argument, part) : tile.vector(argument, part));
   }
   Type *result = tile.wide(call.getType());
   if (isa<IntrinsicInst>(call)) return tile.builder.CreateIntrinsic(result, call.getIntrinsicID(), arguments);
   Function &scalar = *call.getCalledFunction();
   const auto types = to_vector(map_range(arguments, [](Value *argument) { return argument->getType(); }));
-  FunctionCallee wide =
-      scalar.getParent()->getOrInsertFunction((scalar.getName() + ".v" + Twine(tile.layout.lanes)).str(),
-                                              FunctionType::get(result, types, false));
+  FunctionCallee wide = scalar.getParent()->getOrInsertFunction(
+      (scalar.getName() + ".v" + Twine(tile.layout.lanes)).str(), FunctionType::get(result, types, false));
   cast<Function>(wide.getCallee())->addFnAttrs(AttrBuilder(call.getContext(), scalar.getAttributes().getFnAttrs()));
   return tile.builder.CreateCall(wide, arguments);
 }
@@ -61,7 +61,8 @@ bool has_vector_form(const Tile &tile, const Instruction &instruction) {
   if (isa<FreezeInst, ExtractValueInst, InsertValueInst>(instruction)) return true;
   if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
     const auto *index = dyn_cast<ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1));
-    return index && index->getValue().ult(cast<FixedVectorType>(instruction.getOperand(0)->getType())->getNumElements());
+    return index &&
+           index->getValue().ult(cast<FixedVectorType>(instruction.getOperand(0)->getType())->getNumElements());
   }
   const auto is_vector = [](const Value *value) { return value->getType()->isVectorTy(); };
   if (is_vector(&instruction) || any_of(instruction.operands(), is_vector)) return false;
@@ -111,7 +112,8 @@ Value *vector_form(Tile &tile, const Instruction &instruction, unsigned part) {
 } // namespace
 
 void widen_strided(Tile &tile, const Instruction &instruction) {
-  const bool all_flat = all_of(instruction.operands(), [&](const Value *value) { return tile.shapes.shape(value).is_flat(); });
+  const bool all_flat =
+      all_of(instruction.operands(), [&](const Value *value) { return tile.shapes.shape(value).is_flat(); });
   tile.define(instruction, [&](unsigned part) -> Value * {
     // Flags speak for each work-item's own value, but lane 0's stands for all the lanes, even when it is off.
     const auto *bitwise = dyn_cast<PossiblyDisjointInst>(&instruction);

@@ -120,8 +120,9 @@ Value *LaneAddresses::has_stride(int64_t stride) const {
   if (tile_.shapes.shape(pointer_).is_strided()) return nullptr;
   IRBuilder<> &builder = tile_.builder;
   if (stride % scale_ != 0) return builder.getFalse();
-  Value *expected = builder.CreateAdd(tile_.splat(builder.CreateExtractElement(indices_, uint64_t{0})),
-                                      lane_steps(indices_->getType()->getScalarType(), tile_.layout.lanes, stride / scale_));
+  Value *expected =
+      builder.CreateAdd(tile_.splat(builder.CreateExtractElement(indices_, uint64_t{0})),
+                        lane_steps(indices_->getType()->getScalarType(), tile_.layout.lanes, stride / scale_));
   return tile_.holds_where_on(part_, builder.CreateICmpEQ(indices_, expected));
 }
 

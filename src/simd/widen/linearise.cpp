@@ -119,7 +119,8 @@ private:
         !extractBranchWeights(*from->getTerminator(), weights[0], weights[1]))
       return nullptr;
     const unsigned side = from->getTerminator()->getSuccessor(1) == order_[block];
-    return weights[side] * 100 < weights[1 - side] ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights() : nullptr;
+    return weights[side] * 100 < weights[1 - side] ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()
+                                                   : nullptr;
   }
 
   void enter(unsigned block) {

@@ -37,7 +37,8 @@ public:
       if (member) field = reinterpret(tile_.vector(member->getOperand(0), part_));
     const auto general = [&] { return store_anywhere(fields), Values(); };
     if (group_.kind == AccessGroup::Contiguous)
-      tile_.fast_or_slow(addresses_.has_stride(shape_.stride), [&] { return store_contiguous(fields[0]), Values(); }, general);
+      tile_.fast_or_slow(
+          addresses_.has_stride(shape_.stride), [&] { return store_contiguous(fields[0]), Values(); }, general);
     else if (group_.kind == AccessGroup::Interleaved)
       tile_.fast_or_slow(is_whole_and_strided(), [&] { return store_records(fields), Values(); }, general);
     else
@@ -76,12 +77,14 @@ private:
   Values load_fields() {
     const auto general = [&] { return load_anywhere(); };
     if (group_.kind == AccessGroup::Contiguous)
-      return tile_.fast_or_slow(addresses_.has_stride(shape_.stride), [&] { return Values{load_contiguous()}; }, general);
+      return tile_.fast_or_slow(
+          addresses_.has_stride(shape_.stride), [&] { return Values{load_contiguous()}; }, general);
     if (group_.kind == AccessGroup::Interleaved)
       return tile_.fast_or_slow(is_whole_and_strided(), [&] { return load_records(); }, general);
     if (shape_.kind != Shape::Likely || shape_.stride != 0) return general();
     Value *same = addresses_.has_stride(0);
-    return tile_.fast_or_slow(mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
+    return tile_.fast_or_slow(
+        mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
   }
 
   Values load_once() const {
@@ -118,7 +121,8 @@ private:
     if (mask_ && tile_.target.mask_registers)
       masked();
     else
-      tile_.fast_or_slow(mask_ ? tile_.all(mask_) : nullptr, [&] { return plain_store(value, address), Values(); }, masked);
+      tile_.fast_or_slow(
+          mask_ ? tile_.all(mask_) : nullptr, [&] { return plain_store(value, address), Values(); }, masked);
   }
 
   /// Reads nothing past the last lane's last member, where the object may end.
@@ -129,7 +133,8 @@ private:
       const unsigned excess = std::max(start + lanes_, end) - end;
       Value *vector = plain_load(tile_.wide(element_), from_first(bytes_from_anchor(start - excess)));
       if (excess != 0)
-        vector = permute(builder_, vector, nullptr, lanes_, [&](unsigned lane) { return lane + excess < lanes_ ? int(lane + excess) : -1; });
+        vector = permute(builder_, vector, nullptr, lanes_,
+                         [&](unsigned lane) { return lane + excess < lanes_ ? int(lane + excess) : -1; });
       vectors.push_back(vector);
     }
     return deinterleave(builder_, vectors, lanes_);
@@ -193,7 +198,9 @@ private:
     const Values vectors = interleave(builder_, fields, length);
     for (const auto [lane, pointer] : enumerate(addresses_.safe_pointers(bytes_from_anchor(0)))) {
       const unsigned start = lane / length * length;
-      plain_store(permute(builder_, vectors[lane % length], nullptr, count, [&](unsigned index) { return start + index; }), pointer);
+      plain_store(
+          permute(builder_, vectors[lane % length], nullptr, count, [&](unsigned index) { return start + index; }),
+          pointer);
     }
   }
 
@@ -264,8 +271,9 @@ void widen_flat_store(Tile &tile, const StoreInst &store) {
     }
     Value *stored = tile.shapes.shape(value).is_flat() ? tile.scalar(value, part)
                                                        : builder.CreateExtractElement(tile.vector(value, part), last);
-    cast<StoreInst>(emit_copy(tile, store, [&](const Use &use) { return use.getOperandNo() == 0 ? stored : place; }))
-        ->setAlignment(std::min(store.getAlign(), Align(8)));
+    cast<StoreInst>(emit_copy(tile, store, [&](const Use &use) {
+      return use.getOperandNo() == 0 ? stored : place;
+    }))->setAlignment(std::min(store.getAlign(), Align(8)));
   }
 }
 

@@ -36,8 +36,9 @@ Value *Tile::scalar(const Value *original, unsigned part) {
   const int64_t distance = shape.by_column ? 0 : shape.stride * layout.lanes * layout.column_of(part);
   if (distance == 0) return first;
   Value *amount = builder.getInt64(distance);
-  return first->getType()->isPointerTy() ? builder.CreatePtrAdd(first, amount)
-                                         : builder.CreateAdd(first, builder.CreateSExtOrTrunc(amount, first->getType()));
+  return first->getType()->isPointerTy()
+             ? builder.CreatePtrAdd(first, amount)
+             : builder.CreateAdd(first, builder.CreateSExtOrTrunc(amount, first->getType()));
 }
 
 Value *Tile::vector(const Value *original, unsigned part) {

@@ -9,7 +9,8 @@ namespace runnel::simd {
 using Mask = llvm::SmallVector<llvm::Value *, 4>;
 using Values = llvm::SmallVector<llvm::Value *, 4>;
 
-/// The vector code of one tile as it is written: what stands for each value of the item function, and which lanes are on.
+/// The vector code of one tile as it is written: what stands for each value of the item function, and which lanes are
+/// on.
 class Tile {
 public:
   Tile(llvm::IRBuilder<> &builder, const ShapeAnalysis &shapes)

@@ -49,9 +49,11 @@ private:
     Value *whole = builder_.getInt32(0);
     if (!ragged || options_.thorough) {
       whole = ragged ? builder_.CreateAnd(length, -step) : length;
-      emit_counted_loop(builder_, builder_.getInt32(0), whole, step, "column", [&](Value *column) { emit_tile(column, nullptr); });
+      emit_counted_loop(builder_, builder_.getInt32(0), whole, step, "column",
+                        [&](Value *column) { emit_tile(column, nullptr); });
     }
-    if (ragged) emit_counted_loop(builder_, whole, length, step, "edge", [&](Value *column) { emit_tile(column, length); });
+    if (ragged)
+      emit_counted_loop(builder_, whole, length, step, "edge", [&](Value *column) { emit_tile(column, length); });
   }
 
   Value *linear_id(const Ids &ids) {
@@ -113,7 +115,8 @@ private:
     const ShapeAnalysis shapes(order_, options_, layout_, length != nullptr);
     Tile tile(builder_, shapes);
     for (const Argument &parameter : region_.args()) tile.set(parameter, 0, arguments_[parameter.getArgNo()]);
-    tile.define(*param(region_, Param::TileSlot), [&](unsigned part) { return builder_.getInt32(part * layout_.lanes); });
+    tile.define(*param(region_, Param::TileSlot),
+                [&](unsigned part) { return builder_.getInt32(part * layout_.lanes); });
     const bool is_linear = layout_.column_dimension == Layout::linear;
     is_linear ? define_ids_from_linear(tile, column) : define_ids(tile, column);
     if (length) {

@@ -1,0 +1,130 @@
+#include "cpu/codegen/codegen.h"
+
+#include "compiler/llvm_errors.h"
+#include "compiler/portable_module.h"
+#include "compiler/roomy_stack.h"
+#include "cpu/codegen/emission.h"
+#include "cpu/codegen/entry_function.h"
+#include "cpu/codegen/host_target.h"
+#include "cpu/codegen/memory_classes.h"
+#include "cpu/codegen/pipelines.h"
+#include "cpu/codegen/retarget.h"
+#include "cpu/codegen/x86_lowering.h"
+#include "simd/group_function.h"
+#include "support/error.h"
+#include "support/log.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace runnel::cpu {
+namespace {
+
+/// A unit's module on its way to an object.
+struct Job {
+  LLVMContext context;
+  compiler::ErrorCollector errors{context};
+  std::unique_ptr<TargetMachine> machine = HostTarget::get().create_machine(true);
+  std::unique_ptr<Module> module;
+
+  Job(const compiler::Unit &unit, const compiler::KernelInfo *kernel)
+      : module(compiler::load_kernel(unit, kernel, context)) {
+    StripDebugInfo(*module);
+    retarget(*module, *machine);
+  }
+
+  std::string finish() {
+    std::string object = emit_object(*module, *machine);
+    errors.check();
+    return object;
+  }
+};
+
+simd::Options vectoriser_options(const compiler::KernelInfo &kernel, const LaunchFacts &facts) {
+  const HostTarget &target = HostTarget::get();
+  return {.target = target.simd,
+          .local_size = facts.local_size,
+          .local_multiple = facts.local_multiple,
+          .forced_width = target.forced_width,
+          .sub_group_size = kernel.uses_sub_groups ? sub_group_size() : 0,
+          .small_objects = facts.small,
+          .thorough = facts.hot};
+}
+
+CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
+  CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
+  const auto need = [&](unsigned dimension, uint64_t size) {
+    needs.vector_shape[dimension % 3] = std::max(needs.vector_shape[dimension % 3], size);
+  };
+  for (const simd::Layout &layout : group.layouts) {
+    need(layout.column_dimension, layout.row_length());
+    need(layout.row_dimension, layout.rows);
+  }
+  return needs;
+}
+
+void verify(const Function &function) {
+  std::string faults;
+  raw_string_ostream stream(faults);
+  if (verifyFunction(function, &stream)) throw std::logic_error("the vectoriser made invalid code: " + faults);
+}
+
+KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts) {
+  Job job(unit, &info);
+  Module &module = *job.module;
+  const Dumps dumps(unit.options, info.name);
+  simd::PassRunner passes(job.machine.get());
+  for (Function &function : module) {
+    if (function.isDeclaration()) continue;
+    fix_semantics(function, unit.options);
+    passes.run(function, pipelines::before_inlining);
+  }
+  Function &kernel = *module.getFunction(info.name);
+  const Item item = build_item(kernel, info, facts, passes);
+  kernel.deleteBody();
+  classify_memory(*item.function, info, facts);
+  passes.run(*item.function, pipelines::before_vectorising);
+  passes.run(*item.function, pipelines::unroll);
+  dumps.write_ir(module, "item");
+
+  const simd::Options options = vectoriser_options(info, facts);
+  const simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
+  for (const auto [index, layout] : enumerate(group.layouts))
+    log("kernel {}{}, region {}: {}", info.name, facts.hot ? " (hot)" : "", index, layout.describe());
+  verify(*group.function);
+  Function &entry = *build_entry(*group.function, kernel, info, item, facts);
+  drop_unused(module);
+  for (Function &function : module) lower_primitives(function);
+  passes.run(entry, pipelines::after_vectorising);
+  const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
+  if (is_scalar && options.forced_width != 1) passes.run(entry, pipelines::scalar_extras);
+  if (!is_scalar && !options.target.mask_registers) widen_masks_between_blocks(entry);
+  drop_unused(module);
+  dumps.write_ir(module, "cpu");
+  dumps.write_assembly(module, *job.machine);
+  return {job.finish(), needs_of(item, group)};
+}
+
+} // namespace
+
+KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const LaunchFacts &facts) {
+  KernelCode code;
+  try {
+    compiler::run_on_roomy_stack([&] { code = generate(unit, kernel, facts); });
+  } catch (const std::logic_error &fault) {
+    internal_error(fmt::format("in kernel {}, {}", kernel.name, fault.what()));
+  }
+  return code;
+}
+
+std::string generate_variables(const compiler::Unit &unit) {
+  std::string object;
+  compiler::run_on_roomy_stack([&] { object = Job(unit, nullptr).finish(); });
+  return object;
+}
+
+} // namespace runnel::cpu

@@ -1,0 +1,60 @@
+#include "cpu/codegen/memory_classes.h"
+
+#include "cpu/codegen/item_signature.h"
+#include "simd/memory_class.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace runnel::cpu {
+namespace {
+
+enum AddressSpace : uint8_t { Private, Global, Constant, Local, Generic };
+
+Value *address_of(Instruction &access) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(access) ? access.getOperand(0) : getLoadStorePointerOperand(&access);
+}
+
+/// Whether nothing else that the kernel can reach overlaps the object that this parameter points to.
+bool stands_alone(const Argument &parameter, const compiler::KernelInfo &info, const LaunchFacts &facts) {
+  if (parameter.getType()->getPointerAddressSpace() == Local) return true;
+  const unsigned index = parameter.getArgNo() - simd::fixed_param_count - ItemSignature::first_argument;
+  if (index >= info.arguments.size() || info.arguments[index].kind != compiler::ArgumentKind::Buffer) return false;
+  return (info.arguments[index].type_qualifier & CL_KERNEL_ARG_TYPE_RESTRICT) ||
+         (!facts.distinct.empty() && facts.distinct[index]);
+}
+
+void classify(Instruction &access, Value &address, const compiler::KernelInfo &info, const LaunchFacts &facts) {
+  LLVMContext &context = access.getContext();
+  const Value *origin = getUnderlyingObjectAggressive(&address);
+  unsigned space = address.getType()->getPointerAddressSpace();
+  if (space == Generic) space = origin->getType()->getPointerAddressSpace();
+  if (space != Private && isa<LoadInst, StoreInst>(access) && !access.isAtomic()) {
+    const Align element(std::max(1U, getLoadStoreType(&access)->getScalarSizeInBits() / 8 & 15));
+    if (getLoadStoreType(&access)->isVectorTy())
+      setLoadStoreAlignment(&access, std::min(getLoadStoreAlignment(&access), element));
+  }
+  if (space == Generic || space == Private) return;
+  if (space == Constant && isa<LoadInst>(access))
+    access.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(context, {}));
+  if (space == Local && access.isAtomic()) setAtomicSyncScopeID(&access, SyncScope::SingleThread);
+
+  const StringRef area = space == Local ? "local" : "global";
+  const auto *parameter = dyn_cast<Argument>(origin);
+  const bool alone = parameter && stands_alone(*parameter, info, facts);
+  simd::set_memory_class(access, alone ? simd::memory_class(context, {area, std::to_string(parameter->getArgNo())})
+                                 : parameter ? simd::memory_class(context, {area, "shared"})
+                                             : simd::memory_class(context, {area}));
+}
+
+} // namespace
+
+void classify_memory(Function &item, const compiler::KernelInfo &info, const LaunchFacts &facts) {
+  for (Instruction &instruction : instructions(item))
+    if (Value *address = address_of(instruction)) classify(instruction, *address, info, facts);
+}
+
+} // namespace runnel::cpu

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cpu/codegen/codegen.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace runnel::cpu {
+
+/// Tells LLVM which accesses of an item function cannot overlap, by address space and by the argument or variable that
+/// each pointer comes from. Also drops what no access can rely on or needs: the alignment of users' vectors, which
+/// may lie in unaligned host memory, and the locking of atomics in local memory.
+void classify_memory(llvm::Function &item, const compiler::KernelInfo &info, const LaunchFacts &facts);
+
+} // namespace runnel::cpu

@@ -1,0 +1,37 @@
+#pragma once
+
+/// The LLVM passes that run around the vectoriser.
+namespace runnel::cpu::pipelines {
+
+#define RUNNEL_COMBINE "instcombine<no-verify-fixpoint>"
+#define RUNNEL_UNROLL_FULLY "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling;no-upperbound>"
+
+/// On each function once, however often it is inlined.
+inline constexpr const char *before_inlining = "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg";
+
+/// Nothing here threads jumps, unswitches loops or hoists into paths that only some work-items take, all of which
+/// keep lanes apart for longer. Counters stay 32 bits wide.
+inline constexpr const char *before_vectorising =
+    "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,sccp,correlated-propagation,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),"
+    "simplifycfg," RUNNEL_COMBINE ",loop(indvars<no-widen-indvars>,loop-deletion)";
+
+inline constexpr const char *unroll =
+    RUNNEL_UNROLL_FULLY ",instsimplify,simplifycfg,sroa<modify-cfg>,early-cse<memssa>," RUNNEL_COMBINE
+                        ",dse,adce,simplifycfg,loop-mssa(licm)";
+
+inline constexpr const char *after_vectorising =
+    "sroa<modify-cfg>,early-cse<memssa>,simplifycfg," RUNNEL_COMBINE
+    ",loop-mssa(licm),loop(indvars,loop-deletion),early-cse<memssa>,adce,simplifycfg";
+
+/// For regions that run one work-item at a time, whose own loops and vectors LLVM may then widen.
+inline constexpr const char *scalar_extras =
+    "gvn," RUNNEL_COMBINE
+    ",loop-mssa(licm,loop-rotate,simple-loop-unswitch<nontrivial>),simplifycfg,inject-tli-mappings,"
+    "loop-vectorize," RUNNEL_COMBINE ",simplifycfg,slp-vectorizer,vector-combine," RUNNEL_COMBINE
+    ",loop-unroll<O2>,loop-mssa(licm),instsimplify,div-rem-pairs,simplifycfg";
+
+#undef RUNNEL_COMBINE
+#undef RUNNEL_UNROLL_FULLY
+
+} // namespace runnel::cpu::pipelines

@@ -1,0 +1,156 @@
+#include "cpu/codegen/work_item_functions.h"
+
+#include "cpu/codegen/item_signature.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace runnel::cpu {
+namespace {
+
+using Signature = ItemSignature;
+
+/// "_Z13get_global_idj" gives "get_global_id".
+StringRef plain_name(StringRef name) {
+  unsigned length = 0;
+  return name.consume_front("_Z") && !name.consumeInteger(10, length) ? name.take_front(length) : name;
+}
+
+class Lowering {
+public:
+  Lowering(Function &item, const LaunchFacts &facts) : item_(item), facts_(facts), builder_(item.getContext()) {}
+
+  Value *value_of(CallInst &call) {
+    builder_.SetInsertPoint(&call);
+    const StringRef name = plain_name(call.getCalledOperand()->getName());
+    if (name == "get_global_id") return by_dimension(call, 0, &Lowering::global_id);
+    if (name == "get_local_id") return by_dimension(call, 0, &Lowering::local_id);
+    if (name == "get_group_id") return by_dimension(call, 0, &Lowering::group_id);
+    if (name == "get_global_offset") return by_dimension(call, 0, &Lowering::global_offset);
+    if (name == "get_global_size") return by_dimension(call, 1, &Lowering::global_size);
+    if (name == "get_local_size") return by_dimension(call, 1, &Lowering::local_size);
+    if (name == "get_enqueued_local_size") return by_dimension(call, 1, &Lowering::enqueued_size);
+    if (name == "get_num_groups") return by_dimension(call, 1, &Lowering::group_count);
+    if (name == "get_work_dim") return scalar(Signature::WorkDim);
+    if (name == "get_global_linear_id") return global_linear_id();
+    if (name == "get_local_linear_id") return to_size(param(item_, simd::Param::Linear));
+    if (name == "__runnel_is_local") return is_in_space(call.getArgOperand(0), local_space);
+    if (name == "__runnel_is_private") return is_in_space(call.getArgOperand(0), private_space);
+    if (name == "__runnel_image_format") return image_format(call);
+    return nullptr;
+  }
+
+private:
+  static constexpr unsigned private_space = 0, local_space = 3, generic_space = 4;
+
+  Value *scalar(Signature::Scalar which) { return Signature::at(item_, Signature::index(which)); }
+  Value *to_size(Value *value) { return builder_.CreateZExt(value, builder_.getInt64Ty()); }
+
+  /// `known` is its value, or 0.
+  Value *extent(Signature::Extent which, unsigned dimension, uint64_t known = 0) {
+    Value *parameter = Signature::at(item_, Signature::index(which, dimension));
+    return known ? ConstantInt::get(parameter->getType(), known) : parameter;
+  }
+
+  uint64_t known_group_count(unsigned dimension) const {
+    const uint64_t local = facts_.local_size[dimension], global = facts_.global_size[dimension];
+    return global == 1 ? 1 : local ? divideCeil(global, local) : 0;
+  }
+
+  Value *local_id(unsigned dimension) {
+    if (facts_.local_size[dimension] == 1) return builder_.getInt32(0);
+    return param(item_, simd::id_param(dimension));
+  }
+  Value *local_size(unsigned dimension) {
+    if (const uint64_t known = facts_.local_size[dimension]) return builder_.getInt32(known);
+    return param(item_, simd::size_param(dimension));
+  }
+  Value *enqueued_size(unsigned dimension) {
+    return extent(Signature::EnqueuedSize, dimension, facts_.local_size[dimension]);
+  }
+  Value *global_size(unsigned dimension) {
+    return extent(Signature::GlobalSize, dimension, facts_.global_size[dimension]);
+  }
+  Value *group_count(unsigned dimension) {
+    return extent(Signature::GroupCount, dimension, known_group_count(dimension));
+  }
+  Value *group_id(unsigned dimension) {
+    return known_group_count(dimension) == 1 ? builder_.getInt32(0) : extent(Signature::GroupId, dimension);
+  }
+  Value *global_offset(unsigned dimension) {
+    return facts_.no_global_offset ? builder_.getInt32(0) : extent(Signature::GlobalOffset, dimension);
+  }
+
+  Value *global_id(unsigned dimension) {
+    if (facts_.no_global_offset && known_group_count(dimension) == 1) return local_id(dimension);
+    Value *first =
+        builder_.CreateShl(extent(Signature::FirstId, dimension), Signature::first_id_alignment(facts_, dimension));
+    return builder_.CreateAdd(first, builder_.CreateZExt(local_id(dimension), first->getType()), "", true,
+                              facts_.small);
+  }
+
+  Value *global_linear_id() {
+    Value *id = builder_.getInt64(0);
+    for (const unsigned dimension : {2, 1, 0}) {
+      Value *position = to_size(global_id(dimension));
+      position = builder_.CreateSub(position, to_size(global_offset(dimension)));
+      id = builder_.CreateAdd(builder_.CreateMul(id, to_size(global_size(dimension))), position);
+    }
+    return id;
+  }
+
+  Value *by_dimension(CallInst &call, uint64_t beyond, Value *(Lowering::*query)(unsigned)) {
+    Value *asked = call.getArgOperand(0), *result = builder_.getInt64(beyond);
+    if (const auto *known = dyn_cast<ConstantInt>(asked))
+      return known->getZExtValue() < 3 ? to_size((this->*query)(known->getZExtValue())) : result;
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      Value *answer = to_size((this->*query)(dimension));
+      result = builder_.CreateSelect(builder_.CreateICmpEQ(asked, builder_.getInt32(dimension)), answer, result);
+    }
+    return result;
+  }
+
+  Value *is_in_space(Value *pointer, unsigned space) {
+    const unsigned origin = getUnderlyingObject(pointer)->getType()->getPointerAddressSpace();
+    if (origin != generic_space) return builder_.getInt1(origin == space);
+    Value *address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
+    Value *offset = builder_.CreateSub(address, scalar(Signature::Arena));
+    Value *is_local = builder_.CreateICmpULT(offset, scalar(Signature::PrivateOffset));
+    if (space == local_space) return is_local;
+    // Small private objects may be in the kernel's stack frame, which is far smaller than this.
+    Value *on_stack =
+        builder_.CreateICmpULT(builder_.CreateSub(scalar(Signature::Frame), address), builder_.getInt64(1 << 19));
+    Value *in_arena = builder_.CreateICmpULT(offset, scalar(Signature::ArenaSize));
+    return builder_.CreateOr(builder_.CreateXor(in_arena, is_local), on_stack);
+  }
+
+  Value *image_format(CallInst &call) {
+    LoadInst *format = builder_.CreateLoad(call.getType(), call.getArgOperand(0));
+    format->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(call.getContext(), {}));
+    return format;
+  }
+
+  Function &item_;
+  const LaunchFacts &facts_;
+  IRBuilder<> builder_;
+};
+
+} // namespace
+
+void lower_work_item_functions(Function &item, const LaunchFacts &facts) {
+  Lowering lowering(item, facts);
+  for (Instruction &instruction : make_early_inc_range(instructions(item))) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || callee->isIntrinsic() || !callee->isDeclaration()) continue;
+    if (Value *value = lowering.value_of(*call)) {
+      call->replaceAllUsesWith(value);
+      call->eraseFromParent();
+    }
+  }
+}
+
+} // namespace runnel::cpu

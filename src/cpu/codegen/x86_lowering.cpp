@@ -1,0 +1,107 @@
+#include "cpu/codegen/x86_lowering.h"
+
+#include "cpu/codegen/host_target.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace runnel::cpu {
+namespace {
+
+/// Every width uses the same instruction family, and so gives the same bits.
+Value *estimate_in_register(IRBuilder<> &builder, Value *x) {
+  const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
+  if (!HostTarget::get().simd.mask_registers)
+    return builder.CreateIntrinsic(x->getType(),
+                                   lanes == 8 ? Intrinsic::x86_avx_rsqrt_ps_256 : Intrinsic::x86_sse_rsqrt_ps, x);
+  const Intrinsic::ID id = lanes == 16  ? Intrinsic::x86_avx512_rsqrt14_ps_512
+                           : lanes == 8 ? Intrinsic::x86_avx512_rsqrt14_ps_256
+                                        : Intrinsic::x86_avx512_rsqrt14_ps_128;
+  return builder.CreateIntrinsic(x->getType(), id, {x, x, builder.getInt(APInt::getAllOnes(std::max(lanes, 8U)))});
+}
+
+Value *estimate_rsqrt(IRBuilder<> &builder, Value *x) {
+  if (!x->getType()->isVectorTy())
+    return builder.CreateExtractElement(estimate_in_register(builder, builder.CreateVectorSplat(4, x)), uint64_t{0});
+  const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
+  const unsigned step = std::clamp(lanes, 4U, HostTarget::get().simd.vector_bytes / 4), used = std::min(lanes, step);
+  SmallVector<Value *> pieces;
+  for (unsigned first = 0; first < lanes; first += step) {
+    Value *piece = builder.CreateShuffleVector(x, createSequentialMask(first, used, step - used));
+    pieces.push_back(
+        builder.CreateShuffleVector(estimate_in_register(builder, piece), createSequentialMask(0, used, 0)));
+  }
+  return pieces.size() == 1 ? pieces[0] : concatenateVectors(builder, pieces);
+}
+
+void unlock(Instruction &atomic) {
+  if (auto *update = dyn_cast<AtomicRMWInst>(&atomic))
+    lowerAtomicRMWInst(update);
+  else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
+    lowerAtomicCmpXchgInst(exchange);
+  else if (auto *store = dyn_cast<StoreInst>(&atomic))
+    store->setAtomic(AtomicOrdering::NotAtomic);
+}
+
+bool is_mask(const Value &value) {
+  const auto *type = dyn_cast<FixedVectorType>(value.getType());
+  return type && type->getElementType()->isIntegerTy(1) &&
+         type->getNumElements() * 4 <= HostTarget::get().simd.vector_bytes;
+}
+
+} // namespace
+
+void lower_primitives(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    if (call && call->getCalledOperand()->getName().starts_with("__runnel_rsqrt_estimate")) {
+      IRBuilder<> builder(call);
+      call->replaceAllUsesWith(estimate_rsqrt(builder, call->getArgOperand(0)));
+      call->eraseFromParent();
+    } else if (instruction.isAtomic() && getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread) {
+      unlock(instruction);
+    }
+  }
+}
+
+void widen_masks_between_blocks(Function &function) {
+  SmallVector<Instruction *> masks;
+  for (Instruction &instruction : instructions(function))
+    if (is_mask(instruction)) masks.push_back(&instruction);
+
+  IRBuilder<> builder(function.getContext());
+  DenseMap<Value *, Value *> wide_forms;
+  const auto wide_form = [&](Value *mask) {
+    Value *&wide = wide_forms[mask];
+    Type *type = mask->getType()->getWithNewBitWidth(32);
+    if (wide) return wide;
+    if (auto *phi = dyn_cast<PHINode>(mask))
+      return wide = PHINode::Create(type, phi->getNumOperands(), "", phi->getIterator());
+    if (auto *source = dyn_cast<Instruction>(mask)) builder.SetInsertPoint(source->getNextNode());
+    return wide = builder.CreateSExt(mask, type);
+  };
+  for (Instruction *mask : masks) {
+    if (auto *phi = dyn_cast<PHINode>(mask))
+      for (const Use &incoming : phi->incoming_values())
+        cast<PHINode>(wide_form(phi))->addIncoming(wide_form(incoming), phi->getIncomingBlock(incoming));
+    for (Use &use : make_early_inc_range(mask->uses())) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (isa<PHINode>(user) || (user->getParent() == mask->getParent() && !isa<PHINode>(mask))) continue;
+      Value *wide = wide_form(mask);
+      builder.SetInsertPoint(user);
+      use.set(builder.CreateIsNeg(wide));
+    }
+  }
+  for (Instruction *mask : masks)
+    if (isa<PHINode>(mask)) {
+      mask->replaceAllUsesWith(PoisonValue::get(mask->getType()));
+      mask->eraseFromParent();
+    }
+}
+
+} // namespace runnel::cpu

@@ -1,0 +1,16 @@
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace runnel::cpu {
+
+/// After vectorisation: implements the elementwise primitives, and makes atomics in local memory plain accesses.
+void lower_primitives(llvm::Function &function);
+
+/// Last of all, for CPUs without mask registers. Between blocks LLVM keeps a mask in narrow lanes, and packs and
+/// unpacks it at each use; this carries it in 32-bit lanes, as comparisons make it and blends take it.
+void widen_masks_between_blocks(llvm::Function &function);
+
+} // namespace runnel::cpu
