@@ -1,1 +1,1 @@
-runnel_room(cpu PUBLIC runtime PRIVATE compiler llvm)
+runnel_room(cpu PUBLIC runtime PRIVATE compiler simd llvm)
