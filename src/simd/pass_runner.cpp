@@ -6,6 +6,7 @@
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
 
 #include <stdexcept>
 
@@ -30,6 +31,10 @@ struct PassRunner::State {
       aliases.registerFunctionAnalysis<TypeBasedAA>();
       aliases.registerFunctionAnalysis<BasicAA>();
       return aliases;
+    });
+    builder.registerPipelineParsingCallback([](StringRef name, LoopPassManager &passes, auto) {
+      if (name == "narrow-indvars") passes.addPass(IndVarSimplifyPass(false));
+      return name == "narrow-indvars";
     });
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);

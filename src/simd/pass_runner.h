@@ -11,7 +11,8 @@ class TargetMachine;
 
 namespace runnel::simd {
 
-/// Runs LLVM's own function passes, named as `opt -passes=` names them.
+/// Runs LLVM's own function passes, named as `opt -passes=` names them. `narrow-indvars` is `indvars` without its
+/// widening of counters.
 class PassRunner {
 public:
   explicit PassRunner(llvm::TargetMachine *machine);

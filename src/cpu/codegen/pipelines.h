@@ -14,7 +14,7 @@ inline constexpr const char *before_inlining = "lower-expect,sroa<modify-cfg>,ea
 inline constexpr const char *before_vectorising =
     "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,sccp,correlated-propagation,"
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),"
-    "simplifycfg," RUNNEL_COMBINE ",loop(indvars<no-widen-indvars>,loop-deletion)";
+    "simplifycfg," RUNNEL_COMBINE ",loop(narrow-indvars,loop-deletion)";
 
 inline constexpr const char *unroll =
     RUNNEL_UNROLL_FULLY ",instsimplify,simplifycfg,sroa<modify-cfg>,early-cse<memssa>," RUNNEL_COMBINE
