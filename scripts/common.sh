@@ -43,8 +43,8 @@ need_packages() {
 build() {
   need_packages "${build_packages[@]}"
   local tool
-  for tool in cmake ninja clang++-22; do
-    command -v "$tool" >/dev/null || die "$tool is not installed."
+  for tool in cmake ninja; do
+    command -v "$tool" >/dev/null || die "$tool is not installed. See docs/building.md."
   done
   [[ -f $root/build/build.ninja ]] || cmake -S "$root" --preset default >&2
   ninja -C "$root/build" "$@" >&2

@@ -10,3 +10,11 @@ add_dependencies(random-kernels driver)
 foreach(seeds 1-100 101-200)
   add_test(NAME random.seeds_${seeds} COMMAND random-kernels --seeds ${seeds} --sample 1)
 endforeach()
+
+# The comparison can fail: these macros change what a kernel computes, and send its stores far out of bounds.
+set(sabotage random-kernels --seeds 1-60 --max-failures 1 --config)
+add_test(NAME random.reports_a_wrong_result COMMAND ${sabotage} RUNNEL_BUILD_OPTIONS=-Datomic_add=atomic_sub --shrink)
+set_tests_properties(random.reports_a_wrong_result PROPERTIES
+                     PASS_REGULAR_EXPRESSION "the results differ.*atomic_add.*Rerun: .* --cuts [0-9,]+\n")
+add_test(NAME random.reports_a_crash COMMAND ${sabotage} "RUNNEL_BUILD_OPTIONS=-Dget_global_id=0x40000000+get_global_id")
+set_tests_properties(random.reports_a_crash PROPERTIES PASS_REGULAR_EXPRESSION "it crashed: Segmentation fault")

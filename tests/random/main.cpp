@@ -21,7 +21,7 @@ constexpr const char *usage =
   --config SETTINGS     "default" or NAME=VALUE[,NAME=VALUE...]; may be repeated
                         (default: each width, each way to specialise, and the older x86-64 levels)
   --sample N            Run each kernel under N of the configurations, which take turns
-  --driver PATH         A driver's library or a folder with its .icd file (default: the librunnel.so near this program)
+  --driver PATH         A driver's library, its .icd file or a folder with that (default: the nearby librunnel.so)
   --against PATH        Compare with this driver, and not with width 1
   -j, --jobs N          Kernels to run at a time
   --timeout SECONDS     When to call a run a hang (default: 60)
@@ -41,7 +41,10 @@ public:
     if (fs::is_directory(driver)) return;
     std::string folder = fs::temp_directory_path() / "random-kernels-XXXXXX";
     if (!mkdtemp(folder.data())) throw std::runtime_error("cannot create " + folder);
-    std::ofstream(folder + "/driver.icd") << path_.string() << '\n';
+    if (driver.extension() == ".icd")
+      fs::copy_file(driver, folder + "/driver.icd");
+    else
+      std::ofstream(folder + "/driver.icd") << path_.string() << '\n';
     path_ = folder;
     temporary_ = true;
   }

@@ -49,6 +49,10 @@ void Generator::choose_statement_kinds() {
       {&Generator::assign, 16}, {&Generator::branch, 11}, {&Generator::jump, 10}, {&Generator::local_atomic, 20}};
   for (const StatementKind &kind : optional_kinds)
     if (random_.chance(55)) statement_kinds_.push_back(kind);
+  deep_barriers_ = uses_groups_ && random_.chance(45);
+  if (deep_barriers_)
+    statement_kinds_.insert(statement_kinds_.end(),
+                            {{&Generator::barrier, 8}, {&Generator::exchange, 10}, {&Generator::counted_loop, 10}});
 }
 
 /// A kind of statement that does not suit the scope returns no text.
@@ -71,7 +75,7 @@ Text Generator::statements(const Scope &scope, int most) {
 
 Text Generator::branch(const Scope &scope) {
   if (!may_nest(scope)) return "";
-  const bool uniform = random_.chance(scope.converged ? 45 : 30);
+  const bool uniform = leans_uniform(scope, 35);
   const Text test = condition(scope.uniform(uniform));
   const Scope inside = scope.nested(uniform);
   const Text taken = statements(inside);
@@ -91,7 +95,7 @@ Text Generator::short_circuit(const Scope &scope) {
 
 Text Generator::switch_statement(const Scope &scope) {
   if (!may_nest(scope)) return "";
-  const bool uniform = random_.chance(35);
+  const bool uniform = leans_uniform(scope, 35);
   Scope inside = scope.nested(uniform && random_.chance(80));
   retarget(inside, "break;");
   const int64_t cases = random_.between(2, 5), default_at = random_.below(cases + 2);
@@ -132,7 +136,7 @@ Scope Generator::loop_scope(const Scope &scope, bool converged, const Counter &c
 Text Generator::counted_loop(const Scope &scope) {
   if (!may_nest(scope)) return "";
   const int64_t trips = affordable_trips(scope, random_.pick({2, 3, 4, 6, 9, 20}));
-  const bool uniform_start = random_.chance(80), uniform_end = random_.chance(60);
+  const bool uniform_start = leans_uniform(scope, 80), uniform_end = leans_uniform(scope, 60);
   const Type type = random_.chance(90) ? index_type() : random_.pick({uchar_type, short_type});
   const Index start =
       cast(uniform_start && random_.chance(70) ? constant(0) : index_below(scope.uniform(uniform_start), 4), type);
@@ -147,7 +151,7 @@ Text Generator::counted_loop(const Scope &scope) {
     first = end.text;
     rest = format("{0} > {1}; {0}{2}", name, start.text, random_.pick({"--", " >>= 1"}));
   }
-  const bool converged = uniform_start && uniform_end && random_.chance(70);
+  const bool converged = uniform_start && uniform_end && leans_uniform(scope, 70);
   const Text body = statements(loop_scope(scope, converged, counter, trips), 4);
   const Text afterwards = random_.chance(50) ? cuttable(combine_into(place(scope), {name, type})) : "";
   return format("{{\n{} {} = {};\n{}for (; {}) {{\n{}}}\n{}}}\n", type.name(), name, first,
@@ -159,8 +163,8 @@ Text Generator::open_loop(const Scope &scope) {
   if (!may_nest(scope)) return "";
   const int64_t trips = affordable_trips(scope, random_.between(2, 12));
   const Index fuel{fresh_name("i"), index_type(), 0, trips};
-  const bool uniform = random_.chance(35);
-  const Scope inside = loop_scope(scope, uniform && random_.chance(70), {fuel, true}, trips + 1);
+  const bool uniform = leans_uniform(scope, 35);
+  const Scope inside = loop_scope(scope, uniform && leans_uniform(scope, 70), {fuel, true}, trips + 1);
   const Text body = statements(inside, 4);
   const Text test = format("++{} < {} && {}", fuel.text, trips, condition(inside.uniform(uniform)));
   const Text loop = random_.chance(50) ? format("while ({}) {{\n{}}}\n", test, body)
@@ -176,7 +180,7 @@ Text Generator::open_loop(const Scope &scope) {
 Text Generator::labelled_block(const Scope &scope) {
   if (!may_nest(scope)) return "";
   const Text label = fresh_name("skip");
-  Scope inside = scope.nested(random_.chance(40));
+  Scope inside = scope.nested(leans_uniform(scope, 40));
   inside.jumps.push_back({format("goto {};", label), inside.converged});
   const Text body = statements(inside);
   return format("{{\n{}{}{}}}\n{}:;\n", body, cuttable(jump(inside)), cuttable(assign(inside)), label);
@@ -187,7 +191,7 @@ Text Generator::irreducible_loop(const Scope &scope) {
   if (!may_nest(scope)) return "";
   const int64_t trips = affordable_trips(scope, random_.between(2, 6));
   const Index fuel{fresh_name("i"), int_type, 0, trips};
-  const bool uniform = random_.chance(30);
+  const bool uniform = leans_uniform(scope, 30);
   Scope inside = scope.nested(uniform, trips + 1);
   inside.counters.push_back({fuel, uniform});
   std::vector<Text> labels(random_.between(2, 3));

@@ -232,6 +232,9 @@ private:
   Text irreducible_loop(const Scope &scope);
   Scope loop_scope(const Scope &scope, bool converged, const Counter &counter, int64_t trips);
   int64_t affordable_trips(const Scope &scope, int64_t wanted) const;
+  bool leans_uniform(const Scope &scope, int percent) {
+    return random_.chance(deep_barriers_ && scope.converged ? 88 : percent);
+  }
   bool may_nest(const Scope &scope) const { return scope.depth < 4 && statements_left_ > 0; }
 
   // groups.cpp
@@ -261,6 +264,8 @@ private:
   /// How deep the initialisers being written are nested; it ends their recursion.
   int initialisers_ = 0;
   bool uses_groups_ = false;
+  /// Control flow mostly stays converged, so that barriers end up deep inside it.
+  bool deep_barriers_ = false;
   int64_t most_items_ = 1;
   Type usual_index_type_ = int_type;
   std::vector<Type> types_;
