@@ -7,7 +7,6 @@
 #include "compiler/symbol_graph.h"
 #include "support/error.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 
 namespace runnel::compiler {
@@ -49,10 +48,7 @@ llvm::Function &body_of(llvm::Module &module, const KernelInfo &kernel) {
 } // namespace
 
 std::unique_ptr<llvm::Module> load_kernel(const Unit &unit, const KernelInfo *kernel, llvm::LLVMContext &context) {
-  auto loaded = llvm::getLazyBitcodeModule({unit.bitcode, "program"}, context);
-  if (!loaded) fail(CL_INVALID_BINARY, "the program's bitcode is damaged: {}", llvm::toString(loaded.takeError()));
-  std::unique_ptr<llvm::Module> module = std::move(*loaded);
-
+  std::unique_ptr<llvm::Module> module = load_lazily(unit, context);
   const Symbols shared = shared_variables(*module);
   llvm::Function *body = kernel ? &body_of(*module, *kernel) : nullptr;
   const Symbols used = body ? reachable_from({body}) : shared;

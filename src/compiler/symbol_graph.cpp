@@ -5,18 +5,23 @@
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace runnel::compiler {
-namespace {
 
 void check_loaded(llvm::Error error) {
   if (error) fail(CL_INVALID_BINARY, "the program's bitcode is damaged: {}", llvm::toString(std::move(error)));
 }
 
-} // namespace
+std::unique_ptr<llvm::Module> load_lazily(const Unit &unit, llvm::LLVMContext &context) {
+  auto module = llvm::getLazyBitcodeModule({unit.bitcode, "program"}, context);
+  check_loaded(module.takeError());
+  require((*module)->alias_empty() && (*module)->ifunc_empty(), CL_INVALID_BINARY, "the program's bitcode has aliases");
+  return std::move(*module);
+}
 
 Symbols symbols_named_by(llvm::GlobalObject &symbol) {
   check_loaded(symbol.materialize());

@@ -1,13 +1,20 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include "compiler/unit.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/GlobalObject.h>
+#include <llvm/Support/Error.h>
 
-#include <vector>
+#include <memory>
 
-/// Which functions and variables name which.
+/// Which functions and variables name which, so that a module need only load those that are used.
 namespace runnel::compiler {
+
+/// Without the functions' bodies. The unit must outlive the load.
+std::unique_ptr<llvm::Module> load_lazily(const Unit &unit, llvm::LLVMContext &context);
+/// Throws CL_INVALID_BINARY for an error of the bitcode reader's.
+void check_loaded(llvm::Error error);
 
 using Symbols = llvm::SetVector<llvm::GlobalObject *>;
 

@@ -9,7 +9,6 @@
 #include "compiler/symbol_graph.h"
 #include "support/error.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -31,13 +30,16 @@ std::string bitcode_of(const llvm::Module &module) {
   return {bytes.begin(), bytes.end()};
 }
 
-std::unique_ptr<llvm::Module> parse_and_verify(const Unit &unit, llvm::LLVMContext &context) {
-  auto module = llvm::parseBitcodeFile({unit.bitcode, source_name}, context);
-  if (!module) fail(CL_INVALID_BINARY, "the binary's bitcode is damaged: {}", llvm::toString(module.takeError()));
-  require((*module)->getTargetTriple().getArch() == llvm::Triple::spir64 && !llvm::verifyModule(**module) &&
-              (*module)->alias_empty() && (*module)->ifunc_empty(),
-          CL_INVALID_BINARY, "the binary's bitcode is not a valid program");
-  return std::move(*module);
+void verify(const llvm::Module &module) {
+  require(module.getTargetTriple().getArch() == llvm::Triple::spir64 && !llvm::verifyModule(module), CL_INVALID_BINARY,
+          "the binary's bitcode is not a valid program");
+}
+
+std::unique_ptr<llvm::Module> load_whole(const Unit &unit, llvm::LLVMContext &context) {
+  std::unique_ptr<llvm::Module> module = load_lazily(unit, context);
+  check_loaded(module->materializeAll());
+  verify(*module);
+  return module;
 }
 
 /// Settles what C leaves to a system linker.
@@ -62,8 +64,15 @@ void drop_unused(llvm::Module &module) {
   keep_only(module, reachable_from(roots));
 }
 
+/// Reads only the functions that kernels use, which in a program with a large library of its own are few.
+std::unique_ptr<llvm::Module> load_used(const Unit &unit, llvm::LLVMContext &context) {
+  std::unique_ptr<llvm::Module> module = load_lazily(unit, context);
+  drop_unused(*module);
+  verify(*module);
+  return module;
+}
+
 bool describe_executable(llvm::Module &module, Unit &unit, std::string &log) {
-  drop_unused(module);
   std::string errors = find_program_errors(module);
   if (errors.empty()) errors = describe_program(module, unit);
   log += errors;
@@ -73,6 +82,7 @@ bool describe_executable(llvm::Module &module, Unit &unit, std::string &log) {
 std::optional<Unit> unit_of(llvm::Module &module, cl_program_binary_type type, std::string &log) {
   Unit unit{.type = type};
   if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+    drop_unused(module);
     if (!describe_executable(module, unit, log)) return std::nullopt;
     forget_source_sites(module);
   }
@@ -110,10 +120,12 @@ std::optional<Unit> unit_from_source(const Translation &translation, cl_program_
 std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inputs, cl_program_binary_type type,
                                std::string &log) {
   Workspace workspace;
-  const std::unique_ptr<llvm::Module> linked = parse_and_verify(*inputs.front(), workspace.context);
+  if (inputs.size() == 1 && type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+    return unit_of(*load_used(*inputs.front(), workspace.context), type, log);
+  const std::unique_ptr<llvm::Module> linked = load_whole(*inputs.front(), workspace.context);
   llvm::Linker linker(*linked);
   for (const auto &input : inputs.subspan(1)) {
-    std::unique_ptr<llvm::Module> next = parse_and_verify(*input, workspace.context);
+    std::unique_ptr<llvm::Module> next = load_whole(*input, workspace.context);
     log += find_duplicates(*linked, *next);
     if (!log.empty()) return std::nullopt;
     if (linker.linkInModule(std::move(next))) fail(CL_LINK_PROGRAM_FAILURE, "{}", workspace.diagnostics.errors());
@@ -124,14 +136,14 @@ std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inpu
 std::optional<Unit> verify_executable(const Unit &binary, std::string &log) {
   Workspace workspace;
   Unit unit = binary;
-  if (!describe_executable(*parse_and_verify(binary, workspace.context), unit, log)) return std::nullopt;
+  if (!describe_executable(*load_used(binary, workspace.context), unit, log)) return std::nullopt;
   return unit;
 }
 
 std::string disassemble(const Unit &unit) {
   Workspace workspace;
   std::string text;
-  llvm::raw_string_ostream(text) << *parse_and_verify(unit, workspace.context);
+  llvm::raw_string_ostream(text) << *load_whole(unit, workspace.context);
   return text;
 }
 

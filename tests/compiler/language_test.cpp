@@ -89,6 +89,10 @@ TEST(Errors, WhatNoDeviceCanRunIsRefused) {
   EXPECT_THAT(refusal("#include \"/dev/null\""), HasSubstr("cannot open file"));
 }
 
+TEST(Errors, WhatClangRejectsSilentlyGetsAMessage) {
+  EXPECT_THAT(refusal(kernel_with("event_t e[2] = {0, 0};")), HasSubstr("program.cl:2:16: error: this initialiser"));
+}
+
 TEST(Errors, ClangsCrashPragmasDoNothing) {
   EXPECT_TRUE(built("#pragma clang __debug crash\n#pragma clang __debug llvm_fatal_error\n"));
 }

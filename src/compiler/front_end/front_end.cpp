@@ -48,35 +48,48 @@ public:
     if (llvm::is_contained(dialect_.extensions, name)) {
       if (name != identifier->getName()) clang_.getSema().getOpenCLOptions().enable(name);
     } else if (!clang_.getSourceManager().isInSystemHeader(location)) {
-      clang::DiagnosticsEngine &diagnostics = clang_.getDiagnostics();
-      diagnostics.Report(location, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Warning,
-                                                               "the device does not have the extension %0"))
-          << identifier;
+      warn_of_absent(identifier, location);
     }
   }
 
 private:
+  /// Clang applies neither -w nor -Werror to a message that is not its own.
+  void warn_of_absent(const clang::IdentifierInfo *extension, clang::SourceLocation location) {
+    using Engine = clang::DiagnosticsEngine;
+    Engine &diagnostics = clang_.getDiagnostics();
+    if (diagnostics.getIgnoreAllWarnings()) return;
+    const Engine::Level level = diagnostics.getWarningsAsErrors() ? Engine::Error : Engine::Warning;
+    diagnostics.Report(location, diagnostics.getCustomDiagID(level, "the device does not have the extension %0"))
+        << extension;
+  }
+
   clang::CompilerInstance &clang_;
   const Dialect &dialect_;
   TranslationNotes &notes_;
 };
 
-/// Where a function's body first names a declaration.
-clang::SourceLocation first_mention(const clang::Decl *user, const clang::Decl *used) {
-  const clang::FunctionDecl *function = user ? user->getAsFunction() : nullptr;
-  std::vector<const clang::Stmt *> pending{function ? function->getBody() : nullptr};
+/// The first in source order that `wanted` accepts, looking into those that `worth_entering` does.
+const clang::Stmt *find_statement(const clang::Stmt *root, auto wanted, auto worth_entering) {
+  llvm::SmallVector<const clang::Stmt *, 32> pending{root};
   while (!pending.empty()) {
-    const clang::Stmt *statement = pending.back();
-    pending.pop_back();
-    if (!statement) continue;
-    const auto *reference = llvm::dyn_cast<clang::DeclRefExpr>(statement);
-    if (reference && reference->getDecl()->getCanonicalDecl() == used->getCanonicalDecl())
-      return reference->getLocation();
+    const clang::Stmt *statement = pending.pop_back_val();
+    if (statement && wanted(statement)) return statement;
+    if (!statement || !worth_entering(statement)) continue;
     const size_t first_child = pending.size();
-    pending.insert(pending.end(), statement->child_begin(), statement->child_end());
+    pending.append(statement->child_begin(), statement->child_end());
     std::reverse(pending.begin() + first_child, pending.end());
   }
-  return used->getLocation();
+  return nullptr;
+}
+
+/// Where a function's body first names a declaration, or else the declaration's own place.
+clang::SourceLocation first_mention(const clang::Decl *user, const clang::Decl *used) {
+  const auto names_it = [&](const clang::Stmt *statement) {
+    const auto *reference = llvm::dyn_cast<clang::DeclRefExpr>(statement);
+    return reference && reference->getDecl()->getCanonicalDecl() == used->getCanonicalDecl();
+  };
+  const clang::Stmt *mention = find_statement(user ? user->getBody() : nullptr, names_it, [](auto *) { return true; });
+  return mention ? mention->getBeginLoc() : used->getLocation();
 }
 
 SourceSite site_at(const clang::SourceManager &sources, clang::SourceLocation location) {
@@ -87,13 +100,32 @@ SourceSite site_at(const clang::SourceManager &sources, clang::SourceLocation lo
   return SourceSite::in(sources.getBufferData(file), offset, place.getFilename(), place.getLine());
 }
 
-/// Clang emits no body for a C99 inline definition that is `noinline`, and here no other definition will come.
-class KeepInlineBodies : public clang::ASTConsumer {
+/// Sees each function just before IR is generated for it.
+class PrepareFunctions : public clang::ASTConsumer {
   bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
-    for (clang::Decl *declaration : declarations)
-      if (auto *function = declaration->getAsFunction(); function && function->isInlined())
-        function->dropAttr<clang::NoInlineAttr>();
+    for (clang::Decl *declaration : declarations) {
+      clang::FunctionDecl *function = declaration->getAsFunction();
+      if (!function) continue;
+      // Clang emits no body for a C99 inline definition that is `noinline`, and here no other definition will come.
+      if (function->isInlined()) function->dropAttr<clang::NoInlineAttr>();
+      if (function->doesThisDeclarationHaveABody()) report_silent_error(*function);
+    }
     return true;
+  }
+
+  /// Clang rejects a few things, such as `event_t e[2] = {0, 0}`, without a message, and then crashes on them.
+  static void report_silent_error(const clang::FunctionDecl &function) {
+    clang::DiagnosticsEngine &diagnostics = function.getASTContext().getDiagnostics();
+    if (diagnostics.hasErrorOccurred()) return;
+    const auto is_rejected = [](const clang::Stmt *statement) {
+      const auto *expression = llvm::dyn_cast<clang::Expr>(statement);
+      return expression && expression->containsErrors();
+    };
+    const auto is_no_expression = [](const clang::Stmt *statement) { return !llvm::isa<clang::Expr>(statement); };
+    if (const clang::Stmt *rejected = find_statement(function.getBody(), is_rejected, is_no_expression))
+      diagnostics.Report(rejected->getBeginLoc(),
+                         diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                     "this initialiser or expression is not valid for its type"));
   }
 };
 
@@ -112,7 +144,7 @@ private:
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<KeepInlineBodies>());
+    consumers.push_back(std::make_unique<PrepareFunctions>());
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
