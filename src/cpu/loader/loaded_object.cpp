@@ -19,6 +19,8 @@ constexpr size_t page_size = 4096;
 /// One mapping for the whole object: code and constants, then writable data.
 class SectionMemory : public llvm::RuntimeDyld::MemoryManager {
 public:
+  /// RuntimeDyld's estimate leaves out the GOT entries of calls. Each is smaller than its relocation in the object.
+  explicit SectionMemory(size_t object_size) : room_for_got_(object_size) {}
   ~SectionMemory() override {
     if (mapping_) munmap(mapping_, size_);
   }
@@ -30,7 +32,7 @@ public:
                               llvm::Align data_alignment) override {
     fixed_size_ =
         llvm::alignTo(code_size + code_alignment.value() + constant_size + 2 * constant_alignment.value(), page_size);
-    size_ = fixed_size_ + data_size + data_alignment.value();
+    size_ = fixed_size_ + data_size + data_alignment.value() + room_for_got_;
     void *mapping = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) llvm::report_bad_alloc_error("sections");
     mapping_ = static_cast<uint8_t *>(mapping);
@@ -69,6 +71,7 @@ private:
     }
   };
 
+  size_t room_for_got_;
   uint8_t *mapping_ = nullptr;
   size_t size_ = 0;
   size_t fixed_size_ = 0;
@@ -123,8 +126,7 @@ struct LoadedObject::Image {
 };
 
 LoadedObject::LoadedObject(std::string_view object, std::shared_ptr<const LoadedObject> variables)
-    : image_(std::make_unique<Image>()) {
-  image_->variables = std::move(variables);
+    : image_(new Image{std::move(variables), SectionMemory(object.size())}) {
   // Not for its size: LLVM's fatal errors are caught there.
   compiler::run_on_roomy_stack([&] { image_->load(object); });
 }

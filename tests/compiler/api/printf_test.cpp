@@ -19,7 +19,7 @@ Printed print(const std::string &arguments, size_t work_items = 1) {
                                        "k");
   const Memory results = session.zeros<int>(work_items);
   testing::internal::CaptureStdout();
-  session.run(kernel, {{work_items}}, results);
+  EXPECT_NO_THROW(session.run(kernel, {{work_items}}, results));
   std::string text = testing::internal::GetCapturedStdout();
   return {text, session.read<int>(results)[0]};
 }
