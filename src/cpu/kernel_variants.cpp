@@ -11,7 +11,9 @@ LaunchFacts facts_of(const Launch &launch) {
   LaunchFacts facts{.local_size = range.local, .uniform_groups = true, .no_global_offset = true};
   facts.small = launch.largest_object < small_limit;
   for (size_t d = 0; d < 3; ++d) {
-    facts.uniform_groups &= range.global[d] % range.local[d] == 0;
+    const bool divides = range.global[d] % range.local[d] == 0;
+    facts.uniform_groups &= divides;
+    if (!divides) facts.local_size[d] = 0; // A known size is every group's, the last one's too.
     facts.no_global_offset &= range.offset[d] == 0;
     facts.small &= range.offset[d] + range.global[d] <= small_limit;
   }
