@@ -43,7 +43,10 @@ Facts facts_of_builtin(std::string_view symbol) {
   const llvm::StringRef name = spir::source_spelling(symbol);
   Facts facts;
   facts.uses_printf = name == "printf";
-  facts.uses_sub_groups = name.contains("sub_group");
+  // The library builds the work-group collectives that combine values from sub-groups.
+  facts.uses_sub_groups = name.contains("sub_group") || name.contains("work_group_reduce") ||
+                          name.contains("work_group_scan") || name.contains("work_group_any") ||
+                          name.contains("work_group_all");
   facts.uses_barriers = name == "barrier" || name.contains("work_group_") || name == "wait_group_events";
   facts.observes_groups = facts.uses_sub_groups || facts.uses_barriers ||
                           (name.starts_with("get_") && (name.contains("local") || name.contains("group")));
