@@ -16,7 +16,7 @@ BUILTIN real length(real x) { return MAGNITUDE(x); }
 BUILTIN real normalize(real x) { return pick(MAGNITUDE(x) > 0, with_sign(1, x), x); }
 
 #define INFINITE_PART(i, ...) pick(MAGNITUDE(x[i]) == ENDLESS, with_sign(1, x[i]), 0 * x[i])
-#define SCALED_PART(i, ...) pick(sum == ENDLESS, INFINITE_PART(i), x[i])
+#define DIRECTION(i, ...) pick(infinite, INFINITE_PART(i), scaled[i])
 #define NORMS(N, V)                                                                                                    \
   BUILTIN real length(V x) {                                                                                           \
     real sum = products(x, x), result = SQUARE_ROOT(sum);                                                              \
@@ -29,10 +29,14 @@ BUILTIN real normalize(real x) { return pick(MAGNITUDE(x) > 0, with_sign(1, x), 
   BUILTIN V normalize(V x) {                                                                                           \
     real sum = products(x, x), factor = reciprocal_root(sum);                                                          \
     if (UNLIKELY(!within(sum, 0x1p-100f, FLT_MAX))) {                                                                  \
-      x *= pick(within(sum, SMALLEST_SAFE_SUM, LARGEST), 1, rescaling(sum));                                           \
-      sum = products(x, x);                                                                                            \
-      x = (V)(EACH(N, SCALED_PART, ));                                                                                 \
-      factor = pick(sum == 0, 1, 1 / SQUARE_ROOT(products(x, x)));                                                     \
+      real scale = pick(within(sum, SMALLEST_SAFE_SUM, LARGEST), 1, rescaling(sum));                                   \
+      V scaled = x * scale;                                                                                            \
+      bool infinite = products(scaled, scaled) == ENDLESS;                                                             \
+      scaled = (V)(EACH(N, DIRECTION, ));                                                                              \
+      sum = products(scaled, scaled);                                                                                  \
+      /* Scaling down comes last, or small components would lose digits. */                                            \
+      factor = pick(infinite, 1, at_most(scale, 1));                                                                   \
+      x = (factor < 1 ? x : scaled) * pick(sum == 0, 1, 1 / SQUARE_ROOT(sum));                                         \
     }                                                                                                                  \
     return x * factor;                                                                                                 \
   }
