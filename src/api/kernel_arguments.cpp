@@ -3,6 +3,8 @@
 #include "runtime/kernel.h"
 #include "runtime/sampler.h"
 
+#include <algorithm>
+
 using compiler::ArgumentInfo;
 using compiler::ArgumentKind;
 
@@ -41,6 +43,14 @@ Memory &checked_image(const Kernel &kernel, const ArgumentInfo &argument, cl_mem
               !(access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && (image.flags() & CL_MEM_READ_ONLY)),
           CL_INVALID_ARG_VALUE, "the image's flags forbid the access that argument '{}' declares", argument.name);
   return image;
+}
+
+/// A binary or a linked program does not record how it was compiled, so it always does.
+bool offers_argument_info(const Program &program) {
+  return program.origin() != Program::Origin::Source ||
+         std::ranges::any_of(program.devices(), [&](const Ref<Device> &device) {
+           return program.build_on(*device).options.find("-cl-kernel-arg-info") != std::string::npos;
+         });
 }
 
 } // namespace
@@ -100,7 +110,10 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t si
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t size, void *value,
                           size_t *size_ret) {
   return guard(__func__, [&] {
-    const ArgumentInfo &argument = argument_of(lookup<Kernel>(kernel), index);
+    const Kernel &subject = lookup<Kernel>(kernel);
+    const ArgumentInfo &argument = argument_of(subject, index);
+    require(offers_argument_info(subject.program()), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
     const InfoReply reply(size, value, size_ret);
     switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return reply.value<cl_uint>(argument.address_qualifier);

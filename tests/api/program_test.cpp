@@ -143,6 +143,13 @@ TEST_F(Programs, VariablesBelongToOneProgramAndLastBetweenLaunches) {
   EXPECT_GE(build_info<size_t>(first, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE), 4U);
 }
 
+TEST_F(Kernels, ArgumentInfoNeedsItsOption) {
+  const Kernel plain = kernel("kernel void k(int n) {}", "k");
+  size_t size = 0;
+  EXPECT_EQ(clGetKernelArgInfo(plain, 0, CL_KERNEL_ARG_NAME, 0, nullptr, &size), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  EXPECT_EQ(clGetKernelArgInfo(mixed, 0, CL_KERNEL_ARG_NAME, 0, nullptr, &size), CL_SUCCESS);
+}
+
 TEST_F(Kernels, ArgumentsAreChecked) {
   const cl_int2 value{};
   auto *not_a_buffer = reinterpret_cast<cl_mem>(queue.get());
