@@ -100,6 +100,7 @@ private:
   bool needs_no_test(unsigned block, unsigned skip_target) const {
     const BasicBlock &original = *order_[block];
     const BasicBlock *successor = original.getSingleSuccessor();
+    if (rarity(block)) return false;
     if (!successor || !opens_[block].empty() || plan_.next(block, order_.index(successor)) != skip_target) return false;
     unsigned size = 0;
     for (const Instruction &instruction : drop_end(original)) {
