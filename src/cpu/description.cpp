@@ -81,7 +81,8 @@ void describe_execution(DeviceInfo &info) {
 
 void describe_arithmetic(DeviceInfo &info) {
   // Conversions and half stores, which are all that OpenCL C lets choose, round in every direction.
-  constexpr cl_device_fp_config ieee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+  constexpr cl_device_fp_config ieee =
+      CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
   info.half_config = ieee;
   info.float_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   info.double_config = ieee;

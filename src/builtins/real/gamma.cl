@@ -36,7 +36,7 @@ BUILTIN double tgamma(double x) {
     return pick(r.inverted, 1, r.product) / ((1 + r.excess) * pick(r.inverted, r.product, 1));
   }
   double a = at_most(MAGNITUDE(x), 200);
-  Pair main = times(log_as_pair(a), a - 0.5), less = exact_sum(main.high, -a);
+  Pair main = times(log_as_pair(near_one(a)), a - 0.5), less = exact_sum(main.high, -a);
   Pair logarithm = exact_sum(less.high, stirling_remainder(a));
   logarithm.low += main.low + less.low;
   if (x > 0) return exp_of_pair(logarithm);

@@ -31,11 +31,9 @@ HELPER NearOne logarithm_parts(real x) {
   return (NearOne){parts.exponent + correction, parts.f};
 }
 
-// log(x) for a positive, finite x, with a dozen more bits than `real` has.
-HELPER Pair log_as_pair(real x) {
-  bool tiny = x < SMALLEST_NORMAL;
-  NearOne parts = near_one(x * pick(tiny, 0x1p64f, 1));
-  real exponent = parts.exponent - pick(tiny, 64, 0), f = parts.f;
+// The logarithm, with enough extra bits to be multiplied by the largest exponent.
+HELPER Pair log_as_pair(NearOne x) {
+  real exponent = x.exponent, f = x.f;
   // log(1 + f) = 2 atanh(s / 2) = s + s^3 / 12 + ..., where s = f / (1 + f / 2).
   real reciprocal = 1 / madd(f, 0.5f, 1), s = f * reciprocal, z = s * s;
   real s_low = fused(-0.5f * f, s, f - s) * reciprocal;
@@ -44,9 +42,8 @@ HELPER Pair log_as_pair(real x) {
 #if REAL_BITS == 32
   return exact_sum(sum.high, madd(s * z, POLYNOMIAL(z, POW_LOG), low));
 #else
-  Pair cube = times(exact_product(s, s), s), term = times(cube, 1.0 / 12);
-  Pair with_term = exact_sum(sum.high, term.high);
-  low += with_term.low + term.low;
-  return exact_sum(with_term.high, madd(cube.high, madd(z, POLYNOMIAL(z, POW_LOG), TWELFTH_LOW), low));
+  Pair cube = times(exact_product(s, s), s);
+  low = madd(cube.high, madd(z, POLYNOMIAL(z, POW_LOG), TWELFTH_LOW), madd(cube.low, 1.0 / 12, low));
+  return exact_sum(sum.high, fused(cube.high, 1.0 / 12, low));
 #endif
 }

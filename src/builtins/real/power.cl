@@ -3,16 +3,22 @@
 #include "logarithm.h"
 #include "reciprocal_root.h"
 
-// a^y for a positive, finite a.
-HELPER real positive_power(real a, real y) {
+// a^y for a positive, normal a.
+HELPER real normal_power(real a, real y) {
   if (BY_TYPE(__runnel_relaxed_math(), false)) return exp2(y * log2(a));
-  return exp_of_pair(times(log_as_pair(a), y));
+  return exp_of_pair(times(log_as_pair(near_one(a)), y));
 }
 
+// a^y for a positive, finite a.
 HELPER real positive_power(real a, Pair y) {
-  Pair logarithm = log_as_pair(a), product = times(logarithm, y.high);
+  bool tiny = a < SMALLEST_NORMAL;
+  NearOne parts = near_one(a * pick(tiny, 0x1p64f, 1));
+  parts.exponent -= pick(tiny, 64, 0);
+  Pair logarithm = log_as_pair(parts), product = times(logarithm, y.high);
   return exp_of_pair((Pair){product.high, madd(logarithm.high, y.low, product.low)});
 }
+
+RARE __attribute__((const)) real subnormal_power(real a, real y) { return positive_power(a, (Pair){y, 0}); }
 
 // Replaces the result of positive_power where a is zero, infinite or NaN. y is not zero.
 HELPER real with_extreme_bases(real result, real a, real y) {
@@ -20,7 +26,13 @@ HELPER real with_extreme_bases(real result, real a, real y) {
   return pick((a != a) | (y != y), a + y, pick((a == 0) | (a == ENDLESS), limit, result));
 }
 
-HELPER bool is_ordinary_base(real x) { return (x > 0) & (x < ENDLESS); }
+// The same for normal_power.
+HELPER real with_abnormal_bases(real result, real a, real y) {
+  if (UNLIKELY((a > 0) & (a < SMALLEST_NORMAL))) result = subnormal_power(a, y);
+  return with_extreme_bases(result, a, y);
+}
+
+HELPER bool is_positive_and_finite(real x) { return (x > 0) & (x < ENDLESS); }
 
 // A constant exponent leaves only the multiplications that it needs.
 #define LARGEST_SMALL_POWER 8
@@ -32,19 +44,20 @@ HELPER real small_power(real x, int n) {
 BUILTIN real pow(real x, real y) {
   real small = at_most(TRUNCATED(MAGNITUDE(y)), LARGEST_SMALL_POWER);
   if (UNLIKELY(y == small)) return small_power(x, (int)small);
-  real a = MAGNITUDE(x), result = positive_power(a, y);
-  if (UNLIKELY(!is_ordinary_base(x) | !(MAGNITUDE(y) < ENDLESS))) {
+  real a = MAGNITUDE(x), result = normal_power(a, y);
+  if (UNLIKELY(!within(x, SMALLEST_NORMAL, LARGEST) | !(MAGNITUDE(y) < ENDLESS))) {
     bool whole = y == TRUNCATED(y), odd = whole & (0.5f * y != TRUNCATED(0.5f * y));
-    result = pick((x == 1) | ((a == 1) & whole), 1, with_extreme_bases(result, a, y));
-    result = pick(is_ordinary_base(-x) & !whole, NOT_A_NUMBER, flipped(result, odd ? bits_of(x) : 0));
+    result = pick((x == 1) | ((a == 1) & whole), 1, with_abnormal_bases(result, a, y));
+    result = pick(is_positive_and_finite(-x) & !whole, NOT_A_NUMBER, flipped(result, odd ? bits_of(x) : 0));
   }
   return result;
 }
 OVERLOADS_2(pow)
 
 BUILTIN real powr(real x, real y) {
-  real result = positive_power(x, y);
-  if (UNLIKELY(!is_ordinary_base(x))) result = pick((x < 0) | (y == 0), NOT_A_NUMBER, with_extreme_bases(result, x, y));
+  real result = normal_power(x, y);
+  if (UNLIKELY(!within(x, SMALLEST_NORMAL, LARGEST)))
+    result = pick((x < 0) | (y == 0), NOT_A_NUMBER, with_abnormal_bases(result, x, y));
   return result;
 }
 OVERLOADS_2(powr)
@@ -80,7 +93,7 @@ BUILTIN real cbrt(real x) {
   y = BY_TYPE(y, refined_inverse_cbrt(a, y));
   real root = a * (y * y);
   root = madd(madd(-root * root, root, a), y * y * (real)(1.0 / 3), root) * pick(small, 0x1p-18f, 0x1p18f);
-  return pick(is_ordinary_base(a), with_sign(root, x), x);
+  return pick(is_positive_and_finite(a), with_sign(root, x), x);
 }
 OVERLOADS_1(cbrt)
 
