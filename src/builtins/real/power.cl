@@ -57,7 +57,7 @@ OVERLOADS_2(pow)
 BUILTIN real powr(real x, real y) {
   real result = normal_power(x, y);
   if (UNLIKELY(!within(x, SMALLEST_NORMAL, LARGEST)))
-    result = pick((x < 0) | (y == 0), NOT_A_NUMBER, with_abnormal_bases(result, x, y));
+    result = pick((x < 0) | ((y == 0) & !is_positive_and_finite(x)), NOT_A_NUMBER, with_abnormal_bases(result, x, y));
   return result;
 }
 OVERLOADS_2(powr)
