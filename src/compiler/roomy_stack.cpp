@@ -123,19 +123,11 @@ void Fiber::leave(std::exception_ptr failure) {
   __builtin_unreachable();
 }
 
-[[noreturn]] void abandon(cl_int code, const std::string &reason) {
-  // Off the roomy stack, an exception through LLVM's frames is still better than the abort that would follow.
-  if (!current) throw Error(code, reason);
-  std::exception_ptr failure = std::make_exception_ptr(Error(code, reason));
-  current->leave(std::move(failure));
-}
-
 /// These handlers belong to the driver's private copy of LLVM, so no other copy in the process sees them.
 void catch_fatal_errors() {
   llvm::install_fatal_error_handler(
       [](void *, const char *reason, bool) { abandon_work(std::string("the compiler gave up: ") + reason); });
-  llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { abandon(CL_OUT_OF_HOST_MEMORY, "the compiler ran out of memory"); });
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { abandon_for_lack_of_memory(); });
 }
 
 } // namespace
@@ -143,11 +135,25 @@ void catch_fatal_errors() {
 void run_on_roomy_stack(const std::function<void()> &work) {
   [[maybe_unused]] static const bool installed = (catch_fatal_errors(), true);
   if (current) return work();
-  Fiber(work).run();
+  try {
+    Fiber(work).run();
+  } catch (const std::bad_alloc &) { // With the stack gone, there is room to say so.
+    fail(CL_OUT_OF_HOST_MEMORY, "the compiler ran out of memory");
+  }
 }
 
 bool roomy_stack_is_low() { return current && current->is_low(); }
 
-void abandon_work(const std::string &reason) { abandon(CL_OUT_OF_RESOURCES, reason); }
+// Off the roomy stack, an exception through LLVM's frames is still better than the abort that would follow.
+void abandon_work(const std::string &reason) {
+  if (!current) throw Error(CL_OUT_OF_RESOURCES, reason);
+  std::exception_ptr failure = std::make_exception_ptr(Error(CL_OUT_OF_RESOURCES, reason));
+  current->leave(std::move(failure));
+}
+
+void abandon_for_lack_of_memory() {
+  if (!current) throw std::bad_alloc();
+  current->leave(std::make_exception_ptr(std::bad_alloc()));
+}
 
 } // namespace runnel::compiler

@@ -16,5 +16,7 @@ bool roomy_stack_is_low();
 /// The way out from under frames that exceptions may not cross: run_on_roomy_stack throws an Error with this reason.
 /// No destructor of the work runs, so its memory is lost, and it must hold no lock.
 [[noreturn]] void abandon_work(const std::string &reason);
+/// The same, with CL_OUT_OF_HOST_MEMORY.
+[[noreturn]] void abandon_for_lack_of_memory();
 
 } // namespace runnel::compiler

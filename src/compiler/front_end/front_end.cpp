@@ -3,6 +3,7 @@
 #include "compiler/front_end/arguments.h"
 #include "compiler/front_end/file_system.h"
 #include "compiler/front_end/source_guard.h"
+#include "compiler/roomy_stack.h"
 #include "compiler/source_sites.h"
 
 #include <clang/AST/ASTContext.h>
@@ -200,7 +201,13 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Translation &tr
 [[gnu::noinline, gnu::no_sanitize("address")]] void execute_far_down(clang::CompilerInstance &clang,
                                                                      EmitModule &action) {
   [[maybe_unused]] void *volatile skipped = __builtin_alloca(clang::DesiredStackSize);
-  clang.ExecuteAction(action);
+  try {
+    clang.ExecuteAction(action);
+    return;
+  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): abandoning from here would leave it in flight.
+  }
+  // The exception ran none of Clang's destructors on its way, and the rest would crash.
+  abandon_for_lack_of_memory();
 }
 
 } // namespace

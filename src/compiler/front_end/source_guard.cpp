@@ -77,7 +77,8 @@ public:
   void operator()(const Token &token) {
     if (++token_count_ > limits::tokens)
       abandon_at(token, fmt::format("the program expands to more than {} tokens, which is the limit", limits::tokens));
-    if (token_count_ % 64 == 0 && roomy_stack_is_low()) abandon_at(token, "the program nests too deeply for the compiler's stack");
+    if (token_count_ % 64 == 0 && roomy_stack_is_low())
+      abandon_at(token, "the program nests too deeply for the compiler's stack");
     // The preprocessor counts only the tokens that it hands to the parser.
     if (std::exchange(parser_token_count_, preprocessor_.getTokenCount()) == preprocessor_.getTokenCount())
       return see_inside_preprocessor(token);
