@@ -58,20 +58,27 @@ HELPER real tangent(Angle x) {
   return pick(x.quadrant & 1, -c, s) / pick(x.quadrant & 1, s, c);
 }
 
-#define OF_ANY_ANGLE(function)                                                                                         \
-  RARE __attribute__((const)) real function##_of_large(real x) { return function(large_angle(x)); }                    \
-  HELPER real function(real x) {                                                                                       \
-    real result = function(small_angle(x));                                                                            \
-    if (UNLIKELY(MAGNITUDE(x) > LARGEST_SMALL_ANGLE)) result = function##_of_large(x);                                 \
-    return result;                                                                                                     \
-  }
-OF_ANY_ANGLE(sine)
-OF_ANY_ANGLE(cosine)
-OF_ANY_ANGLE(tangent)
+typedef enum { SINE_OF, COSINE_OF, TANGENT_OF } Ratio;
+
+HELPER real ratio_of(Angle x, Ratio ratio) {
+  return ratio == SINE_OF ? sine(x) : ratio == COSINE_OF ? cosine(x) : tangent(x);
+}
+
+// One function serves all three, so that a kernel compiles the long reduction once.
+RARE __attribute__((const)) real ratio_of_large(real x, Ratio ratio) { return ratio_of(large_angle(x), ratio); }
+
+HELPER real ratio_of(real x, Ratio ratio) {
+  real result = ratio_of(small_angle(x), ratio);
+  if (UNLIKELY(MAGNITUDE(x) > LARGEST_SMALL_ANGLE)) result = ratio_of_large(x, ratio);
+  return result;
+}
+
+HELPER real sine(real x) { return ratio_of(x, SINE_OF); }
+HELPER real cosine(real x) { return ratio_of(x, COSINE_OF); }
 
 BUILTIN real sin(real x) { return BY_TYPE(__runnel_relaxed_math() ? native_sin(x) : sine(x), sine(x)); }
 BUILTIN real cos(real x) { return BY_TYPE(__runnel_relaxed_math() ? native_cos(x) : cosine(x), cosine(x)); }
-BUILTIN real tan(real x) { return tangent(x); }
+BUILTIN real tan(real x) { return ratio_of(x, TANGENT_OF); }
 OVERLOADS_1_WITH_HALF_AS(sin, sine)
 OVERLOADS_1_WITH_HALF_AS(cos, cosine)
 OVERLOADS_1(tan)
