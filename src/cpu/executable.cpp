@@ -27,11 +27,7 @@ private:
 size_t CpuKernel::max_group_size() const { return group_size_limit(info()); }
 
 Size3 CpuKernel::choose_local_size(const NDRange &range) const {
-  return cpu::choose_local_size(info(), range, threads_, true);
-}
-
-Size3 CpuKernel::local_size_to_run(const NDRange &range) const {
-  return cpu::choose_local_size(info(), range, threads_, info().observes_groups);
+  return cpu::choose_local_size(info(), range, threads_);
 }
 
 std::shared_ptr<Executable> load_executable(std::shared_ptr<const compiler::Unit> unit, unsigned threads) {

@@ -12,13 +12,11 @@ public:
   KernelVariants &variants() { return variants_; }
   size_t max_group_size() const override;
   Size3 choose_local_size(const NDRange &range) const override;
-  /// The same, unless the kernel cannot tell: then its groups need not be uniform.
-  Size3 local_size_to_run(const NDRange &range) const;
 
 private:
   KernelSource source_;
   unsigned threads_;
-  KernelVariants variants_{source_};
+  KernelVariants variants_{source_, threads_};
 };
 
 /// Sets up the program-scope variables. Each kernel's code is made at its first launch.

@@ -117,6 +117,9 @@ private:
 };
 
 Progress run_variant(Event &event, Launch &launch, Variant &variant, Seats seats) {
+  if (!launch.range.local[0])
+    launch.range.local = choose_free_groups(launch.range, variant.facts(), variant.needs(),
+                                            variant.time().picoseconds_per_item(), seats.count);
   const PreparedLaunch prepared(launch, variant);
   const uint64_t groups = prepared.groups();
   const std::optional<uint64_t> expected = prepared.expected_nanoseconds();
@@ -152,7 +155,10 @@ private:
 
 Progress start_launch(Event &event, Launch &launch, Seats seats) {
   auto &kernel = static_cast<CpuKernel &>(*launch.kernel);
-  if (!launch.range.local[0]) launch.range.local = kernel.local_size_to_run(launch.range);
+  if (may_regroup(kernel.info(), launch.range, seats.count))
+    launch.range.local = {};
+  else if (!launch.range.local[0])
+    launch.range.local = kernel.choose_local_size(launch.range);
   Variant &variant = kernel.variants().choose(launch);
   if (variant.entry()) return run_variant(event, launch, variant, seats);
   WorkerPool::get().post(std::make_unique<CompileTask>(event, seats, launch, variant));

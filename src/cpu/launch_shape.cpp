@@ -18,11 +18,10 @@ size_t largest_divisor(size_t number, size_t limit, size_t step) {
   return divisor;
 }
 
-size_t choose_extent(size_t global, size_t limit, bool must_divide) {
+size_t choose_extent(size_t global, size_t limit) {
   if (global <= limit) return global;
   const size_t whole_vectors = largest_divisor(global, limit, widest_vector);
-  if (must_divide) return whole_vectors ? whole_vectors : largest_divisor(global, limit, 1);
-  return whole_vectors * 4 >= limit ? whole_vectors : limit;
+  return whole_vectors ? whole_vectors : largest_divisor(global, limit, 1);
 }
 
 } // namespace
@@ -35,15 +34,46 @@ size_t group_size_limit(const compiler::KernelInfo &kernel) {
   return std::min(required ? required : std::bit_floor(std::max<size_t>(affordable, 1)), max_group_size);
 }
 
-Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads, bool must_divide) {
+Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads) {
   constexpr size_t groups_per_thread = 4, largest_useful = 1024;
   const size_t balanced = volume(range.global) / (threads * groups_per_thread);
   size_t budget =
       std::min(std::bit_floor(std::clamp(balanced, widest_vector, largest_useful)), group_size_limit(kernel));
   Size3 local;
   for (size_t d = 0; d < 3; ++d) {
-    local[d] = choose_extent(range.global[d], budget, must_divide);
+    local[d] = choose_extent(range.global[d], budget);
     budget /= local[d];
+  }
+  return local;
+}
+
+bool may_regroup(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads) {
+  if (kernel.observes_groups) return false;
+  // Whoever launches a few groups of one work-item wants a thread for each.
+  return !range.local[0] || volume(range.global) >= threads * widest_vector * (volume(range.local) == 1 ? 16 : 2);
+}
+
+Size3 choose_free_groups(const NDRange &range, const LaunchFacts &facts, const CodeNeeds &needs,
+                         uint64_t picoseconds_per_item, unsigned threads) {
+  constexpr size_t groups_per_thread = 8, largest_useful = 4096, long_running = 4000, short_launch = 3'000'000;
+  const size_t items = volume(range.global);
+  const bool is_short = picoseconds_per_item && items <= short_launch / picoseconds_per_item;
+  size_t budget = std::min(is_short ? items : items / (threads * groups_per_thread), largest_useful);
+  // Work-items that loop for long tend to share what their neighbours above and below read. The others stream rows.
+  const bool prefers_blocks = picoseconds_per_item > long_running && range.global[1] > 1;
+
+  Size3 local;
+  for (size_t d = 0; d < 3; ++d) {
+    local[d] = facts.local_size[d] ? facts.local_size[d] : std::max(needs.vector_shape[d], facts.local_multiple[d]);
+    budget /= local[d];
+  }
+  for (const size_t d : prefers_blocks ? Size3{1, 0, 2} : Size3{0, 1, 2}) {
+    if (facts.local_size[d] || budget <= 1) continue;
+    // Equal pieces, so that the last group is no sliver.
+    const size_t steps = (range.global[d] - 1) / local[d] + 1, pieces = (steps - 1) / budget + 1;
+    const size_t factor = (steps - 1) / pieces + 1;
+    local[d] *= factor;
+    budget /= factor;
   }
   return local;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/codegen/codegen.h"
 #include "cpu/task.h"
 
 /// How a launch is cut into groups, and its groups are spread over threads.
@@ -8,8 +9,14 @@ namespace runnel::cpu {
 /// The largest group that a kernel may have.
 size_t group_size_limit(const compiler::KernelInfo &kernel);
 
-/// For a launch that names no local size. With `must_divide`, the groups are uniform.
-Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads, bool must_divide);
+/// Uniform groups for a launch that names no local size.
+Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads);
+
+/// Whether the launch's groups are free: the kernel cannot tell how it is divided, and gains from our choosing.
+bool may_regroup(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads);
+/// Groups that suit the code, and keep to its facts. `picoseconds_per_item` is 0 where unknown.
+Size3 choose_free_groups(const NDRange &range, const LaunchFacts &facts, const CodeNeeds &needs,
+                         uint64_t picoseconds_per_item, unsigned threads);
 
 /// Whether the launch is over sooner on the thread that submits it. `nanoseconds` is its expected time on one thread.
 bool is_tiny(uint64_t groups, std::optional<uint64_t> nanoseconds, unsigned threads);

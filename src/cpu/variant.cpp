@@ -42,13 +42,16 @@ std::string cached(const compiler::Unit &unit, std::string_view name, std::strin
 void Variant::prepare() {
   const std::lock_guard lock(preparing_);
   if (entry()) return;
+  bool was_cached = true;
   const std::string stored = cached(source_.unit, source_.info.name, cache_key_part(facts_), [&] {
+    was_cached = false;
     KernelCode code = generate_kernel(source_.unit, source_.info, facts_);
     return std::move(code.object.append(bytes_of(code.needs)));
   });
   if (stored.size() < sizeof needs_) internal_error("a cached kernel is too short");
   const size_t object_size = stored.size() - sizeof needs_;
   std::memcpy(&needs_, &stored[object_size], sizeof needs_);
+  compile_nanoseconds_ = needs_.compile_nanoseconds / (was_cached ? 4 : 1);
   object_.emplace(std::string_view(stored).substr(0, object_size), source_.variables);
   void *address = object_->address(entry_symbol(source_.info));
   if (!address) internal_error("the code of kernel '" + source_.info.name + "' has no entry");

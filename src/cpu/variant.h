@@ -30,6 +30,8 @@ public:
   /// Null until it has been prepared.
   GroupFunction entry() const { return entry_.load(std::memory_order_acquire); }
   const CodeNeeds &needs() const { return needs_; }
+  /// What preparing the kernel's next variant may cost: little, if this one was in the cache.
+  uint64_t compile_nanoseconds() const { return compile_nanoseconds_; }
 
 private:
   const KernelSource &source_;
@@ -38,6 +40,7 @@ private:
   std::mutex preparing_;
   std::optional<LoadedObject> object_;
   CodeNeeds needs_;
+  uint64_t compile_nanoseconds_ = 0;
   std::atomic<GroupFunction> entry_{nullptr};
 };
 

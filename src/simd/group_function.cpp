@@ -8,6 +8,7 @@
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/scalarise.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -57,6 +58,13 @@ Form vector_form(Function &item, const Options &options, PassRunner &passes) {
   return form;
 }
 
+bool has_collectives(const Function &item) {
+  return any_of(instructions(item), [](const Instruction &instruction) {
+    return is_contained({Primitive::SubGroupBarrier, Primitive::Ballot, Primitive::Shuffle, Primitive::Combine},
+                        primitive_of(instruction));
+  });
+}
+
 bool must_be_vector(const Options &options) {
   return options.sub_group_size > 1 || options.forced_width > 1 || options.strategy == Strategy::Vector;
 }
@@ -83,7 +91,8 @@ Form choose_form(Function &item, const Options &options, PassRunner &passes) {
 
 } // namespace
 
-GroupFunction build_group_function(Function &item, const Options &options, PassRunner &passes) {
+GroupFunction build_group_function(Function &item, Options options, PassRunner &passes) {
+  if (!has_collectives(item)) options.sub_group_size = 0;
   const std::string name = (item.getName() + ".group").str();
   Form form = choose_form(item, options, passes);
   const Regions regions = cut_at_barriers(*form.item, form.barriers, options, form.space);

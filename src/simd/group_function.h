@@ -20,6 +20,6 @@ struct GroupFunction {
 
 /// The vectoriser. Takes an item function (item_function.h) into which all that calls a primitive has been inlined,
 /// and erases it. Throws std::logic_error on a fault of its own.
-GroupFunction build_group_function(llvm::Function &item, const Options &options, PassRunner &passes);
+GroupFunction build_group_function(llvm::Function &item, Options options, PassRunner &passes);
 
 } // namespace runnel::simd

@@ -23,7 +23,7 @@ struct Options {
   unsigned forced_width = 0;                       ///< Work-items that run together, or 0 to choose.
   unsigned sub_group_size = 0;                     ///< 0 if the kernel has no sub-groups.
   Strategy strategy = Strategy::Best;
-  bool small_objects = false; ///< No object in memory has 2^30 bytes or more.
+  bool small_objects = false; ///< No object in memory exceeds 2^29 bytes.
   bool thorough = false;      ///< Spend compile time and code size on speed.
 
   /// What the size of every group is a multiple of.

@@ -19,6 +19,8 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <chrono>
+
 using namespace llvm;
 
 namespace runnel::cpu {
@@ -44,13 +46,13 @@ struct Job {
   }
 };
 
-simd::Options vectoriser_options(const compiler::KernelInfo &kernel, const LaunchFacts &facts) {
+simd::Options vectoriser_options(const LaunchFacts &facts) {
   const HostTarget &target = HostTarget::get();
   return {.target = target.simd,
           .local_size = facts.local_size,
           .local_multiple = facts.local_multiple,
           .forced_width = target.forced_width,
-          .sub_group_size = kernel.uses_sub_groups ? sub_group_size() : 0,
+          .sub_group_size = sub_group_size(),
           .small_objects = facts.small,
           .thorough = facts.hot};
 }
@@ -89,9 +91,10 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
   classify_memory(*item.function, info, facts);
   passes.run(*item.function, pipelines::before_vectorising);
   passes.run(*item.function, pipelines::unroll);
+  classify_memory(*item.function, info, facts); // Again, as loads that were moved have lost their class.
   dumps.write_ir(module, "item");
 
-  const simd::Options options = vectoriser_options(info, facts);
+  const simd::Options options = vectoriser_options(facts);
   const simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
   for (const auto [index, layout] : enumerate(group.layouts))
     log("kernel {}{}, region {}: {}", info.name, facts.hot ? " (hot)" : "", index, layout.describe());
@@ -113,11 +116,13 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
 
 KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const LaunchFacts &facts) {
   KernelCode code;
+  const auto start = std::chrono::steady_clock::now();
   try {
     compiler::run_on_roomy_stack([&] { code = generate(unit, kernel, facts); });
   } catch (const std::logic_error &fault) {
     internal_error(fmt::format("in kernel {}, {}", kernel.name, fault.what()));
   }
+  code.needs.compile_nanoseconds = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
   return code;
 }
 

@@ -7,16 +7,18 @@
 
 namespace runnel::cpu {
 
+inline constexpr uint64_t small_limit = uint64_t{1} << 29;
+
 /// What holds for every launch that a piece of code will serve. The default promises nothing.
 struct LaunchFacts {
-  /// Zeros where unknown.
+  /// Of every group, the last one too. Zeros where unknown.
   std::array<uint64_t, 3> local_size{};
   std::array<uint64_t, 3> global_size{};
   /// Each group's size, the last one's too, is a multiple of this.
   std::array<uint64_t, 3> local_multiple{1, 1, 1};
   bool uniform_groups = false;
   bool no_global_offset = false;
-  /// Global ids are below 2^30, and the kernel can reach no object of 2^30 bytes or more.
+  /// No global size with its offset, and no object that the kernel can reach, exceeds small_limit.
   bool small = false;
   /// Empty, or one per argument: the bytes of a Value of up to 8 bytes, a Sampler's bits or an Image's format.
   std::vector<std::optional<uint64_t>> constants;
@@ -36,6 +38,7 @@ struct CodeNeeds {
   uint64_t private_bytes_per_item = 0;
   /// Groups whose size is a multiple of this fill the lanes.
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
+  uint64_t compile_nanoseconds = 0;
 };
 
 struct KernelCode {

@@ -24,24 +24,35 @@ LaneAddresses::LaneAddresses(Tile &tile, const Value *pointer, unsigned part)
   if (shape.kind == Shape::Likely) indices_ = builder.CreateFreeze(indices_);
 }
 
-/// Each step stays inside a small object, so two steps cannot leave 32 bits.
+/// Whether it already is a signed 32-bit index with a scale that an address can have.
+static bool is_machine_index(const Value *index, int64_t scale) {
+  const auto *extension = dyn_cast<CastInst>(index);
+  if (!isa_and_nonnull<SExtInst, ZExtInst>(extension) || 8 % scale != 0) return false;
+  const unsigned bits = extension->getSrcTy()->getIntegerBitWidth();
+  return bits < 32 || (bits == 32 && (isa<SExtInst>(extension) || extension->hasNonNeg()));
+}
+
+/// A step that is in bounds stays inside a small object, so two of them cannot leave 32 bits.
 void LaneAddresses::split_into_base_and_indices() {
   IRBuilder<> &builder = tile_.builder;
   const auto is_flat = [&](const Value *value) { return tile_.shapes.shape(value).is_flat(); };
   SmallVector<const GetElementPtrInst *> steps;
   SmallVector<std::pair<const Value *, int64_t>> terms;
+  bool in_bounds = true;
   const Value *root = pointer_;
   for (; !is_flat(root); root = steps.back()->getPointerOperand()) {
     const auto *step = dyn_cast<GetElementPtrInst>(root);
     if (!step) return;
     for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
       if (is_flat(index.getOperand())) continue;
-      if (!step->isInBounds() || terms.size() == 2) return;
+      in_bounds &= step->isInBounds();
       terms.emplace_back(index.getOperand(), index.getSequentialElementStride(step->getDataLayout()));
     }
     steps.push_back(step);
   }
-  if (terms.empty()) return;
+  if (terms.empty() || terms.size() > 2 ||
+      (!in_bounds && (terms.size() > 1 || !is_machine_index(terms[0].first, terms[0].second))))
+    return;
 
   base_ = tile_.scalar(root, part_);
   for (const GetElementPtrInst *step : reverse(steps)) {
