@@ -5,8 +5,10 @@
 #include "simd/item_function.h"
 #include "simd/region_driver.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/full_tiles.h"
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/scalarise.h"
+#include "simd/transform/strided_loops.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -50,6 +52,9 @@ Form vector_form(Function &item, const Options &options, PassRunner &passes) {
   passes.run(item, "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>");
   Form form{&item, PrivateSpace(tile_capacity(item, options)), {}, true};
   form.settle(passes);
+  if (options.thorough && !options.sub_group_size &&
+      step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options)))
+    form.settle(passes);
   if (private_array_bytes(item) != 0 || any_of(item.getEntryBlock(), IsaPred<AllocaInst>)) {
     interleave_private_arrays(item, form.barriers, form.space);
     passes.run(item, tidy);
@@ -103,6 +108,8 @@ GroupFunction build_group_function(Function &item, Options options, PassRunner &
     make_canonical(*region.function, passes);
     Layout layout;
     if (form.is_scalarised) {
+      if (options.thorough && add_full_tile_path(ShapeAnalysis(BlockOrder(*region.function), options)))
+        make_canonical(*region.function, passes);
       const BlockOrder order(*region.function);
       const CostedLayout best = choose_layout(order, options, form.space.tile_capacity());
       if (must_be_vector(options) || regions.regions.size() == 1 ||

@@ -1,6 +1,7 @@
 #include "simd/analysis/cost_model.h"
 
 #include "simd/analysis/access_groups.h"
+#include "simd/analysis/rare_edges.h"
 #include "simd/item_function.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -89,12 +90,12 @@ private:
     if (block.isEntryBlock()) return 1;
     const BasicBlock *opener = order[shapes_.plan().opener(order.index(&block))];
     const double inherited = loops_.isLoopHeader(opener) ? 1 : likelihood_.lookup(opener);
-    const auto *branch = dyn_cast<BranchInst>(opener->getTerminator());
-    if (block.getSinglePredecessor() != opener || !branch || branch->isUnconditional()) return inherited;
-    const unsigned side = branch->getSuccessor(1) == &block;
-    if (uint64_t weights[2];
-        extractBranchWeights(*branch, weights[0], weights[1]) && weights[side] * 100 < weights[1 - side])
+    if (all_of(predecessors(&block), [&](const BasicBlock *from) { return is_rare_edge(*from, block); }))
       return inherited * 0.001;
+    const auto *branch = dyn_cast<BranchInst>(opener->getTerminator());
+    if (block.getSinglePredecessor() != opener || !branch || branch->isUnconditional() || hasBranchWeightMD(*branch))
+      return inherited;
+    const unsigned side = branch->getSuccessor(1) == &block;
     const Loop *loop = loops_.getLoopFor(opener);
     const bool other_side_leaves = loop && !loop->contains(branch->getSuccessor(1 - side));
     return inherited * (other_side_leaves || (!is_scalar() && shapes_.branch_diverges(opener)) ? 1 : 0.75);

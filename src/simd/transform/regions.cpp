@@ -39,13 +39,16 @@ public:
     separate_counters(starts_, ShapeAnalysis(order, options));
     const ShapeAnalysis group(order, options);
     rematerialise(starts_, group);
-    result_.may_part = any_of(starts_, [&](const BasicBlock *block) { return group.is_masked(block); });
 
     for (BasicBlock *block : starts_)
       find_if(*block, [](Instruction &call) { return primitive_of(call) == Primitive::Barrier; })->eraseFromParent();
     starts_.push_back(&item.getEntryBlock());
     sort(starts_, [&](BasicBlock *a, BasicBlock *b) { return order.index(a) < order.index(b); });
-    for (const auto [index, block] : enumerate(starts_)) region_at_[block] = index;
+    for (const auto [index, block] : enumerate(starts_)) {
+      region_at_[block] = index;
+      is_partial_.push_back(group.is_masked(block));
+    }
+    result_.may_part = is_partial_.any();
     find_carried(group);
     assign_slots();
   }
@@ -177,7 +180,10 @@ private:
     for (const auto &[value, carried] : carried_)
       if (carried.live[successor] && blocks.contains(value->getParent()))
         store(builder, slots_[carried.slot], builder.CreateLoad(value->getType(), copies[carried.variable]), region);
-    if (result_.may_part) store(builder, waiting_at_, builder.getInt32(successor), region);
+    if (any_of(blocks, [&](const BasicBlock *from) {
+          return is_partial_[region_at_.lookup(from)] || is_partial_[region_at_.lookup(from->getSingleSuccessor())];
+        }))
+      store(builder, waiting_at_, builder.getInt32(successor), region);
     if (successor != 0) {
       store(builder, {{}, successor}, builder.getInt8(1), region);
       region.successors.push_back(successor);
@@ -219,7 +225,7 @@ private:
     sort(region.successors);
 
     IRBuilder<> builder(entry);
-    if (result_.may_part && index != 0) {
+    if (is_partial_[index]) {
       BasicBlock *resume = BasicBlock::Create(context_, "resume", &function);
       BasicBlock *elsewhere = BasicBlock::Create(context_, "elsewhere", &function);
       Value *place = load(builder, waiting_at_, builder.getInt32Ty());
@@ -243,6 +249,7 @@ private:
   std::vector<BasicBlock *> starts_;
   DenseMap<const BasicBlock *, unsigned> region_at_;
   MapVector<Instruction *, Carried> carried_;
+  BitVector is_partial_; ///< By region: whether only some of the work-items may come to it.
   std::vector<Slot> slots_;
   Slot waiting_at_;
   Regions result_;

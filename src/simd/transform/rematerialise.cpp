@@ -9,16 +9,6 @@ using namespace llvm;
 namespace runnel::simd {
 namespace {
 
-/// The instruction that advances a header's phi by a uniform amount, if there is one.
-Instruction *uniform_step(PHINode &counter, const Loop &loop, const ShapeAnalysis &group) {
-  auto *step = dyn_cast<Instruction>(counter.getIncomingValueForBlock(loop.getLoopLatch()));
-  if (!step || !counter.getType()->isIntOrPtrTy() || !is_contained(step->operands(), &counter)) return nullptr;
-  if (step->getOpcode() != Instruction::Add && !(isa<GetElementPtrInst>(step) && step->getOperand(0) == &counter))
-    return nullptr;
-  const auto varies = [&](const Value *operand) { return !group.is_uniform(operand); };
-  return count_if(step->operands(), varies) == 1 ? step : nullptr;
-}
-
 void separate(PHINode &counter, Instruction &step, const Loop &loop) {
   Value *start = counter.getIncomingValueForBlock(loop.getLoopPreheader());
   const bool is_pointer = counter.getType()->isPointerTy();
@@ -96,6 +86,15 @@ private:
 };
 
 } // namespace
+
+Instruction *uniform_step(PHINode &counter, const Loop &loop, const ShapeAnalysis &group) {
+  auto *step = dyn_cast<Instruction>(counter.getIncomingValueForBlock(loop.getLoopLatch()));
+  if (!step || !counter.getType()->isIntOrPtrTy() || !is_contained(step->operands(), &counter)) return nullptr;
+  if (step->getOpcode() != Instruction::Add && !(isa<GetElementPtrInst>(step) && step->getOperand(0) == &counter))
+    return nullptr;
+  const auto varies = [&](const Value *operand) { return !group.is_uniform(operand); };
+  return count_if(step->operands(), varies) == 1 ? step : nullptr;
+}
 
 void separate_counters(const Barriers &barriers, const ShapeAnalysis &group) {
   SmallVector<std::tuple<PHINode *, Instruction *, const Loop *>> counters;

@@ -5,6 +5,9 @@
 
 namespace runnel::simd {
 
+/// The instruction that advances a header's phi by a uniform amount, if there is one.
+llvm::Instruction *uniform_step(llvm::PHINode &counter, const llvm::Loop &loop, const ShapeAnalysis &group);
+
 /// In loops that hold a barrier, rewrites a counter with a per-item start and a uniform step as the sum of that start
 /// and a uniform counter, which is then all that has to cross the barrier.
 void separate_counters(const Barriers &barriers, const ShapeAnalysis &group);

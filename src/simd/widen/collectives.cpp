@@ -98,10 +98,10 @@ Value *ballot(Tile &tile, const CallInst &call, unsigned part) {
 }
 
 Value *all_agree(Tile &tile, const CallInst &call) {
+  if (!tile.mask.empty()) return tile.builder.getFalse(); // At a group's edge the general code will do.
   Value *agreed = nullptr;
   for (unsigned part = 0; part < tile.layout.parts(); ++part) {
     Value *flags = tile.builder.CreateFreeze(tile.vector(call.getArgOperand(0), part));
-    flags = tile.where_on(part, flags, Constant::getAllOnesValue(flags->getType()));
     agreed = agreed ? tile.builder.CreateAnd(agreed, flags) : flags;
   }
   return tile.all(agreed);

@@ -1,5 +1,6 @@
 #include "simd/widen/linearise.h"
 
+#include "simd/analysis/rare_edges.h"
 #include "simd/widen/arithmetic.h"
 #include "simd/widen/collectives.h"
 #include "simd/widen/memory.h"
@@ -100,8 +101,9 @@ private:
   bool needs_no_test(unsigned block, unsigned skip_target) const {
     const BasicBlock &original = *order_[block];
     const BasicBlock *successor = original.getSingleSuccessor();
-    if (rarity(block)) return false;
-    if (!successor || !opens_[block].empty() || plan_.next(block, order_.index(successor)) != skip_target) return false;
+    if (!successor || is_rare(block) || !opens_[block].empty() ||
+        plan_.next(block, order_.index(successor)) != skip_target)
+      return false;
     unsigned size = 0;
     for (const Instruction &instruction : drop_end(original)) {
       if (isa<PHINode>(instruction)) continue;
@@ -112,16 +114,9 @@ private:
     return true;
   }
 
-  /// The weights of the one branch that leads to the block, if it says that the block is rare.
-  MDNode *rarity(unsigned block) const {
-    const BasicBlock *from = order_[block]->getSinglePredecessor();
-    uint64_t weights[2] = {};
-    if (!from || !isa<BranchInst>(from->getTerminator()) || from->getSingleSuccessor() ||
-        !extractBranchWeights(*from->getTerminator(), weights[0], weights[1]))
-      return nullptr;
-    const unsigned side = from->getTerminator()->getSuccessor(1) == order_[block];
-    return weights[side] * 100 < weights[1 - side] ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()
-                                                   : nullptr;
+  bool is_rare(unsigned block) const {
+    return all_of(predecessors(order_[block]),
+                  [&](const BasicBlock *from) { return is_rare_edge(*from, *order_[block]); });
   }
 
   void enter(unsigned block) {
@@ -132,7 +127,8 @@ private:
       Value *waiting = tile_.mask[0];
       for (Value *part : drop_begin(tile_.mask)) waiting = builder_.CreateOr(waiting, part);
       BasicBlock *body = tile_.new_block(order_[block]->getName() + ".on");
-      builder_.CreateCondBr(tile_.any(waiting), body, heads_[*skip], rarity(block));
+      builder_.CreateCondBr(tile_.any(waiting), body, heads_[*skip],
+                            is_rare(block) ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights() : nullptr);
       builder_.SetInsertPoint(body);
     }
     for (const PHINode &phi : order_[block]->phis())

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/ProfDataUtils.h>
+
+namespace runnel::simd {
+
+/// Whether branch weights say that control almost never goes this way.
+inline bool is_rare_edge(const llvm::BasicBlock &from, const llvm::BasicBlock &to) {
+  const auto *branch = llvm::dyn_cast<llvm::BranchInst>(from.getTerminator());
+  uint64_t weights[2] = {};
+  if (!branch || branch->isUnconditional() || !llvm::extractBranchWeights(*branch, weights[0], weights[1]))
+    return false;
+  const unsigned side = branch->getSuccessor(1) == &to;
+  return weights[side] * 100 < weights[1 - side];
+}
+
+} // namespace runnel::simd

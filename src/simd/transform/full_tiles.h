@@ -1,0 +1,11 @@
+#pragma once
+
+#include "simd/analysis/shape_analysis.h"
+
+namespace runnel::simd {
+
+/// Where a region begins with tests such as `if (i < n)` that guard most of its work, adds a copy for tiles in which
+/// every work-item passes them. That copy needs no masks, so its rows can share loads. Returns whether it did.
+bool add_full_tile_path(const ShapeAnalysis &group);
+
+} // namespace runnel::simd
