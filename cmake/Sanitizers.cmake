@@ -5,7 +5,7 @@ if(NOT RUNNEL_SANITIZE)
   return()
 endif()
 
-set(sanitizer_flags -fsanitize=${RUNNEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -gline-tables-only)
+set(sanitizer_flags -fsanitize=${RUNNEL_SANITIZE} -fno-sanitize-recover=all -O0 -gline-tables-only)
 foreach(target support runtime api)
   target_compile_options(${target} PRIVATE ${sanitizer_flags})
 endforeach()

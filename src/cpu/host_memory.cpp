@@ -1,11 +1,15 @@
 #include "cpu/host_memory.h"
 
+#include "cpu/host_resources.h"
+#include "runtime/threads.h"
 #include "support/error.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <mutex>
 
 namespace runnel::cpu {
 namespace {
@@ -51,23 +55,61 @@ private:
   std::byte *data_;
 };
 
+/// Keeps the pages of large objects that have been released. Pipelines make and drop such objects at every step, and
+/// having the system zero fresh pages takes as long as a simple kernel does. The system may still take them back.
+class PageRecycler {
+public:
+  /// At least `size` bytes, or none if there is no room.
+  std::span<std::byte> take(size_t size) {
+    const std::lock_guard lock(mutex_);
+    const auto fits = [&](auto pages) { return pages.size() >= size && pages.size() <= size + size / 4; };
+    if (const auto found = std::ranges::find_if(kept_, fits); found != kept_.end()) return std::exchange(*found, {});
+    std::byte *fresh = map_pages(size);
+    if (!fresh) {
+      trim_to(0);
+      fresh = map_pages(size);
+    }
+    return {fresh, fresh ? size : 0};
+  }
+
+  void give_back(std::span<std::byte> pages) {
+    if (pages.size() > budget_ || madvise(pages.data(), pages.size(), MADV_FREE) != 0) return unmap(pages);
+    const std::lock_guard lock(mutex_);
+    trim_to(budget_ - pages.size());
+    const auto gap = std::find_if(kept_.begin(), kept_.end() - 1, [](auto slot) { return slot.empty(); });
+    unmap(std::exchange(*gap, pages));
+    std::rotate(kept_.begin(), gap, gap + 1);
+  }
+
+private:
+  static void unmap(std::span<std::byte> pages) {
+    if (!pages.empty()) munmap(pages.data(), pages.size());
+  }
+  void trim_to(size_t bytes) {
+    for (size_t total = 0; std::span<std::byte> &pages : kept_)
+      if ((total += pages.size()) > bytes) unmap(std::exchange(pages, {}));
+  }
+
+  const size_t budget_ = std::min<size_t>(memory_bytes() / 16, size_t{2} << 30);
+  std::mutex mutex_;
+  std::array<std::span<std::byte>, 8> kept_; ///< The newest first.
+};
+
 class HugePageAllocation final : public Allocation {
 public:
   HugePageAllocation(size_t size, size_t alignment) {
-    const size_t boundary = std::max(alignment, huge_page), offset = next_stagger(32 * page, alignment);
-    mapped_size_ = round_up(boundary + offset + size, page);
-    mapped_ = map_pages(mapped_size_);
-    require(mapped_, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
-    std::byte *start = aligned(mapped_, boundary);
-    madvise(start, offset + size, MADV_HUGEPAGE);
-    data_ = start + offset;
+    const size_t boundary = std::max(alignment, huge_page), stagger_span = 32 * page;
+    pages_ = per_process<PageRecycler>().take(round_up(boundary + stagger_span + size, page));
+    require(!pages_.empty(), CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
+    std::byte *start = aligned(pages_.data(), boundary);
+    madvise(start, stagger_span + size, MADV_HUGEPAGE);
+    data_ = start + next_stagger(stagger_span, alignment);
   }
-  ~HugePageAllocation() override { munmap(mapped_, mapped_size_); }
+  ~HugePageAllocation() override { per_process<PageRecycler>().give_back(pages_); }
   std::byte *data() const override { return data_; }
 
 private:
-  std::byte *mapped_;
-  size_t mapped_size_;
+  std::span<std::byte> pages_;
   std::byte *data_;
 };
 

@@ -6,11 +6,15 @@ constexpr auto relaxed = std::memory_order_relaxed;
 
 void TimeEstimate::record(uint64_t items, uint64_t scalars, uint64_t nanoseconds) {
   const uint64_t before = picoseconds_per_item(), now = nanoseconds * 1000 / items + 1;
+  total_nanoseconds_.store(total_nanoseconds() + nanoseconds, relaxed);
+  // One slow launch among predictable ones was most likely interrupted.
+  const bool doubtful = now > before * 2 && predict(items, scalars) && !last_was_doubtful_.load(relaxed);
+  last_was_doubtful_.store(doubtful, relaxed);
+  if (doubtful) return;
   if (before && scalars != scalars_.load(relaxed))
     steady_changes_.store(now < before * 4 ? steady_changes_.load(relaxed) + 1 : 0, relaxed);
   scalars_.store(scalars, relaxed);
   picoseconds_per_item_.store(now, relaxed);
-  total_nanoseconds_.store(total_nanoseconds() + nanoseconds, relaxed);
 }
 
 std::optional<uint64_t> TimeEstimate::predict(uint64_t items, uint64_t scalars) const {

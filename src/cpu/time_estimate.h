@@ -6,7 +6,7 @@
 
 namespace runnel::cpu {
 
-/// How long one piece of code takes, from its last launch. Launches may race to update it, as it is only a guide.
+/// How long one piece of code takes, from its last launches. Launches may race to update it, as it is only a guide.
 /// All is in integers, because it runs under the host's floating-point traps.
 class TimeEstimate {
 public:
@@ -25,6 +25,7 @@ private:
   std::atomic<uint64_t> total_nanoseconds_{0};
   std::atomic<uint64_t> scalars_{0};
   std::atomic<uint64_t> steady_changes_{0};
+  std::atomic<bool> last_was_doubtful_{false};
 };
 
 } // namespace runnel::cpu

@@ -187,10 +187,15 @@ void WorkerPool::serve_as_stand_in() {
 }
 
 void WorkerPool::help(Event &event, bool seated) {
-  for (Visitor visitor{.awaited = &event, .is_extra = !seated}; !event.ended();) {
-    const uint32_t seen = epoch_;
-    if (work_on_any(visitor)) continue;
-    if (!seated || !spin_until([&] { return event.ended() || epoch_ != seen; })) return;
+  Visitor visitor{.awaited = &event, .is_extra = !seated};
+  uint32_t seen = 0;
+  const auto look = [&] {
+    seen = epoch_;
+    return work_on_any(visitor);
+  };
+  // Only work of its own renews the thread's time to spin, so other queues' posts cannot keep it in the seat.
+  while (!event.ended() &&
+         (look() || (seated && spin_until([&] { return event.ended() || (epoch_ != seen && look()); })))) {
   }
 }
 

@@ -1,7 +1,8 @@
 add_compile_options(-O0) # These files take several times longer to optimise than to run.
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-runnel_test(api_tests SOURCES ${sources})
+runnel_test(api_tests SOURCES ${sources} ${PROJECT_SOURCE_DIR}/src/cpu/time_estimate.cpp)
+target_include_directories(api_tests PRIVATE ${PROJECT_BINARY_DIR}/rooms/cpu)
 
 # Each situation needs a process whose state it controls from the start.
 add_executable(api_guest guest/main.cpp guest/host_state.cpp guest/resources.cpp)

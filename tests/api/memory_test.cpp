@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include <array>
+#include <cstring>
 #include <random>
 #include <set>
 
@@ -213,6 +214,23 @@ TEST_F(Buffers, LargeOnesAreAlignedAndStaggered) {
       offsets.insert(address % 4096);
     }
     EXPECT_EQ(offsets.size(), 4U);
+  }
+}
+
+TEST_F(Buffers, RecycledPagesServeOneObjectAtATime) {
+  std::vector<Memory> live(4);
+  std::vector<int> marks(live.size());
+  std::minstd_rand random(2);
+  for (int round = 1; round <= 24; ++round) {
+    const size_t slot = random() % live.size(), size = (2 << 20) + random() % (1 << 19) * 4;
+    if (live[slot]) {
+      const std::vector<int> seen = read<int>(live[slot]);
+      EXPECT_TRUE(seen[0] == marks[slot] && !std::memcmp(&seen[0], &seen[1], (seen.size() - 1) * sizeof(int)));
+    }
+    finish();
+    live[slot] = Memory(create(clCreateBuffer, context, 0, size, nullptr));
+    marks[slot] = round;
+    CHECK_CL(clEnqueueFillBuffer(queue, live[slot], &round, 4, 0, size, 0, nullptr, nullptr));
   }
 }
 
