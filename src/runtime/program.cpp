@@ -29,7 +29,10 @@ bool Program::has(const Device &device) const { return index_of(device) < device
 
 Program::Build Program::build_on(const Device &device) const {
   const std::lock_guard lock(mutex_);
-  return has(device) ? builds_[index_of(device)] : Build{};
+  Build own = has(device) ? builds_[index_of(device)] : Build{};
+  for (const Device *above = device.parent(); above && own.status == CL_BUILD_NONE; above = above->parent())
+    if (has(*above) && builds_[index_of(*above)].status != CL_BUILD_NONE) return builds_[index_of(*above)];
+  return own;
 }
 
 Program::UnitPointer Program::executable_unit() const {

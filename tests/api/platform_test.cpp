@@ -168,6 +168,19 @@ TEST_F(SubDevices, RefuseImpossiblePartitions) {
   EXPECT_EQ(partition_error({CL_DEVICE_PARTITION_BY_COUNTS, -1, 0, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
 }
 
+TEST_F(SubDevices, InheritABuildForTheirParent) {
+  const std::vector<Device> parts = partition({CL_DEVICE_PARTITION_EQUALLY, 1, 0});
+  const cl_device_id both[] = {device, parts[0]};
+  context = Context(create(clCreateContext, nullptr, 2, both, nullptr, nullptr));
+  queue = Queue(create(clCreateCommandQueue, context, parts[0], 0));
+  const Program built = program(increment_source);
+  CHECK_CL(clBuildProgram(built, 1, &device, "", nullptr, nullptr));
+  EXPECT_EQ(info<cl_build_status>(clGetProgramBuildInfo, built, parts[0], CL_PROGRAM_BUILD_STATUS), CL_BUILD_SUCCESS);
+  const Memory cell = zeros<int>(1);
+  run(Kernel(create(clCreateKernel, built, "increment")), {{1}}, cell);
+  EXPECT_EQ(read<int>(cell)[0], 1);
+}
+
 TEST_F(SubDevices, EachRunsKernelsOnBuffersOfTheirCommonContext) {
   const std::vector<Device> parts = partition({CL_DEVICE_PARTITION_EQUALLY, 1, 0});
   const std::vector<cl_device_id> handles(parts.begin(), parts.end());
