@@ -14,7 +14,8 @@ struct Partition {
 Partition partition_equally(cl_uint units, const cl_device_partition_property *properties) {
   const cl_device_partition_property each = properties[1];
   require(each > 0 && properties[2] == 0, CL_INVALID_VALUE, "CL_DEVICE_PARTITION_EQUALLY takes one positive count");
-  require(each <= units, CL_DEVICE_PARTITION_FAILED, "the device has {} compute units, not {}", units, each);
+  require(each <= units, CL_INVALID_DEVICE_PARTITION_COUNT, "the device has {} compute units, not {}", units, each);
+  require(each < units, CL_DEVICE_PARTITION_FAILED, "one part of {} compute units is the whole device", each);
   return {std::vector<cl_uint>(units / each, each), {properties, properties + 3}};
 }
 
