@@ -26,7 +26,6 @@ void answer_absent_features(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_NODE_MASK_KHR: return reply.value<cl_uint>(0);
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
   case CL_DEVICE_LUID_VALID_KHR: return reply.value<cl_bool>(CL_FALSE);
   case CL_DEVICE_LUID_KHR: return reply.list<cl_uchar>(std::array<cl_uchar, CL_LUID_SIZE_KHR>{});
   // The form is prescribed. This date says that Runnel has not been certified.
@@ -128,6 +127,8 @@ void answer_execution(const Device &device, cl_device_info name, const InfoReply
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply.value<size_t>(info.max_group_size);
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.value<size_t>(info.preferred_group_multiple);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.value<cl_uint>(info.max_group_size / info.sub_group_size);
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    return reply.value<cl_bool>(device.supports("cl_khr_subgroups"));
   case CL_DEVICE_EXECUTION_CAPABILITIES: return reply.value<cl_device_exec_capabilities>(info.execution);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return reply.value<cl_bitfield>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);

@@ -1,6 +1,7 @@
 #include "cpu/launch.h"
 
 #include "cpu/executable.h"
+#include "cpu/fibres.h"
 #include "cpu/host_memory.h"
 #include "cpu/launch_shape.h"
 #include "cpu/printf_output.h"
@@ -77,12 +78,16 @@ public:
 
   /// Runs groups on this thread, and returns the nanoseconds that they took.
   uint64_t run(Claims::Run first, Claims *more) const {
-    const Arena arena(record_.arena_size);
+    const bool fibres = variant_.needs().fibres;
+    const Arena arena(fibres ? arena_size_for_fibres(record_) : record_.arena_size);
     const KernelFloatingPoint floating_point(variant_.source().unit.options.flush_denormals);
     const GroupFunction entry = variant_.entry();
     const cl_ulong start = host_time();
     for (std::optional run = first; run; run = more ? more->next() : std::nullopt)
-      entry(&record_, arena.data(), run->first, run->count);
+      if (fibres)
+        run_as_fibres(entry, record_, arena.data(), run->first, run->count);
+      else
+        entry(&record_, arena.data(), run->first, run->count);
     return host_time() - start;
   }
 

@@ -115,6 +115,40 @@ TEST(Atomics, ExchangeFloatsAndSetFlags) {
   EXPECT_EQ(session.read<int>(winners), std::vector{1});
 }
 
+// Each sub-group waits for the next, so the last must run first. Barriers and private arrays must work meanwhile.
+TEST(SubGroupProgress, IsIndependent) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(
+    kernel void run(global uint *out) {
+      local atomic_uint turn;
+      local uint ranks[100];
+      uint own = get_local_id(0), kept[8];
+      for (uint i = 0; i < 8; i++) kept[(own + i) % 8] = own * i;
+      if (own == 0) atomic_init(&turn, 0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      uint rank = get_num_sub_groups() - 1 - get_sub_group_id(), seen = 0;
+      if (get_sub_group_local_id() == 0) {
+        while ((seen = atomic_load(&turn)) != rank) {}
+        atomic_store(&turn, rank + 1);
+      }
+      ranks[own] = sub_group_broadcast(seen, 0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = 1000 * ranks[get_local_size(0) - 1 - own] + kept[(own + 3) % 8];
+    })",
+                                       "run", "-cl-std=CL3.0");
+  constexpr size_t group_size = 100, count = 3 * group_size + 41;
+  const Memory out = session.zeros<cl_uint>(count);
+  session.run(kernel, {{count}, {group_size}}, out);
+  const auto lanes = info<size_t>(clGetKernelSubGroupInfo, kernel, session.device,
+                                  CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof group_size, &group_size);
+  std::vector<cl_uint> expected(count);
+  for (size_t i = 0; i < count; i++) {
+    const size_t own = i % group_size, last = std::min(group_size, count - (i - own)) - 1;
+    expected[i] = 1000 * (last / lanes - (last - own) / lanes) + 3 * own;
+  }
+  EXPECT_EQ(session.read<cl_uint>(out), expected);
+}
+
 /// Gathers every third element, reverses them in local memory, and sends them out both packed and spread.
 void check_async_copies(const std::string &options, size_t element_bytes) {
   SCOPED_TRACE(options);

@@ -9,6 +9,7 @@
 #include "cpu/codegen/memory_classes.h"
 #include "cpu/codegen/pipelines.h"
 #include "cpu/codegen/retarget.h"
+#include "cpu/codegen/waiting_loops.h"
 #include "cpu/codegen/x86_lowering.h"
 #include "simd/group_function.h"
 #include "support/error.h"
@@ -59,6 +60,7 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
 
 CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
   CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
+  needs.fibres = item.needs_fibres;
   const auto need = [&](unsigned dimension, uint64_t size) {
     needs.vector_shape[dimension % 3] = std::max(needs.vector_shape[dimension % 3], size);
   };
@@ -86,12 +88,13 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
     passes.run(function, pipelines::before_inlining);
   }
   Function &kernel = *module.getFunction(info.name);
-  const Item item = build_item(kernel, info, facts, passes);
+  Item item = build_item(kernel, info, facts, passes);
   kernel.deleteBody();
   classify_memory(*item.function, info, facts);
   passes.run(*item.function, pipelines::before_vectorising);
   passes.run(*item.function, pipelines::unroll);
   classify_memory(*item.function, info, facts); // Again, as loads that were moved have lost their class.
+  item.needs_fibres = info.uses_sub_groups && give_way_in_waiting_loops(*item.function);
   dumps.write_ir(module, "item");
 
   const simd::Options options = vectoriser_options(facts);

@@ -39,6 +39,7 @@ struct CodeNeeds {
   /// Groups whose size is a multiple of this fill the lanes.
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
   uint64_t compile_nanoseconds = 0;
+  uint64_t fibres = 0; ///< 1 if its sub-groups must run as cpu/fibres.h does it.
 };
 
 struct KernelCode {

@@ -73,6 +73,7 @@ private:
     set_uniform(Signature::index(Signature::Arena), builder_.CreatePtrToInt(entry_->getArg(1), size));
     set_uniform(Signature::index(Signature::PrivateOffset), field(offsetof(LaunchRecord, private_offset)));
     set_uniform(Signature::index(Signature::ArenaSize), field(offsetof(LaunchRecord, arena_size)));
+    set_uniform(Signature::index(Signature::SubGroup), field(offsetof(LaunchRecord, sub_group)));
     Value *frame = builder_.CreateIntrinsic(builder_.getPtrTy(), Intrinsic::addressofreturnaddress, {});
     set_uniform(Signature::index(Signature::Frame), builder_.CreatePtrToInt(frame, size));
   }

@@ -13,6 +13,7 @@ struct Item {
   llvm::Function *function = nullptr;  ///< See item_signature.h.
   std::vector<uint64_t> local_offsets; ///< Of each local variable in the arena.
   uint64_t local_bytes = 0;
+  bool needs_fibres = false;
 };
 
 /// Turns a retargeted kernel into the vectoriser's input: one function, with everything inlined but the library's rare

@@ -16,6 +16,7 @@ struct LaunchRecord {
   uint64_t group_count[3];
   uint64_t private_offset; ///< Where local memory ends and private memory starts in the arena.
   uint64_t arena_size;
+  uint64_t sub_group = 0; ///< The only one to run, for code with CodeNeeds::fibres.
 };
 
 /// Runs `count` groups, numbered with dimension 0 fastest, on the calling thread. The arena is that thread's own:
