@@ -76,7 +76,6 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
       require_value(argument, value);
       return k.set_memory(index, &checked_image(k, argument, handle_at<cl_mem>(argument, size, value)));
     case ArgumentKind::Sampler:
-      require_value(argument, value);
       return k.set_sampler(index, lookup<Sampler>(handle_at<cl_sampler>(argument, size, value)).bits());
     }
   });

@@ -164,6 +164,11 @@ TEST_F(Kernels, ArgumentsAreChecked) {
   EXPECT_EQ(clEnqueueTask(queue, mixed, 0, nullptr, nullptr), CL_INVALID_KERNEL_ARGS);
 }
 
+TEST_F(Kernels, MissingSamplerIsAnInvalidSampler) {
+  EXPECT_EQ(clSetKernelArg(kernel("kernel void k(sampler_t s) {}", "k"), 0, sizeof(cl_sampler), nullptr),
+            CL_INVALID_SAMPLER);
+}
+
 TEST_F(Kernels, CloneTakesTheArgumentsAndThenGoesItsOwnWay) {
   set_arguments(mixed, cl_mem{}, Local{4}, cl_int2{{0, 1}}, out);
   const Kernel clone(create(clCloneKernel, mixed));
