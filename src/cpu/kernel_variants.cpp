@@ -4,6 +4,8 @@
 #include "support/log.h"
 #include "support/settings.h"
 
+#include <bit>
+
 namespace runnel::cpu {
 namespace {
 
@@ -23,11 +25,11 @@ Specialise when_to_specialise() {
 
 } // namespace
 
-KernelVariants::Line &KernelVariants::line_for(const Launch &launch) {
+KernelVariants::Line &KernelVariants::line_for(const Launch &launch, const Grouping &grouping) {
   for (Line &line : lines_)
-    if (hold_for(line.first->facts(), source_.info, launch)) return line;
+    if (hold_for(line.first->facts(), source_.info, launch, grouping)) return line;
 
-  const LaunchFacts all = all_facts(source_.info, launch);
+  const LaunchFacts all = all_facts(source_.info, launch, grouping);
   LaunchFacts facts = all;
   keep_stable(facts, source_.info);
   // A kernel that has already surprised us may do so often, so each new line promises less than the one before.
@@ -45,21 +47,42 @@ bool KernelVariants::has_earned_compile(const Line &line) const {
   if (when_to_specialise() != Specialise::Hot) return when_to_specialise() == Specialise::Always;
   if (!line.first->entry()) return false;
   // The wait doubles each time, so that a kernel whose arguments keep changing is compiled only a few times.
-  const uint64_t spent = line.first->time().total_nanoseconds() - line.nanoseconds_repaid;
-  return spent > line.nanoseconds_repaid + line.first->compile_nanoseconds() * threads_;
+  const uint64_t spent = line.first->time().total_nanoseconds() - line.first_repaid;
+  return spent > line.first_repaid + line.first->compile_nanoseconds() * threads_;
 }
 
-Variant &KernelVariants::choose(const Launch &launch) {
+Variant &KernelVariants::choose_hot(Line &line) {
+  if (line.trial) {
+    if (Variant *next = line.trial->next()) return *next;
+    line.best = &line.trial->winner();
+    line.best_repaid = line.best->time().total_nanoseconds();
+    line.trial.reset();
+    log("kernel {} runs fastest as {}", source_.info.name,
+        line.best == line.first ? "first compiled" : fmt::format("attempt {}", line.best->facts().attempt));
+  }
+  const uint64_t untried = line.hot->entry() ? line.hot->needs().attempts >> line.last_attempt >> 1 : 0;
+  if (!untried) return *line.best;
+  const uint64_t spent = line.best->time().total_nanoseconds() - line.best_repaid;
+  if (spent < 4 * variants_.back().compile_nanoseconds() * threads_) return *line.best;
+
+  LaunchFacts facts = line.hot->facts();
+  facts.attempt = line.last_attempt += std::countr_zero(untried) + 1;
+  return *line.trial.emplace(*line.best, variants_.emplace_back(source_, std::move(facts))).next();
+}
+
+Variant &KernelVariants::choose(const Launch &launch, const Grouping &grouping) {
   const std::lock_guard lock(mutex_);
-  Line &line = line_for(launch);
-  if (line.hot && hold_for(line.hot->facts(), source_.info, launch)) return *line.hot;
-  if (!hold_for(line.common, source_.info, launch)) keep_common(line.common, all_facts(source_.info, launch));
+  Line &line = line_for(launch, grouping);
+  if (line.hot && hold_for(line.hot->facts(), source_.info, launch, grouping)) return choose_hot(line);
+  if (!hold_for(line.common, source_.info, launch, grouping))
+    keep_common(line.common, all_facts(source_.info, launch, grouping));
   if (!has_earned_compile(line)) return *line.first;
 
-  line.nanoseconds_repaid = line.first->time().total_nanoseconds();
   LaunchFacts facts = line.common;
   facts.hot = true;
-  return *(line.hot = &variants_.emplace_back(source_, std::move(facts)));
+  Variant &hot = variants_.emplace_back(source_, std::move(facts));
+  line = {line.first, line.common, &hot, &hot, {}, 0, line.first->time().total_nanoseconds()};
+  return line.first->entry() ? *line.trial.emplace(*line.first, hot).next() : hot;
 }
 
 } // namespace runnel::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cpu/variant.h"
-#include "runtime/command.h"
+#include "cpu/launch_shape.h"
+#include "cpu/trial.h"
 
 #include <list>
 
@@ -9,27 +9,31 @@ namespace runnel::cpu {
 
 /// Decides which facts a kernel is compiled for, and keeps the results. The first code for a launch relies only on
 /// facts that seldom change. Once it has run for about as long as a compile takes, it is made again, thoroughly, for
-/// all that its launches have had in common.
+/// all that its launches have had in common. If it goes on running, the choices that the cost model found close are
+/// tried too. New code has to win on real launches.
 class KernelVariants {
 public:
   KernelVariants(const KernelSource &source, unsigned threads) : source_(source), threads_(threads) {}
 
-  /// The variant to run a launch, whose local size is zero if the groups are free. It may not be prepared yet, and
-  /// lives as long as this.
-  Variant &choose(const Launch &launch);
+  /// The variant to run a launch. It may not be prepared yet, and lives as long as this.
+  Variant &choose(const Launch &launch, const Grouping &grouping);
 
 private:
   /// First code, and what has become of the launches that it could run.
   struct Line {
     Variant *first;
-    Variant *hot = nullptr;
     LaunchFacts common;
-    /// Of the first code's running time, when it last was compiled again.
-    uint64_t nanoseconds_repaid = 0;
+    Variant *hot = nullptr;  ///< The latest that was made for `common`.
+    Variant *best = nullptr; ///< For launches that fit `hot`.
+    std::optional<Trial> trial;
+    unsigned last_attempt = 0;
+    uint64_t first_repaid = 0; ///< The first code's running time when `hot` was made.
+    uint64_t best_repaid = 0;
   };
 
-  Line &line_for(const Launch &launch);
+  Line &line_for(const Launch &launch, const Grouping &grouping);
   bool has_earned_compile(const Line &line) const;
+  Variant &choose_hot(Line &line);
 
   const KernelSource &source_;
   unsigned threads_;

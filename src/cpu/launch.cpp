@@ -160,11 +160,9 @@ private:
 
 Progress start_launch(Event &event, Launch &launch, Seats seats) {
   auto &kernel = static_cast<CpuKernel &>(*launch.kernel);
-  if (may_regroup(kernel.info(), launch.range, seats.count))
-    launch.range.local = {};
-  else if (!launch.range.local[0])
-    launch.range.local = kernel.choose_local_size(launch.range);
-  Variant &variant = kernel.variants().choose(launch);
+  const Grouping grouping = choose_grouping(kernel.info(), launch.range, seats.count);
+  Variant &variant = kernel.variants().choose(launch, grouping);
+  launch.range.local = grouping.local;
   if (variant.entry()) return run_variant(event, launch, variant, seats);
   WorkerPool::get().post(std::make_unique<CompileTask>(event, seats, launch, variant));
   return Progress::Pending;

@@ -52,12 +52,13 @@ bool is_distinct(const Launch::BoundMemory &bound, const Launch &launch) {
 
 } // namespace
 
-LaunchFacts all_facts(const compiler::KernelInfo &kernel, const Launch &launch) {
-  const NDRange &range = launch.range;
+LaunchFacts all_facts(const compiler::KernelInfo &kernel, const Launch &launch, const Grouping &grouping) {
+  const NDRange range = grouping.applied_to(launch.range);
   LaunchFacts facts{.uniform_groups = has_uniform_groups(range),
                     .no_global_offset = range.offset == Size3{},
                     .small = is_small(launch),
-                    .distinct = std::vector<bool>(kernel.arguments.size())};
+                    .distinct = std::vector<bool>(kernel.arguments.size()),
+                    .merged_size = grouping.merged};
   for (size_t d = 0; d < 3; ++d) {
     facts.local_size[d] = local_size(range, d);
     facts.local_multiple[d] = local_multiple(range, d);
@@ -94,15 +95,16 @@ void keep_stable(LaunchFacts &facts, const compiler::KernelInfo &kernel) {
     if (kernel.arguments[index].kind == ArgumentKind::Value) facts.constants[index].reset();
 }
 
-bool hold_for(const LaunchFacts &facts, const compiler::KernelInfo &kernel, const Launch &launch) {
-  const NDRange &range = launch.range;
+bool hold_for(const LaunchFacts &facts, const compiler::KernelInfo &kernel, const Launch &launch,
+              const Grouping &grouping) {
+  const NDRange range = grouping.applied_to(launch.range);
   for (size_t d = 0; d < 3; ++d)
     if ((facts.local_size[d] && facts.local_size[d] != local_size(range, d)) ||
         (facts.global_size[d] && facts.global_size[d] != range.global[d]) ||
         facts.local_multiple[d] > local_multiple(range, d))
       return false;
-  if ((facts.uniform_groups && !has_uniform_groups(range)) || (facts.no_global_offset && range.offset != Size3{}) ||
-      (facts.small && !is_small(launch)))
+  if (facts.merged_size != grouping.merged || (facts.uniform_groups && !has_uniform_groups(range)) ||
+      (facts.no_global_offset && range.offset != Size3{}) || (facts.small && !is_small(launch)))
     return false;
   for (size_t index = 0; index < facts.constants.size(); ++index)
     if (facts.constants[index] && facts.constants[index] != constant(kernel.arguments[index], launch)) return false;

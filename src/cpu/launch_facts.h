@@ -1,13 +1,13 @@
 #pragma once
 
-#include "cpu/codegen/codegen.h"
+#include "cpu/launch_shape.h"
 #include "runtime/command.h"
 
 /// What launches have in common with the facts that code was made for.
 namespace runnel::cpu {
 
-/// Everything that is true of one launch. With no local size, the facts hold for any that choose_free_groups() gives.
-LaunchFacts all_facts(const compiler::KernelInfo &kernel, const Launch &launch);
+/// Everything that is true of one launch. With free groups, the facts hold for any that choose_free_groups() gives.
+LaunchFacts all_facts(const compiler::KernelInfo &kernel, const Launch &launch, const Grouping &grouping);
 
 /// Drops from `facts` whatever `other` does not share.
 void keep_common(LaunchFacts &facts, const LaunchFacts &other);
@@ -16,6 +16,7 @@ void keep_common(LaunchFacts &facts, const LaunchFacts &other);
 void keep_stable(LaunchFacts &facts, const compiler::KernelInfo &kernel);
 
 /// Whether all the facts are true of the launch. Runs for every launch, and so allocates nothing.
-bool hold_for(const LaunchFacts &facts, const compiler::KernelInfo &kernel, const Launch &launch);
+bool hold_for(const LaunchFacts &facts, const compiler::KernelInfo &kernel, const Launch &launch,
+              const Grouping &grouping);
 
 } // namespace runnel::cpu

@@ -24,6 +24,18 @@ size_t choose_extent(size_t global, size_t limit) {
   return whole_vectors ? whole_vectors : largest_divisor(global, limit, 1);
 }
 
+/// Whether the groups are too narrow to fill the lanes, and mean no more to the kernel than their ids.
+bool may_merge(const compiler::KernelInfo &kernel, const Size3 &global, const Size3 &local) {
+  const auto is_local = [](const compiler::ArgumentInfo &argument) {
+    return argument.kind == compiler::ArgumentKind::Local;
+  };
+  if (kernel.uses_barriers || kernel.uses_sub_groups || kernel.local_bytes ||
+      std::ranges::any_of(kernel.arguments, is_local))
+    return false;
+  return local[0] < vector_bytes() / 4 && local[0] < global[0] && global[0] % local[0] == 0 &&
+         global[1] % local[1] == 0 && global[2] % local[2] == 0;
+}
+
 } // namespace
 
 size_t group_size_limit(const compiler::KernelInfo &kernel) {
@@ -47,10 +59,16 @@ Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range
   return local;
 }
 
-bool may_regroup(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads) {
-  if (kernel.observes_groups) return false;
-  // Whoever launches a few groups of one work-item wants a thread for each.
-  return !range.local[0] || volume(range.global) >= threads * widest_vector * (volume(range.local) == 1 ? 16 : 2);
+Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads) {
+  const Size3 named =
+      range.local[0] || !kernel.observes_groups ? range.local : choose_local_size(kernel, range, threads);
+  if (!named[0] || (kernel.observes_groups && !may_merge(kernel, range.global, named))) return {named};
+  const Size3 merged = kernel.observes_groups ? named : Size3{};
+  if (volume(range.global) >= threads * widest_vector * 8) return {{}, merged};
+  if (volume(named) > 1) return {named};
+  // A few groups of one work-item each tend to be long. Every thread should get some, and lanes come second.
+  const size_t lanes = std::min(std::bit_floor(range.global[0] / threads), widest_vector);
+  return lanes >= 4 && range.global[0] % lanes == 0 ? Grouping{{lanes, 1, 1}, merged} : Grouping{named};
 }
 
 Size3 choose_free_groups(const NDRange &range, const LaunchFacts &facts, const CodeNeeds &needs,
@@ -67,7 +85,8 @@ Size3 choose_free_groups(const NDRange &range, const LaunchFacts &facts, const C
     local[d] = facts.local_size[d] ? facts.local_size[d] : std::max(needs.vector_shape[d], facts.local_multiple[d]);
     budget /= local[d];
   }
-  for (const size_t d : prefers_blocks ? Size3{1, 0, 2} : Size3{0, 1, 2}) {
+  const size_t along = needs.column_dimension, across = along == 0 ? 1 : 0, last = 3 - along - across;
+  for (const size_t d : prefers_blocks ? Size3{across, along, last} : Size3{along, across, last}) {
     if (facts.local_size[d] || budget <= 1) continue;
     // Equal pieces, so that the last group is no sliver.
     const size_t steps = (range.global[d] - 1) / local[d] + 1, pieces = (steps - 1) / budget + 1;

@@ -12,8 +12,18 @@ size_t group_size_limit(const compiler::KernelInfo &kernel);
 /// Uniform groups for a launch that names no local size.
 Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads);
 
-/// Whether the launch's groups are free: the kernel cannot tell how it is divided, and gains from our choosing.
-bool may_regroup(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads);
+/// The groups that run, which need not be those that the launch names if work-items share nothing within a group.
+struct Grouping {
+  Size3 local{};  ///< Zeros if they are free, for choose_free_groups().
+  Size3 merged{}; ///< See LaunchFacts::merged_size.
+
+  NDRange applied_to(NDRange range) const {
+    range.local = local;
+    return range;
+  }
+};
+Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads);
+
 /// Groups that suit the code, and keep to its facts. `picoseconds_per_item` is 0 where unknown.
 Size3 choose_free_groups(const NDRange &range, const LaunchFacts &facts, const CodeNeeds &needs,
                          uint64_t picoseconds_per_item, unsigned threads);

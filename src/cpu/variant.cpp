@@ -17,13 +17,13 @@ template <class T> std::string_view bytes_of(const T &value) {
 std::string cache_key_part(const LaunchFacts &facts) {
   // Naming every member makes a new one an error here, until it is part of the key too.
   const auto &[local_size, global_size, local_multiple, uniform_groups, no_global_offset, small, constants, distinct,
-               hot] = facts;
+               hot, merged_size, attempt] = facts;
   std::string part;
-  for (const auto &sizes : {local_size, global_size, local_multiple}) part += bytes_of(sizes);
+  for (const auto &sizes : {local_size, global_size, local_multiple, merged_size}) part += bytes_of(sizes);
   for (const bool flag : {uniform_groups, no_global_offset, small, hot}) part += flag ? '1' : '0';
   for (const auto &constant : constants) constant ? part.append("=").append(bytes_of(*constant)) : part.append("?");
   for (const bool flag : distinct) part += flag ? 'd' : 'a';
-  return part;
+  return part.append(bytes_of(attempt));
 }
 
 template <class Generate>
@@ -51,7 +51,7 @@ void Variant::prepare() {
   if (stored.size() < sizeof needs_) internal_error("a cached kernel is too short");
   const size_t object_size = stored.size() - sizeof needs_;
   std::memcpy(&needs_, &stored[object_size], sizeof needs_);
-  compile_nanoseconds_ = needs_.compile_nanoseconds / (was_cached ? 4 : 1);
+  compile_nanoseconds_ = needs_.compile_nanoseconds / (was_cached ? 8 : 1);
   object_.emplace(std::string_view(stored).substr(0, object_size), source_.variables);
   void *address = object_->address(entry_symbol(source_.info));
   if (!address) internal_error("the code of kernel '" + source_.info.name + "' has no entry");

@@ -31,7 +31,7 @@ public:
   GroupFunction entry() const { return entry_.load(std::memory_order_acquire); }
   const CodeNeeds &needs() const { return needs_; }
   /// What preparing the kernel's next variant may cost: little, if this one was in the cache.
-  uint64_t compile_nanoseconds() const { return compile_nanoseconds_; }
+  uint64_t compile_nanoseconds() const { return entry() ? compile_nanoseconds_ : 0; }
 
 private:
   const KernelSource &source_;

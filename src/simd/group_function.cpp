@@ -26,6 +26,7 @@ struct Form {
   PrivateSpace space;
   Barriers barriers;
   bool is_scalarised = false;
+  bool other_form_is_close = false;
 
   void settle(PassRunner &passes) {
     make_canonical(*item, passes);
@@ -63,6 +64,18 @@ Form vector_form(Function &item, const Options &options, PassRunner &passes) {
   return form;
 }
 
+constexpr uint64_t largest_scalarised = 150'000;
+
+uint64_t scalarised_size(const Function &item) {
+  uint64_t size = 0;
+  for (const Instruction &instruction : instructions(item)) {
+    const auto *vector = dyn_cast<FixedVectorType>(instruction.getType());
+    // Wide vectors fill the registers as they are, so splitting them is worth less compile time.
+    size += !vector ? 0 : vector->getNumElements() * (vector->getNumElements() >= 8 ? 10 : 1);
+  }
+  return size;
+}
+
 bool has_collectives(const Function &item) {
   return any_of(instructions(item), [](const Instruction &instruction) {
     return is_contained({Primitive::SubGroupBarrier, Primitive::Ballot, Primitive::Shuffle, Primitive::Combine},
@@ -70,28 +83,35 @@ bool has_collectives(const Function &item) {
   });
 }
 
-bool must_be_vector(const Options &options) {
-  return options.sub_group_size > 1 || options.forced_width > 1 || options.strategy == Strategy::Vector;
-}
+bool must_be_vector(const Options &options) { return options.sub_group_size > 1 || options.forced_width > 1; }
 
 Form choose_form(Function &item, const Options &options, PassRunner &passes) {
   make_canonical(item, passes);
   const bool is_one_item = options.local_size == std::array<uint64_t, 3>{1, 1, 1};
   const BlockOrder order(item);
-  if (options.sub_group_size <= 1 &&
-      (options.forced_width == 1 || options.strategy == Strategy::Scalar || is_one_item || may_wait_for_others(order)))
+  if (options.sub_group_size <= 1 && (options.forced_width == 1 || is_one_item ||
+                                      scalarised_size(item) > largest_scalarised || may_wait_for_others(order)))
     return scalar_form(item, passes);
   if (must_be_vector(options)) return vector_form(item, options, passes);
 
   const double cost = scalar_cost(ShapeAnalysis(order, options));
   ValueToValueMapTy copies;
   Form vector = vector_form(*CloneFunction(&item, copies), options, passes);
-  if (choose_layout(BlockOrder(*vector.item), options, vector.space.tile_capacity()).cost < cost) {
-    item.eraseFromParent();
-    return vector;
-  }
-  vector.item->eraseFromParent();
-  return scalar_form(item, passes);
+  const double gain = cost / choose_layout(BlockOrder(*vector.item), options, vector.space.tile_capacity()).cost;
+  const bool keeps_vector = (gain > 1) != (options.strategy == Strategy::OtherForm);
+  (keeps_vector ? &item : vector.item)->eraseFromParent();
+  Form form = keeps_vector ? std::move(vector) : scalar_form(item, passes);
+  form.other_form_is_close = gain > 0.4 && gain < 3;
+  return form;
+}
+
+std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, const Options &options) {
+  std::vector<Strategy> rivals;
+  if (form.other_form_is_close) rivals.push_back(Strategy::OtherForm);
+  if (options.forced_width || !form.is_scalarised) return rivals;
+  if (any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; })) rivals.push_back(Strategy::FewerParts);
+  if (all_of(layouts, [](const Layout &layout) { return layout.parts() < 16; })) rivals.push_back(Strategy::MoreParts);
+  return rivals;
 }
 
 } // namespace
@@ -112,12 +132,13 @@ GroupFunction build_group_function(Function &item, Options options, PassRunner &
         make_canonical(*region.function, passes);
       const BlockOrder order(*region.function);
       const CostedLayout best = choose_layout(order, options, form.space.tile_capacity());
-      if (must_be_vector(options) || regions.regions.size() == 1 ||
+      if (must_be_vector(options) || regions.regions.size() == 1 || options.strategy == Strategy::OtherForm ||
           best.cost < scalar_cost(ShapeAnalysis(order, options)))
         layout = best.layout;
     }
     group.layouts.push_back(layout);
   }
+  group.rivals = rivals_of(form, group.layouts, options);
   group.function = drive_regions(regions, group.layouts, options, form.space, name);
   group.bytes_per_item = form.space.group_bytes();
   group.fixed_bytes = form.space.tile_bytes() + group.bytes_per_item * most_pitch_padding;

@@ -15,7 +15,8 @@ struct GroupFunction {
   /// number rounded up to a multiple of 64.
   uint64_t fixed_bytes = 0;
   uint64_t bytes_per_item = 0;
-  std::vector<Layout> layouts; ///< Of each region between barriers.
+  std::vector<Layout> layouts;  ///< Of each region between barriers.
+  std::vector<Strategy> rivals; ///< Those that the cost model cannot rule out.
 };
 
 /// The vectoriser. Takes an item function (item_function.h) into which all that calls a primitive has been inlined,

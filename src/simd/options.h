@@ -13,8 +13,8 @@ struct Target {
   bool fast_gather = false;
 };
 
-/// Which way to run a group. Best leaves it to the cost model.
-enum class Strategy : uint8_t { Best, Scalar, Vector };
+/// The cost model's choice, or a departure from it: scalar for vector or the reverse, or another size of tile.
+enum class Strategy : uint8_t { Best, OtherForm, FewerParts, MoreParts };
 
 struct Options {
   Target target;

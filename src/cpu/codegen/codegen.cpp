@@ -54,6 +54,7 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
           .local_multiple = facts.local_multiple,
           .forced_width = target.forced_width,
           .sub_group_size = sub_group_size(),
+          .strategy = static_cast<simd::Strategy>(facts.attempt),
           .small_objects = facts.small,
           .thorough = facts.hot};
 }
@@ -67,7 +68,9 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
   for (const simd::Layout &layout : group.layouts) {
     need(layout.column_dimension, layout.row_length());
     need(layout.row_dimension, layout.rows);
+    needs.column_dimension = layout.column_dimension % 3;
   }
+  for (const simd::Strategy rival : group.rivals) needs.attempts |= 1U << static_cast<unsigned>(rival);
   return needs;
 }
 
@@ -100,7 +103,8 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
   const simd::Options options = vectoriser_options(facts);
   const simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
   for (const auto [index, layout] : enumerate(group.layouts))
-    log("kernel {}{}, region {}: {}", info.name, facts.hot ? " (hot)" : "", index, layout.describe());
+    log("kernel {}{}, region {}: {}", info.name, facts.hot ? fmt::format(" (hot, attempt {})", facts.attempt) : "",
+        index, layout.describe());
   verify(*group.function);
   Function &entry = *build_entry(*group.function, kernel, info, item, facts);
   drop_unused(module);

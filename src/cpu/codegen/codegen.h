@@ -26,6 +26,10 @@ struct LaunchFacts {
   std::vector<bool> distinct;
   /// Whether the kernel has run long enough to repay a slower compile.
   bool hot = false;
+  /// Zeros, or the size of the groups that the kernel sees where those that run are others, with no regard to them.
+  std::array<uint64_t, 3> merged_size{};
+  /// 0 for the cost model's choice, or one of CodeNeeds::attempts.
+  unsigned attempt = 0;
 
   bool operator==(const LaunchFacts &) const = default;
 };
@@ -38,6 +42,8 @@ struct CodeNeeds {
   uint64_t private_bytes_per_item = 0;
   /// Groups whose size is a multiple of this fill the lanes.
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
+  uint64_t column_dimension = 0; ///< The one that the lanes follow.
+  uint64_t attempts = 0;         ///< A bit for each other LaunchFacts::attempt that might be faster.
   uint64_t compile_nanoseconds = 0;
   uint64_t fibres = 0; ///< 1 if its sub-groups must run as cpu/fibres.h does it.
 };

@@ -27,16 +27,16 @@ public:
     builder_.SetInsertPoint(&call);
     const StringRef name = plain_name(call.getCalledOperand()->getName());
     if (name == "get_global_id") return by_dimension(call, 0, &Lowering::global_id);
-    if (name == "get_local_id") return by_dimension(call, 0, &Lowering::local_id);
-    if (name == "get_group_id") return by_dimension(call, 0, &Lowering::group_id);
+    if (name == "get_local_id") return by_dimension(call, 0, &Lowering::seen_local_id);
+    if (name == "get_group_id") return by_dimension(call, 0, &Lowering::seen_group_id);
     if (name == "get_global_offset") return by_dimension(call, 0, &Lowering::global_offset);
     if (name == "get_global_size") return by_dimension(call, 1, &Lowering::global_size);
-    if (name == "get_local_size") return by_dimension(call, 1, &Lowering::local_size);
-    if (name == "get_enqueued_local_size") return by_dimension(call, 1, &Lowering::enqueued_size);
-    if (name == "get_num_groups") return by_dimension(call, 1, &Lowering::group_count);
+    if (name == "get_local_size") return by_dimension(call, 1, &Lowering::seen_local_size);
+    if (name == "get_enqueued_local_size") return by_dimension(call, 1, &Lowering::seen_enqueued_size);
+    if (name == "get_num_groups") return by_dimension(call, 1, &Lowering::seen_group_count);
     if (name == "get_work_dim") return scalar(Signature::WorkDim);
-    if (name == "get_global_linear_id") return global_linear_id();
-    if (name == "get_local_linear_id") return to_size(param(item_, simd::Param::Linear));
+    if (name == "get_global_linear_id") return linear_id(&Lowering::position, &Lowering::global_size);
+    if (name == "get_local_linear_id") return seen_local_linear_id();
     if (name == "__runnel_is_local") return is_in_space(call.getArgOperand(0), local_space);
     if (name == "__runnel_is_private") return is_in_space(call.getArgOperand(0), private_space);
     if (name == "__runnel_image_format") return image_format(call);
@@ -92,17 +92,43 @@ private:
                               facts_.small);
   }
 
-  Value *global_linear_id() {
+  // What the kernel sees, which differs from the groups that run where those are merged.
+  bool is_merged() const { return facts_.merged_size[0] != 0; }
+  Value *by_merged_size(Instruction::BinaryOps operation, Value *value, unsigned dimension) {
+    return builder_.CreateBinOp(operation, value, ConstantInt::get(value->getType(), facts_.merged_size[dimension]));
+  }
+  Value *position(unsigned dimension) {
+    Value *id = global_id(dimension);
+    return builder_.CreateNUWSub(id, builder_.CreateZExt(global_offset(dimension), id->getType()));
+  }
+  Value *seen_local_id(unsigned d) {
+    return is_merged() ? by_merged_size(Instruction::URem, position(d), d) : local_id(d);
+  }
+  Value *seen_group_id(unsigned d) {
+    return is_merged() ? by_merged_size(Instruction::UDiv, position(d), d) : group_id(d);
+  }
+  Value *seen_group_count(unsigned d) {
+    return is_merged() ? by_merged_size(Instruction::UDiv, global_size(d), d) : group_count(d);
+  }
+  Value *seen_local_size(unsigned d) { return is_merged() ? builder_.getInt32(facts_.merged_size[d]) : local_size(d); }
+  Value *seen_enqueued_size(unsigned d) { return is_merged() ? seen_local_size(d) : enqueued_size(d); }
+
+  Value *seen_local_linear_id() {
+    return is_merged() ? linear_id(&Lowering::seen_local_id, &Lowering::seen_local_size)
+                       : to_size(param(item_, simd::Param::Linear));
+  }
+
+  using Query = Value *(Lowering::*)(unsigned);
+  Value *linear_id(Query id_in, Query size_of) {
     Value *id = builder_.getInt64(0);
     for (const unsigned dimension : {2, 1, 0}) {
-      Value *position = to_size(global_id(dimension));
-      position = builder_.CreateSub(position, to_size(global_offset(dimension)));
-      id = builder_.CreateAdd(builder_.CreateMul(id, to_size(global_size(dimension))), position);
+      id = builder_.CreateMul(id, to_size((this->*size_of)(dimension)));
+      id = builder_.CreateAdd(id, to_size((this->*id_in)(dimension)));
     }
     return id;
   }
 
-  Value *by_dimension(CallInst &call, uint64_t beyond, Value *(Lowering::*query)(unsigned)) {
+  Value *by_dimension(CallInst &call, uint64_t beyond, Query query) {
     Value *asked = call.getArgOperand(0), *result = builder_.getInt64(beyond);
     if (const auto *known = dyn_cast<ConstantInt>(asked))
       return known->getZExtValue() < 3 ? to_size((this->*query)(known->getZExtValue())) : result;

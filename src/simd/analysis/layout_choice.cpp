@@ -25,7 +25,9 @@ CostedLayout estimate(const BlockOrder &order, const Options &options, const Lay
   else if (ragged)
     cost *= 1 + layout.row_length() / 256.0;
   // More parts mean more code, so they must earn their place. So must leaving the order that kernels are written for.
-  return {layout, cost * (1 + 0.04 * std::log2(layout.parts())) * (layout.column_dimension == 0 ? 1 : 1.25)};
+  return {layout,
+          cost * (1 + 0.04 * std::log2(layout.parts()) + (layout.lanes * 4 > options.target.vector_bytes ? 0.3 : 0)) *
+              (layout.column_dimension == 0 ? 1 : 1.25)};
 }
 
 Layout along(unsigned dimension, unsigned lanes, const Options &options) {
@@ -87,6 +89,14 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   const unsigned budget = options.thorough ? 6000 : 600;
   const unsigned most_parts = std::min({options.thorough ? 16U : 4U, widest / single.lanes, budget / size});
   for (const Layout &layout : with_more_parts(single, options, most_parts)) consider(layout);
+  if (options.strategy == Strategy::FewerParts || options.strategy == Strategy::MoreParts) {
+    const unsigned parts = options.strategy == Strategy::FewerParts ? best.layout.parts() / 2 : best.layout.parts() * 2;
+    const CostedLayout chosen = std::exchange(best, {single, std::numeric_limits<double>::infinity()});
+    if (parts > most_parts) return chosen;
+    for (const Layout &layout : with_more_parts(single, options, parts))
+      if (layout.parts() == parts) consider(layout);
+    return {parts > 1 && best.layout.parts() == 1 ? chosen.layout : best.layout, chosen.cost};
+  }
   // Doubles fill a register with half as many lanes, and bytes take more.
   if (!options.sub_group_size && single.lanes == lanes && size < budget)
     for (const unsigned other : {lanes / 2, lanes * 2, lanes * 4}) {
