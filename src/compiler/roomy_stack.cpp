@@ -9,12 +9,19 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#if __has_feature(address_sanitizer)
-#include <sanitizer/asan_interface.h>
-#endif
 #if __has_feature(thread_sanitizer)
 #include <sanitizer/tsan_interface.h>
 #endif
+
+// AddressSanitizer must hear of the switch even if only the host was built with it. Elsewhere these are null.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" {
+[[gnu::weak, gnu::visibility("default")]] void __sanitizer_start_switch_fiber(void **fake_stack, const void *low,
+                                                                              size_t size);
+[[gnu::weak, gnu::visibility("default")]] void __sanitizer_finish_switch_fiber(void *fake_stack, const void **old_low,
+                                                                               size_t *old_size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace runnel::compiler {
 namespace {
@@ -63,8 +70,8 @@ private:
   Stack stack_;
   ucontext_t caller_{};
   std::exception_ptr failure_;
-  [[maybe_unused]] const void *caller_stack_ = nullptr;
-  [[maybe_unused]] size_t caller_stack_size_ = 0;
+  const void *caller_stack_ = nullptr;
+  size_t caller_stack_size_ = 0;
   [[maybe_unused]] void *caller_fiber_ = nullptr;
 };
 
@@ -78,18 +85,22 @@ void Fiber::run() {
   std::fenv_t host_environment;
   std::fegetenv(&host_environment);
   current = this;
-#if __has_feature(address_sanitizer)
   void *fake_stack = nullptr;
-  __sanitizer_start_switch_fiber(&fake_stack, stack_.low(), stack_.size());
-#elif __has_feature(thread_sanitizer)
+  if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(&fake_stack, stack_.low(), stack_.size());
+#if __has_feature(thread_sanitizer)
   caller_fiber_ = __tsan_get_current_fiber();
   void *fiber = __tsan_create_fiber(0);
   __tsan_switch_to_fiber(fiber, 0);
 #endif
-  swapcontext(&caller_, &context);
-#if __has_feature(address_sanitizer)
-  __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
-#elif __has_feature(thread_sanitizer)
+  // In two steps, since AddressSanitizer prints a warning at swapcontext.
+  volatile bool started = false;
+  getcontext(&caller_);
+  if (!started) {
+    started = true;
+    setcontext(&context);
+  }
+  if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
+#if __has_feature(thread_sanitizer)
   __tsan_destroy_fiber(fiber);
 #endif
   current = nullptr;
@@ -99,9 +110,8 @@ void Fiber::run() {
 
 void Fiber::enter() {
   Fiber &self = *current;
-#if __has_feature(address_sanitizer)
-  __sanitizer_finish_switch_fiber(nullptr, &self.caller_stack_, &self.caller_stack_size_);
-#endif
+  if (__sanitizer_finish_switch_fiber)
+    __sanitizer_finish_switch_fiber(nullptr, &self.caller_stack_, &self.caller_stack_size_);
   std::fesetenv(FE_DFL_ENV);
   std::exception_ptr failure;
   try {
@@ -114,9 +124,8 @@ void Fiber::enter() {
 
 void Fiber::leave(std::exception_ptr failure) {
   failure_ = std::move(failure);
-#if __has_feature(address_sanitizer)
-  __sanitizer_start_switch_fiber(nullptr, caller_stack_, caller_stack_size_);
-#elif __has_feature(thread_sanitizer)
+  if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(nullptr, caller_stack_, caller_stack_size_);
+#if __has_feature(thread_sanitizer)
   __tsan_switch_to_fiber(caller_fiber_, 0);
 #endif
   setcontext(&caller_);
