@@ -3,9 +3,10 @@
 
 typedef struct {
   real half_turn, per_radian;
+  real quarter_turn_rest; // What half_turn / 2 lost in rounding.
 } Unit;
-#define RADIANS ((Unit){M_PI, 1})
-#define HALF_TURNS ((Unit){1, M_1_PI})
+#define RADIANS ((Unit){M_PI, 1, HALF_PI_HIGH - (real)M_PI / 2 + HALF_PI_MIDDLE})
+#define HALF_TURNS ((Unit){1, M_1_PI, 0})
 
 // asin(a) for a <= 1/2, and otherwise acos(a) / 2.
 HELPER real folded_arc_sine(real a, Unit unit) {
@@ -26,7 +27,7 @@ HELPER real arc_cosine(real x, Unit unit) {
 // The angle of a slope q between 0 and 1, or of 1 / q if it is `steep`.
 HELPER real slope_angle(real q, bool steep, Unit unit) {
   real z = q * q, angle = madd(q * z, POLYNOMIAL(z, ARC_TANGENT), q) * unit.per_radian;
-  return pick(steep, unit.half_turn / 2 - angle, angle);
+  return pick(steep, unit.half_turn / 2 - (angle - unit.quarter_turn_rest), angle);
 }
 
 HELPER real arc_tangent(real x, Unit unit) {
