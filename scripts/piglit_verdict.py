@@ -9,7 +9,7 @@ from pathlib import Path
 
 def outcomes(results: Path) -> dict[str, str]:
     """By name, counted as `piglit summary` does: a test with subtests stands for them, unless it crashed."""
-    found = {}
+    found: dict[str, str] = {}
     for name, test in json.loads(bz2.decompress(results.read_bytes()))["tests"].items():
         subtests = {f"{name}@{part}": result for part, result in test["subtests"].items() if part != "__type__"}
         found |= subtests
@@ -22,7 +22,9 @@ def main(results: Path, known_failures: Path) -> int:
     known = {line for line in known_failures.read_text().splitlines() if line and not line.startswith("#")}
     found = outcomes(results)
     surprises = {
-        name: result for name, result in found.items() if result not in (("fail",) if name in known else ("pass", "skip"))
+        name: result
+        for name, result in found.items()
+        if result not in (("fail",) if name in known else ("pass", "skip"))
     }
     for name, result in sorted(surprises.items()):
         print(f"unexpected {result}: {name}")

@@ -39,8 +39,9 @@ def content_hash(path: Path) -> str:
 
 
 def passes(build: Path, source: Path, inputs: list[str]) -> bool:
+    """With no inputs, as for a file that is not built by default, an earlier pass does not count."""
     record = PASSED / hashlib.sha256("\n".join(inputs).encode()).hexdigest()
-    if record.exists():
+    if inputs and record.exists():
         return True
     done = subprocess.run([TIDY, "--quiet", "-p", build, source], text=True, capture_output=True, check=False)
     if done.returncode:
@@ -61,9 +62,9 @@ def main(build: Path) -> int:
             if source.suffix != ".cpp" or source.is_relative_to(build) or source in results:
                 continue
             rules = [folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()]
-            contents = [content_hash(path) for path in rules + included[source]]
+            contents = [content_hash(path) for path in rules + included.get(source, [])]
             inputs = [version, entry["command"].replace(str(ROOT), ""), *contents]
-            results[source] = pool.submit(passes, build, source, inputs)
+            results[source] = pool.submit(passes, build, source, inputs if source in included else [])
     failed = sum(not result.result() for result in results.values())
     print(f"clang-tidy found faults in {failed} of {len(results)} files")
     return 1 if failed or not results else 0

@@ -12,7 +12,8 @@ foreach(seeds 1-100 101-200)
 endforeach()
 
 # The comparison can fail: these macros change what a kernel computes, and send its stores far out of bounds.
-set(sabotage random-kernels --seeds 1-60 --max-failures 1 --config)
+# The first seed is a short kernel with an atomic, which is quick to shrink.
+set(sabotage random-kernels --seeds 396-460 --max-failures 1 --config)
 add_test(NAME random.reports_a_wrong_result COMMAND ${sabotage} RUNNEL_BUILD_OPTIONS=-Datomic_add=atomic_sub --shrink)
 set_tests_properties(random.reports_a_wrong_result PROPERTIES
                      PASS_REGULAR_EXPRESSION "the results differ.*atomic_add.*Rerun: .* --cuts [0-9,]+\n")
