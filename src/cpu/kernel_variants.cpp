@@ -48,7 +48,7 @@ bool KernelVariants::has_earned_compile(const Line &line) const {
   if (!line.first->entry()) return false;
   // The wait doubles each time, so that a kernel whose arguments keep changing is compiled only a few times.
   const uint64_t spent = line.first->time().total_nanoseconds() - line.first_repaid;
-  return spent > line.first_repaid + line.first->compile_nanoseconds() * threads_;
+  return spent > line.first_repaid + line.first->compile_nanoseconds() * threads_ / 3;
 }
 
 Variant &KernelVariants::choose_hot(Line &line) {
@@ -63,7 +63,7 @@ Variant &KernelVariants::choose_hot(Line &line) {
   const uint64_t untried = line.hot->entry() ? line.hot->needs().attempts >> line.last_attempt >> 1 : 0;
   if (!untried) return *line.best;
   const uint64_t spent = line.best->time().total_nanoseconds() - line.best_repaid;
-  if (spent < 4 * variants_.back().compile_nanoseconds() * threads_) return *line.best;
+  if (spent < 2 * variants_.back().compile_nanoseconds() * threads_) return *line.best;
 
   LaunchFacts facts = line.hot->facts();
   facts.attempt = line.last_attempt += std::countr_zero(untried) + 1;

@@ -8,9 +8,9 @@
 namespace runnel::cpu {
 
 /// Decides which facts a kernel is compiled for, and keeps the results. The first code for a launch relies only on
-/// facts that seldom change. Once it has run for about as long as a compile takes, it is made again, thoroughly, for
-/// all that its launches have had in common. If it goes on running, the choices that the cost model found close are
-/// tried too. New code has to win on real launches.
+/// facts that seldom change. Once it has run for a third of the time that a compile takes, it is made again,
+/// thoroughly, for all that its launches have had in common. If it goes on running, the choices that the cost model
+/// found close are tried too. New code has to win on real launches.
 class KernelVariants {
 public:
   KernelVariants(const KernelSource &source, unsigned threads) : source_(source), threads_(threads) {}

@@ -66,15 +66,17 @@ Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &rang
   const Size3 merged = kernel.observes_groups ? named : Size3{};
   if (volume(range.global) >= threads * widest_vector * 8) return {{}, merged};
   if (volume(named) > 1) return {named};
-  // A few groups of one work-item each tend to be long. Every thread should get some, and lanes come second.
-  const size_t lanes = std::min(std::bit_floor(range.global[0] / threads), widest_vector);
-  return lanes >= 4 && range.global[0] % lanes == 0 ? Grouping{{lanes, 1, 1}, merged} : Grouping{named};
+  // A few groups of one work-item each tend to be long. Four at a time hide each other's latency, and
+  // more would read more streams than the cache has ways.
+  constexpr size_t lanes = 4;
+  return range.global[0] >= lanes * threads && range.global[0] % lanes == 0 ? Grouping{{lanes, 1, 1}, merged}
+                                                                            : Grouping{named};
 }
 
 Size3 choose_free_groups(const NDRange &range, const LaunchFacts &facts, const CodeNeeds &needs,
                          uint64_t picoseconds_per_item, unsigned threads) {
-  constexpr size_t groups_per_thread = 8, largest_useful = 4096, long_running = 4000, short_launch = 3'000'000;
-  const size_t items = volume(range.global);
+  constexpr size_t groups_per_thread = 8, long_running = 4000, short_launch = 3'000'000;
+  const size_t items = volume(range.global), largest_useful = needs.private_bytes_per_item ? 2048 : 32768;
   const bool is_short = picoseconds_per_item && items <= short_launch / picoseconds_per_item;
   size_t budget = std::min(is_short ? items : items / (threads * groups_per_thread), largest_useful);
   // Work-items that loop for long tend to share what their neighbours above and below read. The others stream rows.

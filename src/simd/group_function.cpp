@@ -53,9 +53,6 @@ Form vector_form(Function &item, const Options &options, PassRunner &passes) {
   passes.run(item, "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>");
   Form form{&item, PrivateSpace(tile_capacity(item, options)), {}, true};
   form.settle(passes);
-  if (options.thorough && !options.sub_group_size &&
-      step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options)))
-    form.settle(passes);
   if (private_array_bytes(item) != 0 || any_of(item.getEntryBlock(), IsaPred<AllocaInst>)) {
     interleave_private_arrays(item, form.barriers, form.space);
     passes.run(item, tidy);
@@ -89,6 +86,8 @@ Form choose_form(Function &item, const Options &options, PassRunner &passes) {
   make_canonical(item, passes);
   const bool is_one_item = options.local_size == std::array<uint64_t, 3>{1, 1, 1};
   const BlockOrder order(item);
+  if (options.thorough && !is_one_item && !options.sub_group_size && options.forced_width != 1)
+    step_strided_loops_together(ShapeAnalysis(order, options));
   if (options.sub_group_size <= 1 && (options.forced_width == 1 || is_one_item ||
                                       scalarised_size(item) > largest_scalarised || may_wait_for_others(order)))
     return scalar_form(item, passes);

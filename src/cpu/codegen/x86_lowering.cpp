@@ -5,6 +5,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -66,6 +67,21 @@ void lower_primitives(Function &function) {
     } else if (instruction.isAtomic() && getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread) {
       unlock(instruction);
     }
+  }
+}
+
+void lower_single_lane_stores(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *store = dyn_cast<IntrinsicInst>(&instruction);
+    if (!store || store->getIntrinsicID() != Intrinsic::masked_store) continue;
+    Value *mask = store->getArgOperand(2);
+    const APInt lanes = isa<Constant>(mask) ? possiblyDemandedEltsInMask(mask) : APInt();
+    if (!lanes.isPowerOf2()) continue;
+    IRBuilder<> builder(store);
+    Value *value = builder.CreateExtractElement(store->getArgOperand(0), lanes.logBase2());
+    builder.CreateAlignedStore(
+        value, builder.CreateConstGEP1_32(value->getType(), store->getArgOperand(1), lanes.logBase2()), Align(1));
+    store->eraseFromParent();
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ProfDataUtils.h>
 
 #include <cmath>
@@ -35,6 +36,31 @@ bool is_free(const Instruction &instruction) {
          instruction.isLifetimeStartOrEnd();
 }
 
+/// Whether it is the counter, give or take values that the loop leaves alone.
+bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
+  if (value == &counter) return true;
+  const auto *step = dyn_cast<Instruction>(value);
+  if (!step || !(isa<CastInst, GetElementPtrInst>(step) || step->getOpcode() == Instruction::Add)) return false;
+  auto moving =
+      make_filter_range(step->operands(), [&](const Value *operand) { return !loop.isLoopInvariant(operand); });
+  return hasSingleElement(moving) && counts_with(*moving.begin(), counter, loop);
+}
+
+/// Whether LLVM is likely to widen a work-item's own loop: it carries only a counter, and walks arrays with it.
+bool suits_loop_vectoriser(const Loop &loop) {
+  if (!loop.isInnermost() || !loop.getExitingBlock() || !hasSingleElement(loop.getHeader()->phis())) return false;
+  const PHINode &counter = *loop.getHeader()->phis().begin();
+  using namespace PatternMatch;
+  if (!match(counter.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&counter), m_One()))) return false;
+  return all_of(loop.blocks(), [&](const BasicBlock *block) {
+    return all_of(*block, [&](const Instruction &instruction) {
+      if (instruction.getType()->isVectorTy() || instruction.isAtomic()) return false;
+      const Value *address = getLoadStorePointerOperand(&instruction);
+      return address ? counts_with(address, counter, loop) : !instruction.mayReadOrWriteMemory();
+    });
+  });
+}
+
 /// The straight-line code of one loop, without its inner loops.
 struct Body {
   double busy = 0; ///< Cycles in which the processor issues its work.
@@ -57,7 +83,8 @@ public:
       const double spilled =
           std::max(0.0, body.most_live - target_.vector_registers + 2) / std::max(body.most_live, 1.0);
       const double exposed = body.longest_chain * body.instructions / (body.instructions + window);
-      total += iterations(loop) * std::max({body.busy * (1 + spilled) + 1, body.recurrence, exposed});
+      total += iterations(loop) * std::max({body.busy * (1 + 0.7 * spilled) + 1, body.recurrence, exposed}) /
+               (is_scalar() && loop && suits_loop_vectoriser(*loop) ? target_.vector_bytes / 8 : 1);
     }
     return total / layout_.width();
   }
@@ -134,7 +161,7 @@ private:
 
   double narrow_cost(const Instruction &instruction) const {
     if (is_free(instruction) || (isa<CastInst>(instruction) && instruction.getType()->isIntOrPtrTy())) return 0;
-    if (instruction.isAtomic()) return 10;
+    if (instruction.isAtomic()) return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? 1.5 : 15;
     if (is_real_call(instruction) || isa<MemIntrinsic>(instruction)) return 20;
     Type *type = isa<StoreInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
     const double vectors = is_scalar() ? registers(type) : 1;
@@ -177,7 +204,7 @@ private:
 
   double branch_cost(const BasicBlock &block) const {
     if (!shapes_.branch_diverges(&block)) return block.getSingleSuccessor() ? 0 : 0.5;
-    return is_scalar() ? 2 : 1.5 + layout_.parts();
+    return is_scalar() ? 2 : 2 + 0.5 * layout_.parts();
   }
 
   void find_last_uses() {

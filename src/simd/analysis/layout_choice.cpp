@@ -25,9 +25,21 @@ CostedLayout estimate(const BlockOrder &order, const Options &options, const Lay
   else if (ragged)
     cost *= 1 + layout.row_length() / 256.0;
   // More parts mean more code, so they must earn their place. So must leaving the order that kernels are written for.
-  return {layout,
-          cost * (1 + 0.04 * std::log2(layout.parts()) + (layout.lanes * 4 > options.target.vector_bytes ? 0.3 : 0)) *
-              (layout.column_dimension == 0 ? 1 : 1.25)};
+  return {layout, cost * (1 + 0.04 * std::log2(layout.parts())) * (layout.column_dimension == 0 ? 1 : 1.25)};
+}
+
+/// The fewest bits, from 8 to 32, that hold the values of most of the arithmetic and of the loads.
+unsigned usual_bits(const BlockOrder &order) {
+  unsigned bytes = 0, shorts = 0, all = 0;
+  for (const BasicBlock *block : order.blocks())
+    for (const Instruction &value : *block) {
+      const unsigned bits = value.getType()->getScalarSizeInBits();
+      if (bits < 8 || !isa<BinaryOperator, LoadInst, CallInst, SelectInst>(value)) continue;
+      bytes += bits == 8;
+      shorts += bits <= 16;
+      ++all;
+    }
+  return bytes * 2 > all ? 8 : shorts * 2 > all ? 16 : 32;
 }
 
 Layout along(unsigned dimension, unsigned lanes, const Options &options) {
@@ -99,10 +111,10 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   }
   // Doubles fill a register with half as many lanes, and bytes take more.
   if (!options.sub_group_size && single.lanes == lanes && size < budget)
-    for (const unsigned other : {lanes / 2, lanes * 2, lanes * 4}) {
+    for (const unsigned other : {lanes / 2, lanes * 32 / usual_bits(order)}) {
       Layout layout = single;
       layout.lanes = other;
-      if (other >= 2 && other <= std::min(widest, 64U)) consider(layout);
+      if (other >= 2 && other != lanes && other <= std::min(widest, 64U)) consider(layout);
     }
   return best;
 }

@@ -49,15 +49,12 @@ bool is_strided_loop(const Loop &loop, const ShapeAnalysis &group) {
 
 } // namespace
 
-bool step_strided_loops_together(const ShapeAnalysis &group) {
-  bool found = false;
+void step_strided_loops_together(const ShapeAnalysis &group) {
   for (const Loop *loop : group.order().loops()) {
     if (!is_strided_loop(*loop, group)) continue;
     IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
     builder.CreateCall(declare_barrier(*loop->getHeader()->getModule()), builder.getInt32(0));
-    found = true;
   }
-  return found;
 }
 
 } // namespace runnel::simd

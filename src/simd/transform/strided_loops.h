@@ -6,7 +6,7 @@ namespace runnel::simd {
 
 /// Puts a barrier at the end of each outermost loop of the form `for (i = id; i < n; i += many)`. The whole group then
 /// takes each step together and walks memory in order, where a tile on its own would leap through it. Work-items may
-/// leave such a loop at different times, which the regions allow for. Returns whether it found any.
-bool step_strided_loops_together(const ShapeAnalysis &group);
+/// leave such a loop at different times, which the regions allow for.
+void step_strided_loops_together(const ShapeAnalysis &group);
 
 } // namespace runnel::simd
