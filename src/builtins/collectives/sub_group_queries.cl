@@ -28,7 +28,7 @@ static ulong first_lanes(uint count) { return ULONG_MAX >> (64 - count); }
 static ulong own_lane(void) { return 1ul << get_sub_group_local_id(); }
 static ulong lanes_before(void) { return own_lane() - 1; }
 static ulong lanes_up_to_own(void) { return lanes_before() | own_lane(); }
-static ulong bits_in_sub_group(uint4 ballot) { return as_bits(ballot) & first_lanes(get_sub_group_size()); }
+static ulong bits_in_sub_group(uint4 ballot) { return as_bits(ballot) & first_lanes(get_max_sub_group_size()); }
 
 BUILTIN uint4 get_sub_group_eq_mask(void) { return as_ballot(own_lane()); }
 BUILTIN uint4 get_sub_group_lt_mask(void) { return as_ballot(lanes_before()); }
