@@ -19,7 +19,11 @@ cl::Program build_program() {
   if (!file) throw std::runtime_error("cannot read " KERNEL_FILE);
   std::ostringstream source;
   source << file.rdbuf();
-  return cl::Program(source.str(), true);
+  try {
+    return cl::Program(source.str(), true);
+  } catch (const cl::BuildError &error) {
+    throw std::runtime_error(error.getBuildLog().front().second);
+  }
 }
 
 void render(const char *path, int samples) {
@@ -48,8 +52,6 @@ int main(int count, char **words) {
       throw std::runtime_error("usage: path-tracer [FILE [SAMPLES]]");
     render(count > 1 ? words[1] : "path-tracer.png", samples);
     return 0;
-  } catch (const cl::BuildError &error) {
-    for (const auto &[device, log] : error.getBuildLog()) std::fputs(log.c_str(), stderr);
   } catch (const cl::Error &error) {
     std::fprintf(stderr, "%s failed with error %d\n", error.what(), error.err());
   } catch (const std::exception &error) {

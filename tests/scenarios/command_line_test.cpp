@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char *runnel = RUNNEL_BUILD_DIR "/bin/runnel";
+constexpr const char *path_tracer = RUNNEL_BUILD_DIR "/bin/path-tracer";
 
 /// Removed with the driver's cache when the tests end.
 fs::path scratch_folder() { return std::getenv("XDG_CACHE_HOME"); }
@@ -61,7 +62,7 @@ TEST(CommandLine, FindsTheDriverBesideItselfAfterAMove) {
 
 TEST(Example, ThePathTracerDrawsItsScene) {
   const fs::path file = scratch_folder() / "picture.png";
-  const Finished rendering = run_command({runnel, "run", "--", RUNNEL_BUILD_DIR "/bin/path-tracer", file, "4"});
+  const Finished rendering = run_command({runnel, "run", "--", path_tracer, file, "4"});
   ASSERT_EQ(rendering.status, 0) << rendering.output;
   int width = 0, height = 0;
   const std::unique_ptr<stbi_uc, void (*)(void *)> pixels(stbi_load(file.c_str(), &width, &height, nullptr, 3),
