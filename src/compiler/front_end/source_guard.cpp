@@ -143,7 +143,7 @@ private:
     if (suffix == llvm::StringRef::npos) return;
     const llvm::StringRef narrow = llvm::StringSaver(preprocessor_.getPreprocessorAllocator())
                                        .save(spelling.take_front(suffix) + spelling.drop_front(suffix + 1));
-    token.setLiteralData(narrow.data());
+    token.setLiteralData(narrow.begin()); // The saver adds the terminator that the parser expects.
     token.setLength(narrow.size());
     token.clearFlag(Token::NeedsCleaning);
   }
