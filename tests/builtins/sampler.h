@@ -13,7 +13,7 @@ struct Operands {
 /// Seeded values of one type, from its whole range and from where functions change their ways.
 class ValueSampler {
 public:
-  explicit ValueSampler(const Type &type) : type_(type) {}
+  explicit ValueSampler(const Type &type, uint64_t seed = 7) : type_(type), random_(seed) {}
 
   Exact between(Exact low, Exact high);
   /// Of either sign.
@@ -26,7 +26,7 @@ private:
   Exact any_real();
 
   Type type_;
-  std::mt19937_64 random_{7};
+  std::mt19937_64 random_;
 };
 
 } // namespace runnel::test
