@@ -19,7 +19,7 @@ std::string link_refusal(const Units &inputs) {
   return result.log;
 }
 
-const std::string caller = kernel_with("p[0] = f(1);", "int f(int);");
+constexpr const char *caller = "int f(int); kernel void k(global int *p) {\np[0] = f(1);\n}\n";
 
 TEST(Linking, ObjectsAndLibrariesMakeAnExecutable) {
   const auto library =
@@ -35,7 +35,7 @@ TEST(Linking, ErrorsStillKnowTheirPlace) {
   EXPECT_THAT(link_refusal({object(caller), object("float f(float x) { return x; }")}),
               HasSubstr("program.cl:2:8: error: 'f' is declared with other types"));
   EXPECT_THAT(link_refusal({object(caller), object(caller)}), HasSubstr("error: 'k' is defined in more than one"));
-  EXPECT_THAT(link_refusal({object(caller + "int g(int x) { return f(x); }"),
+  EXPECT_THAT(link_refusal({object(std::string(caller) + "int g(int x) { return f(x); }"),
                             object("int g(int); int f(int x) { return g(x); }")}),
               testing::ContainsRegex("program.cl:[0-9]+:[0-9]+: error: recursion"));
 }

@@ -9,6 +9,7 @@ namespace runnel::compiler {
 using testing::HasSubstr;
 using testing::Not;
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 inline const Dialect dialect{{"cl_khr_fp64", "cl_khr_fp16", "cl_khr_subgroups", "cl_khr_byte_addressable_store"},
                              {"__opencl_c_fp64", "__opencl_c_images", "__opencl_c_subgroups",
                               "__opencl_c_generic_address_space", "__opencl_c_program_scope_global_variables"}};
