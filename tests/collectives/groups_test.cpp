@@ -65,8 +65,9 @@ template <class T> std::string source_of(const std::vector<Case<T>> &cases, Call
 }
 
 /// Two whole groups and a smaller one, in shapes that fill sub-groups, leave the last partly empty, and span rows.
-const Range ranges[] = {
-    {{2 * 64 + 20, 1}, {64, 1}}, {{2 * 7 + 3, 5}, {7, 5}}, {{3, 1}, {1, 1}}, {{2 * 331 + 9, 1}, {331, 1}}};
+std::vector<Range> ranges() {
+  return {{{2 * 64 + 20, 1}, {64, 1}}, {{2 * 7 + 3, 5}, {7, 5}}, {{3, 1}, {1, 1}}, {{2 * 331 + 9, 1}, {331, 1}}};
+}
 
 template <class T>
 void check_range(const Session &session, cl_kernel kernel, const std::vector<Case<T>> &cases, Callers callers,
@@ -103,7 +104,7 @@ template <class T> void check_cases(const std::vector<Case<T>> &cases, Callers c
   const Kernel kernel =
       session.kernel(source_of(cases, callers), "run", std::string("-cl-std=CL3.0 -DT=") + type_name<T>);
   std::mt19937 random(11);
-  for (const Range &range : ranges) check_range(session, kernel, cases, callers, range, random);
+  for (const Range &range : ranges()) check_range(session, kernel, cases, callers, range, random);
 }
 
 template <class T> struct Operation {

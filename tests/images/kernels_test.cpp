@@ -99,14 +99,16 @@ Bytes encoded(const Format &format, const std::vector<Words> &colours) {
   return bytes;
 }
 
-TEST(ImageFormats, AreReadAndWrittenByKernels) {
+/// A kernel that meets many formats stops being compiled for each, so a fresh program takes another path.
+void check_every_format(bool build_for_each) {
   const Session session;
-  const Program program = session.build(conversion_source, "-cl-std=CL3.0");
+  Program program;
   std::mt19937 random(1);
   const std::vector<Format> formats = colour_formats(session);
   ASSERT_EQ(formats.size(), 90u);
   for (const Format &format : formats) {
     SCOPED_TRACE(format.name());
+    if (build_for_each || !program.get()) program = session.build(conversion_source, "-cl-std=CL3.0");
     constexpr size_t width = 37, height = 5;
     HostImage host(shape_2d, format, {width, height, 1}, random);
     const Memory in = host.create(session), out = host.create(session);
@@ -122,6 +124,9 @@ TEST(ImageFormats, AreReadAndWrittenByKernels) {
     ASSERT_EQ(contents(session, out, host), encoded(format, written));
   }
 }
+
+TEST(ImageFormats, AreReadAndWrittenByTheirOwnCode) { check_every_format(true); }
+TEST(ImageFormats, AreReadAndWrittenByGeneralCode) { check_every_format(false); }
 
 TEST(ImageFormats, AreFilled) {
   const Session session;
