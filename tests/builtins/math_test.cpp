@@ -111,7 +111,7 @@ TEST_P(Math, Trigonometry) {
                     UNARY(tan, ulps(5)),
                     UNARY(asin, ulps(4)),
                     UNARY(acos, ulps(4)),
-                    UNARY(atan, ulps(1.6)), // 5 are allowed, but PyOpenCL's tests need fewer than 2.
+                    UNARY(atan, ulps(type.bits == 32 ? 1.6 : 5)), // PyOpenCL's tests need a float within 2.
                     BINARY(atan2, ulps(6)),
                     {"sinpi(x)", type, REFERENCE(sinpi(x)), ulps(4)},
                     {"cospi(x)", type, REFERENCE(cospi(x)), ulps(4)},
