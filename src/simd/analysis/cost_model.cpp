@@ -204,7 +204,8 @@ private:
 
   double branch_cost(const BasicBlock &block) const {
     if (!shapes_.branch_diverges(&block)) return block.getSingleSuccessor() ? 0 : 0.5;
-    return is_scalar() ? 2 : 2 + 0.5 * layout_.parts();
+    // There are few mask registers, and few ports that work on them.
+    return is_scalar() ? 2 : 2 + layout_.parts() + 2 * std::max(0.0, layout_.parts() - 4.0);
   }
 
   void find_last_uses() {

@@ -91,10 +91,8 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   if (options.forced_width) {
     const unsigned parts = std::min(options.forced_width, widest) / lanes;
     if (parts > 1) best.cost = std::numeric_limits<double>::infinity();
-    for (Layout layout : with_more_parts(single, options, parts)) {
-      layout.columns = parts / layout.rows;
-      consider(layout);
-    }
+    for (Layout layout : with_more_parts(single, options, parts))
+      if (std::exchange(layout.columns, parts / layout.rows) == (layout.rows == 1 ? 2 : 1)) consider(layout);
     return best;
   }
   const unsigned size = order[0]->getParent()->getInstructionCount();
