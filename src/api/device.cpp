@@ -69,6 +69,7 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
       require(capacity >= partition.unit_counts.size(), CL_INVALID_VALUE,
               "the partition has {} sub-devices, but there is room for {}", partition.unit_counts.size(), capacity);
       std::vector<Ref<Device>> made;
+      made.reserve(partition.unit_counts.size());
       for (cl_uint first = 0; const cl_uint units : partition.unit_counts)
         made.push_back(parent.partition(std::exchange(first, first + units), units, partition.properties));
       for (Ref<Device> &sub_device : made) *devices++ = to_user(std::move(sub_device));

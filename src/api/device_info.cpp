@@ -23,10 +23,10 @@ void answer_absent_features(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_MAX_PIPE_ARGS:
   case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
   case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-  case CL_DEVICE_NODE_MASK_KHR: return reply.value<cl_uint>(0);
+  case CL_DEVICE_NODE_MASK_KHR:
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_LUID_VALID_KHR: return reply.value<cl_bool>(CL_FALSE);
+  case CL_DEVICE_LUID_VALID_KHR: return reply.value<cl_uint>(0); // Which is also CL_FALSE.
   case CL_DEVICE_LUID_KHR: return reply.list<cl_uchar>(std::array<cl_uchar, CL_LUID_SIZE_KHR>{});
   // The form is prescribed. This date says that Runnel has not been certified.
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.text("v0000-01-01-00");

@@ -28,10 +28,10 @@ template <Name name, cl_int code, class Result, class... Args> Result CL_API_CAL
 }
 
 #define PRESENT(function) table.function = function
-#define ABSENT(function) table.function = absent<#function, CL_INVALID_OPERATION>
+#define ABSENT(function) (table.function = absent<#function, CL_INVALID_OPERATION>)
 // Only Windows gives these slots a type, and only its loader calls them.
 #define WINDOWS_ONLY(function)                                                                                         \
-  table.function = reinterpret_cast<void *>(absent<#function, CL_INVALID_OPERATION, cl_int>)
+  (table.function = reinterpret_cast<void *>(absent<#function, CL_INVALID_OPERATION, cl_int>))
 
 void add_core(cl_icd_dispatch &table) {
   PRESENT(clGetPlatformIDs);

@@ -86,8 +86,10 @@ private:
     if (!pages.empty()) munmap(pages.data(), pages.size());
   }
   void trim_to(size_t bytes) {
-    for (size_t total = 0; std::span<std::byte> &pages : kept_)
-      if ((total += pages.size()) > bytes) unmap(std::exchange(pages, {}));
+    for (size_t total = 0; std::span<std::byte> &pages : kept_) {
+      total += pages.size();
+      if (total > bytes) unmap(std::exchange(pages, {}));
+    }
   }
 
   const size_t budget_ = std::min<size_t>(memory_bytes() / 16, size_t{2} << 30);

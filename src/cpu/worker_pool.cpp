@@ -142,7 +142,8 @@ bool WorkerPool::work_on(unsigned index, const Visitor &visitor) {
 void WorkerPool::leave(unsigned index) {
   Slot &slot = slots_[index];
   uint32_t deserted = closed;
-  if (--slot.state != deserted || !slot.state.compare_exchange_strong(deserted, closed | completed)) return;
+  const uint32_t after = --slot.state;
+  if (after != deserted || !slot.state.compare_exchange_strong(deserted, closed | completed)) return;
   Task::complete(std::move(slot.task));
   used_slots_ &= ~(1U << index);
   if (has_backlog_) open_backlog();

@@ -34,7 +34,7 @@ constexpr const char *counter_source = "kernel void count(global int *visits) { 
 
 TEST_F(Launches, EveryWorkItemRunsOnceWhateverTheShape) {
   const Kernel counter = kernel(counter_source, "count", "-cl-std=CL3.0");
-  std::minstd_rand random(3);
+  std::minstd_rand random(3); // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 150; ++round) {
     Range range;
     for (size_t d = 0, dimensions = random() % 3 + 1; d < dimensions; ++d) {
@@ -215,7 +215,7 @@ TEST_F(Stress, RandomGraphOverSeveralQueuesKeepsItsOrder) {
   std::vector<Memory> values(lanes);
   std::vector<Event> newest(lanes);
   std::vector<cl_uint> expected(lanes);
-  std::minstd_rand random(5);
+  std::minstd_rand random(5); // NOLINT(bugprone-random-generator-seed)
   for (cl_uint n = 0; n < 1500; ++n) {
     const size_t lane = n < lanes ? n : random() % lanes;
     if (n < lanes) values[lane] = zeros<cl_uint>(items);
@@ -233,7 +233,7 @@ TEST_F(Stress, RandomGraphOverSeveralQueuesKeepsItsOrder) {
 
 TEST_F(Stress, NoWakeUpIsLostAsWorkersFallAsleep) {
   const Memory memory = zeros<char>(1 << 19);
-  std::minstd_rand random(9);
+  std::minstd_rand random(9); // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 400; ++round) {
     Event event;
     CHECK_CL(clEnqueueFillBuffer(queue, memory, &round, 4, 0, 1 << 19, 0, nullptr, event.out()));

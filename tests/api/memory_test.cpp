@@ -143,7 +143,7 @@ TEST_F(Buffers, RectanglesMatchAModel) {
 
 TEST_F(Buffers, OverlapIsFoundExactly) {
   const Memory memory = zeros<char>(1024);
-  std::minstd_rand random(7);
+  std::minstd_rand random(7); // NOLINT(bugprone-random-generator-seed)
   std::set<cl_int> outcomes;
   for (int round = 0; round < 500; ++round) {
     const Triple region{random() % 5 + 1, random() % 4 + 1, random() % 3 + 1};
@@ -220,7 +220,7 @@ TEST_F(Buffers, LargeOnesAreAlignedAndStaggered) {
 TEST_F(Buffers, RecycledPagesServeOneObjectAtATime) {
   std::vector<Memory> live(4);
   std::vector<int> marks(live.size());
-  std::minstd_rand random(2);
+  std::minstd_rand random(2); // NOLINT(bugprone-random-generator-seed)
   for (int round = 1; round <= 24; ++round) {
     const size_t slot = random() % live.size(), size = (2 << 20) + random() % (1 << 19) * 4;
     if (live[slot]) {

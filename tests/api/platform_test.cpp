@@ -104,7 +104,7 @@ TEST_F(Contexts, ChecksItsProperties) {
   EXPECT_EQ(info<cl_uint>(clGetContextInfo, made, CL_CONTEXT_NUM_DEVICES), 1U);
   EXPECT_EQ(creation_error(clCreateContext, twice, 1, &device, nullptr, nullptr), CL_INVALID_PROPERTY);
   EXPECT_EQ(creation_error(clCreateContext, unknown, 1, &device, nullptr, nullptr), CL_INVALID_PROPERTY);
-  EXPECT_EQ(creation_error(clCreateContext, nullptr, 1, &device, nullptr, &device), CL_INVALID_VALUE);
+  EXPECT_EQ(creation_error(clCreateContext, nullptr, 1, &device, nullptr, this), CL_INVALID_VALUE);
 }
 
 TEST_F(Contexts, CallbackHearsTheReasonForAnError) {

@@ -10,7 +10,11 @@ struct Skip {
   const char *reason;
 };
 
-inline constexpr bool sanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+inline constexpr bool sanitized = true;
+#else
+inline constexpr bool sanitized = false;
+#endif
 
 void expect(bool holds, const std::string &claim);
 /// Builds a new program, runs it on all threads and then as a tiny launch, and checks the results.
