@@ -199,3 +199,9 @@ void beside_pocl() {
 }
 
 } // namespace runnel::test
+
+/// glibc's newlocale leaks its copy of LOCPATH.
+extern "C" __attribute__((visibility("default"))) const char *
+__lsan_default_suppressions() { // NOLINT(bugprone-reserved-identifier)
+  return "leak:argz_add_sep";
+}
