@@ -5,7 +5,8 @@ if(NOT RUNNEL_SANITIZE)
   return()
 endif()
 
-set(sanitizer_flags -fsanitize=${RUNNEL_SANITIZE} -fno-sanitize-recover=all -O0 -gline-tables-only)
+# The check of function types looks for a signature in front of the callee, and generated code has none.
+set(sanitizer_flags -fsanitize=${RUNNEL_SANITIZE} -fno-sanitize=function -fno-sanitize-recover=all -O0 -gline-tables-only)
 foreach(target support runtime api)
   target_compile_options(${target} PRIVATE ${sanitizer_flags})
 endforeach()

@@ -77,8 +77,7 @@ public:
   std::optional<uint64_t> expected_nanoseconds() const { return variant_.time().predict(items_, scalars_); }
 
   /// Runs groups on this thread, and returns the nanoseconds that they took.
-  /// UBSan would look for a signature in front of the generated code, which has none.
-  [[clang::no_sanitize("function")]] uint64_t run(Claims::Run first, Claims *more) const {
+  uint64_t run(Claims::Run first, Claims *more) const {
     const bool fibres = variant_.needs().fibres;
     const Arena arena(fibres ? arena_size_for_fibres(record_) : record_.arena_size);
     const KernelFloatingPoint floating_point(variant_.source().unit.options.flush_denormals);
