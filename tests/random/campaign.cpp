@@ -45,6 +45,7 @@ public:
 private:
   void test_seed(uint64_t seed) {
     const TestCase test = generate(seed);
+    if (describe(test, {}).size() > campaign_.longest_source) return;
     const Outcome expected = reference_.run(seed, campaign_.cuts);
     const size_t turns = campaign_.sample ? std::min(campaign_.sample, subjects_.size()) : subjects_.size();
     for (size_t turn = 0; turn < turns; ++turn) {

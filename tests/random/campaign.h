@@ -11,6 +11,7 @@ struct Campaign {
   std::vector<Configuration> subjects;
   /// How many of the subjects each seed is run on, taking turns; zero for all.
   size_t sample = 0;
+  size_t longest_source = SIZE_MAX;
   unsigned jobs = 1;
   int timeout_seconds = 60;
   size_t most_failures = 10;

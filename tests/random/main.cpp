@@ -21,6 +21,7 @@ constexpr const char *usage =
   --config SETTINGS     "default" or NAME=VALUE[,NAME=VALUE...]; may be repeated
                         (default: each width, each way to specialise, and the older x86-64 levels)
   --sample N            Run each kernel under N of the configurations, which take turns
+  --longest BYTES       Pass over longer kernels, which take longer to compile
   --driver PATH         A driver's library, its .icd file or a folder with that (default: the nearby librunnel.so)
   --against PATH        Compare with this driver, and not with width 1
   -j, --jobs N          Kernels to run at a time
@@ -106,6 +107,7 @@ struct Options {
     case 'u':
       for (std::string item; std::getline(items, item, ',');) campaign.cuts.insert(number(item));
       break;
+    case 'l': campaign.longest_source = number(value); break;
     case 'n': campaign.sample = number(value); break;
     case 'd': driver = value; break;
     case 'a': against = value; break;
@@ -123,12 +125,14 @@ struct Options {
 };
 
 Options parse(int count, char **words) {
-  const option known[] = {
-      {"seeds", 1, nullptr, 's'},      {"config", 1, nullptr, 'c'},  {"cuts", 1, nullptr, 'u'},
-      {"sample", 1, nullptr, 'n'},     {"driver", 1, nullptr, 'd'},  {"against", 1, nullptr, 'a'},
-      {"jobs", 1, nullptr, 'j'},       {"timeout", 1, nullptr, 't'}, {"max-failures", 1, nullptr, 'm'},
-      {"brief", 0, nullptr, 'b'},      {"shrink", 0, nullptr, 'r'},  {"show", 0, nullptr, 'p'},
-      {"in-process", 0, nullptr, 'i'}, {"help", 0, nullptr, 'h'},    {}};
+  const option known[] = {{"seeds", 1, nullptr, 's'},        {"config", 1, nullptr, 'c'},
+                          {"cuts", 1, nullptr, 'u'},         {"sample", 1, nullptr, 'n'},
+                          {"driver", 1, nullptr, 'd'},       {"against", 1, nullptr, 'a'},
+                          {"jobs", 1, nullptr, 'j'},         {"timeout", 1, nullptr, 't'},
+                          {"max-failures", 1, nullptr, 'm'}, {"brief", 0, nullptr, 'b'},
+                          {"shrink", 0, nullptr, 'r'},       {"show", 0, nullptr, 'p'},
+                          {"in-process", 0, nullptr, 'i'},   {"longest", 1, nullptr, 'l'},
+                          {"help", 0, nullptr, 'h'},         {}};
   Options options;
   for (int letter = 0; (letter = getopt_long(count, words, "j:h", known, nullptr)) != -1;)
     options.set(letter, optarg ? optarg : "");
