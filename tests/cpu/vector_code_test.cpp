@@ -5,6 +5,7 @@
 
 #include <limits>
 #include <random>
+#include <sys/mman.h>
 
 namespace runnel::test {
 namespace {
@@ -20,6 +21,30 @@ TEST(VectorCode, ALoneLaneAtAGroupsEdgeStoresOnlyItsOwnByte) {
   std::vector<cl_uchar> expected(33, 4);
   expected.resize(64);
   EXPECT_EQ(session.read<cl_uchar>(out), expected);
+}
+
+TEST(VectorCode, LanesThatAreOffReadNothingPastABuffer) {
+  constexpr size_t page = 4096, count = 7;
+  auto *pages =
+      static_cast<char *>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_NONE), 0);
+  cl_long *values = reinterpret_cast<cl_long *>(pages + page) - count;
+  std::fill_n(values, count, 0x500000009);
+  {
+    const Session session;
+    const Kernel kernel = session.kernel(R"(kernel void k(global int *out, global const long *in, int n) {
+      int i = get_global_id(0);
+      out[i] = i < n ? (int)in[i] : 1;
+    })",
+                                         "k");
+    const Memory in(create(clCreateBuffer, session.context, CL_MEM_USE_HOST_PTR, count * sizeof *values, values));
+    const Memory out = session.zeros<cl_int>(64);
+    session.run(kernel, {{64}, {64}}, out, in, cl_int{count});
+    std::vector<cl_int> expected(count, 9);
+    expected.resize(64, 1);
+    EXPECT_EQ(session.read<cl_int>(out), expected);
+  }
+  munmap(pages, 2 * page);
 }
 
 template <class T> void check_division(const std::string &type) {

@@ -112,7 +112,7 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
   passes.run(entry, pipelines::after_vectorising);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   if (is_scalar && options.forced_width != 1) passes.run(entry, pipelines::scalar_extras);
-  lower_single_lane_stores(entry);
+  if (options.target.mask_registers) avoid_masked_access_faults(entry);
   if (!is_scalar && !options.target.mask_registers) widen_masks_between_blocks(entry);
   drop_unused(module);
   dumps.write_ir(module, "cpu");

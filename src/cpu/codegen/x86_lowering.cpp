@@ -49,6 +49,39 @@ void unlock(Instruction &atomic) {
     store->setAtomic(AtomicOrdering::NotAtomic);
 }
 
+/// LLVM makes this a plain store too, but forgets a truncation that it had folded in, and writes too many bytes.
+void lower_single_lane_store(IntrinsicInst &store) {
+  Value *mask = store.getArgOperand(2);
+  const APInt lanes = isa<Constant>(mask) ? possiblyDemandedEltsInMask(mask) : APInt();
+  if (!lanes.isPowerOf2()) return;
+  IRBuilder<> builder(&store);
+  Value *value = builder.CreateExtractElement(store.getArgOperand(0), lanes.logBase2());
+  builder.CreateAlignedStore(
+      value, builder.CreateConstGEP1_32(value->getType(), store.getArgOperand(1), lanes.logBase2()), Align(1));
+  store.eraseFromParent();
+}
+
+/// LLVM folds a masked load into any instruction with the same mask, though a shuffle reads its whole operand.
+void keep_load_apart(IntrinsicInst &load) {
+  const auto heeds_mask = [](const User *user) {
+    return isa<BinaryOperator, IntrinsicInst>(user) && user->getType()->isFPOrFPVectorTy() &&
+           user->getType()->getScalarSizeInBits() >= 32;
+  };
+  Type *type = load.getType();
+  const uint64_t size = load.getDataLayout().getTypeStoreSize(type);
+  // A shorter vector is padded, which gives its load a mask of its own.
+  if (size < 16 || size % 4 != 0 || all_of(load.users(), heeds_mask)) return;
+  const auto uses = to_vector(make_pointer_range(load.uses()));
+  IRBuilder<> builder(load.getNextNode());
+  Value *bits =
+      type->isPtrOrPtrVectorTy() ? builder.CreatePtrToInt(&load, load.getDataLayout().getIntPtrType(type)) : &load;
+  // The fence costs no instruction, but takes only real numbers.
+  Type *reals = FixedVectorType::get(builder.getFloatTy(), size / 4);
+  Value *fenced = builder.CreateArithmeticFence(builder.CreateBitCast(bits, reals), reals);
+  fenced = builder.CreateBitOrPointerCast(builder.CreateBitCast(fenced, bits->getType()), type);
+  for (Use *use : uses) use->set(fenced);
+}
+
 bool is_mask(const Value &value) {
   const auto *type = dyn_cast<FixedVectorType>(value.getType());
   return type && type->getElementType()->isIntegerTy(1) &&
@@ -70,18 +103,13 @@ void lower_primitives(Function &function) {
   }
 }
 
-void lower_single_lane_stores(Function &function) {
+void avoid_masked_access_faults(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    auto *store = dyn_cast<IntrinsicInst>(&instruction);
-    if (!store || store->getIntrinsicID() != Intrinsic::masked_store) continue;
-    Value *mask = store->getArgOperand(2);
-    const APInt lanes = isa<Constant>(mask) ? possiblyDemandedEltsInMask(mask) : APInt();
-    if (!lanes.isPowerOf2()) continue;
-    IRBuilder<> builder(store);
-    Value *value = builder.CreateExtractElement(store->getArgOperand(0), lanes.logBase2());
-    builder.CreateAlignedStore(
-        value, builder.CreateConstGEP1_32(value->getType(), store->getArgOperand(1), lanes.logBase2()), Align(1));
-    store->eraseFromParent();
+    auto *access = dyn_cast<IntrinsicInst>(&instruction);
+    if (access && access->getIntrinsicID() == Intrinsic::masked_store)
+      lower_single_lane_store(*access);
+    else if (access && access->getIntrinsicID() == Intrinsic::masked_load)
+      keep_load_apart(*access);
   }
 }
 
