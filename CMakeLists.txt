@@ -4,6 +4,7 @@ project(Runnel VERSION 0.1.0 LANGUAGES C CXX)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Rooms.cmake)
+include(cmake/Precompile.cmake)
 
 foreach(room support builtins compiler simd runtime cpu api cli)
   add_subdirectory(src/${room})

@@ -1,4 +1,5 @@
 runnel_room(api PUBLIC runtime PRIVATE cpu)
+runnel_precompile(api standard)
 
 add_library(driver SHARED $<TARGET_OBJECTS:api>)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

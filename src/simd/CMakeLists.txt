@@ -1,1 +1,2 @@
 runnel_room(simd PUBLIC llvm)
+runnel_precompile(simd llvm)

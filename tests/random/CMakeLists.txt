@@ -2,7 +2,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(random-kernels ${sources})
 # Generating a kernel takes far less time than compiling it, so optimising this program would only slow the build.
 target_compile_options(random-kernels PRIVATE -O0)
-set_source_files_properties(execute.cpp generator/test_case.cpp PROPERTIES COMPILE_OPTIONS -O2) # They fill buffers.
+runnel_precompile(random-kernels standard)
+# These fill the buffers.
+set_source_files_properties(execute.cpp generator/test_case.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 # With its own C++ library it runs from a bare copy, and leaves another driver free to load a newer one.
 target_link_options(random-kernels PRIVATE -static-libstdc++ -static-libgcc)
 target_link_libraries(random-kernels PRIVATE support OpenCL)

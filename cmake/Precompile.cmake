@@ -1,0 +1,16 @@
+# Parsing headers is most of the time that a build and clang-tidy take. ccache skips files that use these, so
+# -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON suits several checkouts that share a cache.
+set(standard_headers algorithm array atomic chrono cmath filesystem functional map memory mutex optional random span
+                     sstream string thread unordered_map variant vector fmt/core.h)
+set(llvm_headers llvm/Analysis/LoopInfo.h llvm/Analysis/ValueTracking.h llvm/IR/Dominators.h llvm/IR/IRBuilder.h
+                 llvm/IR/InstIterator.h llvm/IR/IntrinsicInst.h llvm/IR/Module.h llvm/Transforms/Utils/Cloning.h)
+set(test_headers gtest/gtest.h)
+
+# runnel_precompile(TARGET standard|llvm|test...)
+function(runnel_precompile target)
+  foreach(kind ${ARGN})
+    foreach(header ${${kind}_headers})
+      target_precompile_headers(${target} PRIVATE <${header}>)
+    endforeach()
+  endforeach()
+endfunction()
