@@ -47,6 +47,24 @@ TEST(VectorCode, LanesThatAreOffReadNothingPastABuffer) {
   munmap(pages, 2 * page);
 }
 
+TEST(VectorCode, APointerFoundInABufferMayLeadToAHugeObject) {
+  constexpr size_t step = size_t{1} << 27, count = 64;
+  void *mapping =
+      mmap(nullptr, step * count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(mapping, MAP_FAILED);
+  std::vector<cl_uchar> expected(count);
+  for (size_t i = 0; i < count; ++i) static_cast<cl_uchar *>(mapping)[i * step] = expected[i] = i + 1;
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uchar *out, global const ulong *where) {
+    out[get_global_id(0)] = ((global uchar *)where[0])[get_global_id(0) * where[1]];
+  })",
+                                       "k");
+  const Memory out = session.zeros<cl_uchar>(count);
+  session.run(kernel, {{count}}, out, session.buffer(std::vector<cl_ulong>{reinterpret_cast<cl_ulong>(mapping), step}));
+  EXPECT_EQ(session.read<cl_uchar>(out), expected);
+  munmap(mapping, step * count);
+}
+
 template <class T> void check_division(const std::string &type) {
   const Session session;
   const Kernel kernel = session.kernel(R"(kernel void k(global T *out, global const T *in, global const T *by) {

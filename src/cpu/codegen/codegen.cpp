@@ -93,6 +93,8 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
   Function &kernel = *module.getFunction(info.name);
   Item item = build_item(kernel, info, facts, passes);
   kernel.deleteBody();
+  simd::Options options = vectoriser_options(facts);
+  options.small_objects &= !follows_stored_pointers(*item.function);
   classify_memory(*item.function, info, facts);
   passes.run(*item.function, pipelines::before_vectorising);
   passes.run(*item.function, pipelines::unroll);
@@ -100,7 +102,6 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
   item.needs_fibres = info.uses_sub_groups && give_way_in_waiting_loops(*item.function);
   dumps.write_ir(module, "item");
 
-  const simd::Options options = vectoriser_options(facts);
   const simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
   for (const auto [index, layout] : enumerate(group.layouts))
     log("kernel {}{}, region {}: {}", info.name, facts.hot ? fmt::format(" (hot, attempt {})", facts.attempt) : "",

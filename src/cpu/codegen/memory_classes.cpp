@@ -57,4 +57,14 @@ void classify_memory(Function &item, const compiler::KernelInfo &info, const Lau
     if (Value *address = address_of(instruction)) classify(instruction, *address, info, facts);
 }
 
+bool follows_stored_pointers(const Function &item) {
+  return any_of(instructions(item), [](const Instruction &source) {
+    if (!isa<LoadInst, IntToPtrInst>(source) || !source.getType()->isPointerTy()) return false;
+    const auto *field = dyn_cast<LoadInst>(source.getOperand(0));
+    const bool is_image = isa<IntToPtrInst>(source) && field && field->hasMetadata(LLVMContext::MD_invariant_load);
+    const unsigned space = source.getType()->getPointerAddressSpace();
+    return !is_image && (space == Global || space == Generic);
+  });
+}
+
 } // namespace runnel::cpu

@@ -13,4 +13,8 @@ namespace runnel::cpu {
 /// may lie in unaligned host memory, and the locking of atomics in local memory.
 void classify_memory(llvm::Function &item, const compiler::KernelInfo &info, const LaunchFacts &facts);
 
+/// Whether the kernel may follow a pointer that it finds in data. With system SVM that can lead to an object of any
+/// size.
+bool follows_stored_pointers(const llvm::Function &item);
+
 } // namespace runnel::cpu
