@@ -43,7 +43,9 @@ public:
     const bool staggered = size >= 8 * page;
     const size_t boundary = staggered ? std::max(alignment, page) : alignment;
     const size_t offset = staggered ? next_stagger(page, alignment) : 0;
-    block_ = std::malloc(boundary + offset + size);
+    // Kernels written for GPUs often run a little past a buffer's end, which should not corrupt the host's heap.
+    constexpr size_t slack = 256;
+    block_ = std::malloc(boundary + offset + size + slack);
     require(block_, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
     data_ = aligned(block_, boundary) + offset;
   }
