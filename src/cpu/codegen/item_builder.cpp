@@ -1,5 +1,6 @@
 #include "cpu/codegen/item_builder.h"
 
+#include "compiler/spir.h"
 #include "cpu/codegen/item_signature.h"
 #include "cpu/codegen/retarget.h"
 #include "cpu/codegen/work_item_functions.h"
@@ -18,7 +19,6 @@ namespace {
 using compiler::ArgumentKind;
 using Signature = ItemSignature;
 
-constexpr unsigned local_address_space = 3;
 constexpr uint64_t largest_group = 1 << 16;
 
 void limit(Argument &parameter, uint64_t lowest, uint64_t end) {
@@ -161,7 +161,7 @@ Item build_item(Function &kernel, const compiler::KernelInfo &info, const Launch
                 simd::PassRunner &passes) {
   SmallVector<GlobalVariable *> locals;
   for (GlobalVariable &variable : kernel.getParent()->globals())
-    if (variable.getAddressSpace() == local_address_space) locals.push_back(&variable);
+    if (variable.getAddressSpace() == compiler::spir::Local) locals.push_back(&variable);
   Item item{declare_item(kernel, locals, facts)};
   call_kernel(*item.function, kernel, info, facts);
   inline_everything(*item.function, kernel, facts, passes);

@@ -1,5 +1,6 @@
 #include "cpu/codegen/memory_classes.h"
 
+#include "compiler/spir.h"
 #include "cpu/codegen/item_signature.h"
 #include "simd/memory_class.h"
 
@@ -12,7 +13,7 @@ using namespace llvm;
 namespace runnel::cpu {
 namespace {
 
-enum AddressSpace : uint8_t { Private, Global, Constant, Local, Generic };
+using enum compiler::spir::AddressSpace;
 
 Value *address_of(Instruction &access) {
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(access) ? access.getOperand(0) : getLoadStorePointerOperand(&access);

@@ -1,5 +1,6 @@
 #include "cpu/codegen/work_item_functions.h"
 
+#include "compiler/spir.h"
 #include "cpu/codegen/item_signature.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -37,15 +38,13 @@ public:
     if (name == "get_work_dim") return scalar(Signature::WorkDim);
     if (name == "get_global_linear_id") return linear_id(&Lowering::position, &Lowering::global_size);
     if (name == "get_local_linear_id") return seen_local_linear_id();
-    if (name == "__runnel_is_local") return is_in_space(call.getArgOperand(0), local_space);
-    if (name == "__runnel_is_private") return is_in_space(call.getArgOperand(0), private_space);
+    if (name == "__runnel_is_local") return is_in_space(call.getArgOperand(0), compiler::spir::Local);
+    if (name == "__runnel_is_private") return is_in_space(call.getArgOperand(0), compiler::spir::Private);
     if (name == "__runnel_image_format") return image_format(call);
     return nullptr;
   }
 
 private:
-  static constexpr unsigned private_space = 0, local_space = 3, generic_space = 4;
-
   Value *scalar(Signature::Scalar which) { return Signature::at(item_, Signature::index(which)); }
   Value *to_size(Value *value) { return builder_.CreateZExt(value, builder_.getInt64Ty()); }
 
@@ -141,11 +140,11 @@ private:
 
   Value *is_in_space(Value *pointer, unsigned space) {
     const unsigned origin = getUnderlyingObject(pointer)->getType()->getPointerAddressSpace();
-    if (origin != generic_space) return builder_.getInt1(origin == space);
+    if (origin != compiler::spir::Generic) return builder_.getInt1(origin == space);
     Value *address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
     Value *offset = builder_.CreateSub(address, scalar(Signature::Arena));
     Value *is_local = builder_.CreateICmpULT(offset, scalar(Signature::PrivateOffset));
-    if (space == local_space) return is_local;
+    if (space == compiler::spir::Local) return is_local;
     // Small private objects may be in the kernel's stack frame, which is far smaller than this.
     Value *on_stack =
         builder_.CreateICmpULT(builder_.CreateSub(scalar(Signature::Frame), address), builder_.getInt64(1 << 19));
