@@ -1,5 +1,4 @@
-# Parsing headers is most of the time that a build and clang-tidy take. ccache skips files that use these, so
-# -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON suits several checkouts that share a cache.
+# Parsing headers is most of the time that a build and clang-tidy take.
 set(standard_headers algorithm array atomic chrono cmath filesystem functional map memory mutex optional random span
                      sstream string thread unordered_map variant vector fmt/core.h)
 set(llvm_headers llvm/Analysis/LoopInfo.h llvm/Analysis/ValueTracking.h llvm/IR/Dominators.h llvm/IR/IRBuilder.h
