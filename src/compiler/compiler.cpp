@@ -2,6 +2,7 @@
 
 #include "compiler/binary.h"
 #include "compiler/build_cache.h"
+#include "compiler/debug_info.h"
 #include "compiler/digest.h"
 #include "compiler/disk_cache.h"
 #include "compiler/files.h"
@@ -93,7 +94,8 @@ private:
     serial::Writer fields;
     for (const auto *names : {&translation.dialect.extensions, &translation.dialect.features})
       fields.list(*names, [&](const std::string &name) { fields(name); });
-    fields(translation.source_path, translation.options.code.debug_info ? working_directory() : "");
+    const bool has_lines = translation.options.code.debug_info || wants_line_tables();
+    fields(translation.source_path, has_lines ? working_directory() : "", settings::check.enabled() ? "names" : "");
     for (const Header &header : translation.headers) fields(header.name, header.source);
     return std::move(fields.bytes);
   }

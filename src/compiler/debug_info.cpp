@@ -1,7 +1,10 @@
 #include "compiler/debug_info.h"
 
 #include "compiler/spir.h"
+#include "support/settings.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -28,7 +31,21 @@ void adapt(llvm::Function &function) {
       record.setExpression(without_address_space(record.getExpression()));
 }
 
+/// Clang folds each use of a constant number, so that the variable is dropped. Null for any other variable.
+llvm::DIExpression *known_value(const llvm::GlobalVariable &variable) {
+  if (!variable.isConstant() || !variable.hasInitializer() || !variable.use_empty()) return nullptr;
+  llvm::APInt bits(128, 0);
+  if (const auto *integer = llvm::dyn_cast<llvm::ConstantInt>(variable.getInitializer())) bits = integer->getValue();
+  if (const auto *real = llvm::dyn_cast<llvm::ConstantFP>(variable.getInitializer()))
+    bits = real->getValue().bitcastToAPInt();
+  if (bits.getBitWidth() > 64 || variable.getValueType()->isVectorTy()) return nullptr;
+  return llvm::DIExpression::get(variable.getContext(),
+                                 {llvm::dwarf::DW_OP_constu, bits.getZExtValue(), llvm::dwarf::DW_OP_stack_value});
+}
+
 } // namespace
+
+bool wants_line_tables() { return settings::crash_reports.enabled() || settings::check.enabled(); }
 
 void adapt_debug_info(llvm::Module &module) {
   for (llvm::Function &function : module) adapt(function);
@@ -36,8 +53,10 @@ void adapt_debug_info(llvm::Module &module) {
     llvm::SmallVector<llvm::DIGlobalVariableExpression *> descriptions;
     variable.getDebugInfo(descriptions);
     constexpr unsigned expression_operand = 1;
+    llvm::DIExpression *value = known_value(variable);
     for (llvm::DIGlobalVariableExpression *description : descriptions)
-      description->replaceOperandWith(expression_operand, without_address_space(description->getExpression()));
+      description->replaceOperandWith(expression_operand,
+                                      value ? value : without_address_space(description->getExpression()));
   }
 }
 

@@ -6,8 +6,11 @@ class Module;
 
 namespace runnel::compiler {
 
+/// Whether programs that are built without -g get line tables, with the text of their files, for reports to quote.
+bool wants_line_tables();
+
 /// Rewrites Clang's debug information for spir64 into what an ordinary debugger follows: locations without address
-/// spaces, and kernels under their own names.
+/// spaces, kernels under their own names, and the values of constants that the code no longer needs.
 void adapt_debug_info(llvm::Module &module);
 
 } // namespace runnel::compiler

@@ -180,11 +180,14 @@ void store(const Digest &key, std::string_view bytes) {
 }
 
 std::optional<std::string> keep_source(std::string_view name, std::string_view text) {
-  const std::string folder = directory();
+  const std::string_view chosen = settings::source_dir.text();
+  const std::string folder = chosen.empty() ? directory() : std::string(chosen);
   if (folder.empty()) return std::nullopt;
-  std::string path = fmt::format("{}/{}.source/{}", folder, to_hex(digest_of(text)), name);
   std::error_code ignored;
-  if (fs::file_size(path, ignored) == text.size() || add_file(folder, path, text)) return path;
+  const fs::path path = fs::absolute(folder, ignored) / (to_hex(digest_of(text)) + ".source") / name;
+  if (fs::file_size(path, ignored) == text.size()) return path;
+  if (!chosen.empty()) create_private_directories(path.parent_path());
+  if (chosen.empty() ? add_file(folder, path, text) : replace_file(path, text)) return path;
   return std::nullopt;
 }
 

@@ -113,7 +113,7 @@ std::optional<Unit> unit_from_source(const Translation &translation, cl_program_
   if (!module) return std::nullopt;
   workspace.diagnostics.check();
   settle_linkage(*module);
-  if (translation.options.code.debug_info) adapt_debug_info(*module);
+  if (!module->debug_compile_units().empty()) adapt_debug_info(*module);
   return unit_of(*module, type, notes.log);
 }
 

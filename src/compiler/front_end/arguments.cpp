@@ -1,7 +1,9 @@
 #include "compiler/front_end/arguments.h"
 
+#include "compiler/debug_info.h"
 #include "compiler/front_end/prelude.h"
 #include "compiler/limits.h"
+#include "support/settings.h"
 
 #include <fmt/core.h>
 
@@ -27,7 +29,11 @@ void add_code_generation(Arguments &arguments, const Translation &translation) {
   const CodeOptions &code = translation.options.code;
   if (!code.relaxed_math) append(arguments, {"-ffp-contract=on"});
   if (!translation.options.save_temps_directory) append(arguments, {"-discard-value-names"});
-  if (code.debug_info) append(arguments, {"-debug-info-kind=standalone", "-dwarf-version=4", "-debugger-tuning=gdb"});
+  if (!code.debug_info && !wants_line_tables()) return;
+  // The checker names variables.
+  const char *kind = code.debug_info ? "unused-types" : settings::check.enabled() ? "limited" : "line-tables-only";
+  append(arguments,
+         {fmt::format("-debug-info-kind={}", kind), "-gembed-source", "-dwarf-version=4", "-debugger-tuning=gdb"});
 }
 
 void add_dialect(Arguments &arguments, const Dialect &dialect, unsigned version) {
