@@ -5,12 +5,15 @@ to run a kernel, or agrees with no other driver on its result.
 """
 
 import argparse
+import math
 import random
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import report
+from applications import APPLICATIONS, RunError
 from drivers import Driver, find_peers, identify
 from measure import Result, Row, kernel_row, overhead_rows, run_round
 from workload import Workload, read_workload
@@ -28,7 +31,9 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="Runnel's build folder")
     parser.add_argument("--kernels", type=Path, default=HERE / "kernels", help="a folder of kernel files")
-    parser.add_argument("--only", default="", help="kernel names, separated by commas")
+    parser.add_argument("--applications", action="store_true", help="time hashcat, CLBlast, clpeak and darktable")
+    parser.add_argument("--caches", type=Path, metavar="DIR", help="keep what the applications compile here")
+    parser.add_argument("--only", default="", help="kernel or application names, separated by commas")
     parser.add_argument("--small", action="store_true", help="use tiny sizes, to check results only")
     parser.add_argument("--rounds", type=int, default=3, help="processes for each driver and kernel (default: 3)")
     parser.add_argument("--seconds", type=float, default=0.2, help="timing budget of each process (default: 0.2)")
@@ -67,6 +72,27 @@ def measure_all(
     return rows, overhead_rows(kernels)
 
 
+def measure_applications(options: argparse.Namespace, drivers: list[Driver], caches: Path) -> list[Row]:
+    names = options.only.split(",") if options.only else list(APPLICATIONS)
+    if not set(names) <= set(APPLICATIONS):
+        raise SystemExit(f"The applications are: {', '.join(APPLICATIONS)}")
+    rows = []
+    print(report.text_line(report.headings(drivers)))
+    for name in names:
+        columns, notes = [], []
+        for place, driver in enumerate(drivers):
+            try:
+                columns.append(APPLICATIONS[name](driver, caches.absolute() / f"{place}-{name}"))
+            except (RunError, OSError, subprocess.TimeoutExpired) as error:
+                columns.append({})
+                notes.append(f"{driver.name}: {error}")
+        for figure in max(columns, key=len) or [name]:
+            seconds = [column.get(figure, math.nan) for column in columns]
+            rows.append(Row(figure, seconds, "; ".join(notes), figure not in columns[0]))
+            print(report.text_line(report.cells(rows[-1]), rows[-1].note), flush=True)
+    return rows
+
+
 def main() -> int:
     options = parse_options()
     runner, icd = options.build / "bin/bench-runner", options.build / "vendors/runnel.icd"
@@ -78,7 +104,10 @@ def main() -> int:
         drivers = [runnel, *find_peers(options.peers, runner, scratch)]
         if len(drivers) == 1:
             print("No other CPU driver was found, so there is nothing to compare with.", file=sys.stderr)
-        kernels, overheads = measure_all(options, runner, drivers, scratch)
+        if options.applications:
+            kernels, overheads = measure_applications(options, drivers, options.caches or scratch), list[Row]()
+        else:
+            kernels, overheads = measure_all(options, runner, drivers, scratch)
     for row in overheads:
         print(report.text_line(report.cells(row)))
     print(report.summary(kernels))

@@ -19,16 +19,27 @@ class Driver:
     version: str = ""
     device: str = ""
 
-    def run(self, command: list[str], cache: Path, text: str = "") -> subprocess.CompletedProcess[str]:
+    libraries: Path | None = None
+    """Those of the conda environment that it is in."""
+
+    def run(
+        self, command: list[str], cache: Path, text: str = "", timeout: float = 120
+    ) -> subprocess.CompletedProcess[str]:
         cache.mkdir(parents=True, exist_ok=True)
         env = {**os.environ, "OCL_ICD_VENDORS": f"{self.vendors}/", "XDG_CACHE_HOME": str(cache), **self.settings}
         env.pop("OCL_ICD_FILENAMES", None)
-        return subprocess.run(command, input=text, env=env, text=True, capture_output=True, timeout=120, check=False)
+        if self.libraries:  # A C++ client would load the system's, which is too old for the driver.
+            env["LD_PRELOAD"] = str(self.libraries / "libstdc++.so.6")
+        return subprocess.run(
+            command, input=text, env=env, text=True, capture_output=True, timeout=timeout, check=False
+        )
 
 
 def identify(icd: Path, settings: dict[str, str], runner: Path, scratch: Path) -> Driver | None:
     """Returns None for a driver that does not load or has no CPU device."""
-    driver = Driver(Path(tempfile.mkdtemp(dir=scratch)), settings)
+    libraries = (icd.absolute().parent / "../../../lib").resolve()
+    in_conda = (libraries.parent / "conda-meta").is_dir()
+    driver = Driver(Path(tempfile.mkdtemp(dir=scratch)), settings, libraries=libraries if in_conda else None)
     (driver.vendors / icd.name).write_bytes(icd.read_bytes())
     done = driver.run([str(runner)], scratch / "probe")
     if done.returncode:
