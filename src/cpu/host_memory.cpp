@@ -143,15 +143,17 @@ std::unique_ptr<Allocation> allocate_host_memory(size_t size, size_t alignment) 
 }
 
 Arena::Arena(size_t size) {
-  if (size >= arena_pages.size) {
+  // Kernels that were written for GPUs get away there with reading a little outside a local array.
+  constexpr size_t margin = 16 * page;
+  if (size + 2 * margin > arena_pages.size) {
     arena_pages.release();
-    const size_t generous = round_up(size + 1, size_t{1} << 20);
+    const size_t generous = round_up(size + 2 * margin, size_t{1} << 20);
     std::byte *pages = map_pages(generous, MAP_NORESERVE);
     require(pages, CL_OUT_OF_RESOURCES, "there is no room for a group's {} bytes of local and private memory", size);
     arena_pages = {pages, generous};
     release_at_thread_exit();
   }
-  data_ = arena_pages.data;
+  data_ = arena_pages.data + margin;
 }
 
 Arena::~Arena() {

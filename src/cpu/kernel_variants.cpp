@@ -73,6 +73,7 @@ Variant &KernelVariants::choose_hot(Line &line) {
 Variant &KernelVariants::choose(const Launch &launch, const Grouping &grouping) {
   const std::lock_guard lock(mutex_);
   Line &line = line_for(launch, grouping);
+  if (line.is_final) return *line.first;
   if (line.hot && hold_for(line.hot->facts(), source_.info, launch, grouping)) return choose_hot(line);
   if (!hold_for(line.common, source_.info, launch, grouping))
     keep_common(line.common, all_facts(source_.info, launch, grouping));
@@ -83,6 +84,13 @@ Variant &KernelVariants::choose(const Launch &launch, const Grouping &grouping) 
   Variant &hot = variants_.emplace_back(source_, std::move(facts));
   line = {line.first, line.common, &hot, &hot, {}, 0, line.first->time().total_nanoseconds()};
   return line.first->entry() ? *line.trial.emplace(*line.first, hot).next() : hot;
+}
+
+Variant &KernelVariants::give_up(const Launch &launch, const Grouping &grouping) {
+  const std::lock_guard lock(mutex_);
+  Line &line = line_for(launch, grouping);
+  line.is_final = true;
+  return *line.first;
 }
 
 } // namespace runnel::cpu

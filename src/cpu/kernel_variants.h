@@ -17,6 +17,8 @@ public:
 
   /// The variant to run a launch. It may not be prepared yet, and lives as long as this.
   Variant &choose(const Launch &launch, const Grouping &grouping);
+  /// For a hot variant that could not be compiled. Returns the first code, which runs its launches from now on.
+  Variant &give_up(const Launch &launch, const Grouping &grouping);
 
 private:
   /// First code, and what has become of the launches that it could run.
@@ -29,6 +31,7 @@ private:
     unsigned last_attempt = 0;
     uint64_t first_repaid = 0; ///< The first code's running time when `hot` was made.
     uint64_t best_repaid = 0;
+    bool is_final = false;
   };
 
   Line &line_for(const Launch &launch, const Grouping &grouping);

@@ -6,6 +6,7 @@
 #include "cpu/launch_shape.h"
 #include "cpu/printf_output.h"
 #include "cpu/worker_pool.h"
+#include "support/log.h"
 
 #include <xmmintrin.h>
 
@@ -141,19 +142,27 @@ Progress run_variant(Event &event, Launch &launch, Variant &variant, Seats seats
 
 class CompileTask final : public Task {
 public:
-  CompileTask(Event &event, Seats seats, Launch &launch, Variant &variant)
-      : Task(event, seats, {}), launch_(launch), variant_(variant) {}
+  CompileTask(Event &event, Seats seats, Launch &launch, const Grouping &grouping, Variant &variant)
+      : Task(event, seats, {}), launch_(launch), grouping_(grouping), variant_(&variant) {}
 
 private:
   bool starts_command() const override { return false; }
   void work(Claims::Run, Claims &) override {
     const KernelFloatingPoint floating_point(false);
-    variant_.prepare();
+    try {
+      variant_->prepare();
+    } catch (const Error &error) {
+      if (!variant_->facts().hot) throw;
+      warn("kernel {} keeps its first code, as {}", variant_->source().info.name, error.what());
+      variant_ = &static_cast<CpuKernel &>(*launch_.kernel).variants().give_up(launch_, grouping_);
+      variant_->prepare();
+    }
   }
-  Progress conclude() override { return run_variant(event(), launch_, variant_, seats()); }
+  Progress conclude() override { return run_variant(event(), launch_, *variant_, seats()); }
 
   Launch &launch_;
-  Variant &variant_;
+  Grouping grouping_;
+  Variant *variant_;
 };
 
 } // namespace
@@ -164,7 +173,7 @@ Progress start_launch(Event &event, Launch &launch, Seats seats) {
   Variant &variant = kernel.variants().choose(launch, grouping);
   launch.range.local = grouping.local;
   if (variant.entry()) return run_variant(event, launch, variant, seats);
-  WorkerPool::get().post(std::make_unique<CompileTask>(event, seats, launch, variant));
+  WorkerPool::get().post(std::make_unique<CompileTask>(event, seats, launch, grouping, variant));
   return Progress::Pending;
 }
 

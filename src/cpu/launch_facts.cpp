@@ -17,8 +17,8 @@ uint64_t local_size(const NDRange &range, size_t d) {
   return range.global[d] % range.local[d] == 0 ? range.local[d] : 0;
 }
 
-uint64_t local_multiple(const NDRange &range, size_t d) {
-  const size_t useful = d == 0 ? 64 : d == 1 ? 16 : 4, bits = range.global[d] | range.local[d] | useful;
+uint64_t local_multiple(const NDRange &range, const Grouping &grouping, size_t d) {
+  const size_t bits = range.global[d] | range.local[d] | grouping.grain[d];
   return bits & -bits;
 }
 
@@ -61,7 +61,7 @@ LaunchFacts all_facts(const compiler::KernelInfo &kernel, const Launch &launch, 
                     .merged_size = grouping.merged};
   for (size_t d = 0; d < 3; ++d) {
     facts.local_size[d] = local_size(range, d);
-    facts.local_multiple[d] = local_multiple(range, d);
+    facts.local_multiple[d] = local_multiple(range, grouping, d);
     facts.global_size[d] = range.global[d];
   }
   for (const compiler::ArgumentInfo &argument : kernel.arguments) {
@@ -101,7 +101,7 @@ bool hold_for(const LaunchFacts &facts, const compiler::KernelInfo &kernel, cons
   for (size_t d = 0; d < 3; ++d)
     if ((facts.local_size[d] && facts.local_size[d] != local_size(range, d)) ||
         (facts.global_size[d] && facts.global_size[d] != range.global[d]) ||
-        facts.local_multiple[d] > local_multiple(range, d))
+        facts.local_multiple[d] > local_multiple(range, grouping, d))
       return false;
   if (facts.merged_size != grouping.merged || (facts.uniform_groups && !has_uniform_groups(range)) ||
       (facts.no_global_offset && range.offset != Size3{}) || (facts.small && !is_small(launch)))

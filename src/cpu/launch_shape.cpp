@@ -36,6 +36,18 @@ bool may_merge(const compiler::KernelInfo &kernel, const Size3 &global, const Si
          global[1] % local[1] == 0 && global[2] % local[2] == 0;
 }
 
+/// Free groups, with a grain that is fine enough to give each thread several.
+Grouping free_grouping(const Size3 &global, const Size3 &merged, unsigned threads) {
+  constexpr size_t groups_per_thread = 4;
+  Grouping grouping{{}, merged};
+  Size3 &grain = grouping.grain;
+  for (size_t d = 0; d < 3; ++d) grain[d] = std::min(grain[d], global[d] & -global[d]);
+  for (size_t d = 3; d-- > 0;)
+    while (grain[d] > (d == 0 ? widest_vector : 1) && volume(global) < volume(grain) * threads * groups_per_thread)
+      grain[d] /= 2;
+  return grouping;
+}
+
 } // namespace
 
 size_t group_size_limit(const compiler::KernelInfo &kernel) {
@@ -62,9 +74,10 @@ Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range
 Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads) {
   const Size3 named =
       range.local[0] || !kernel.observes_groups ? range.local : choose_local_size(kernel, range, threads);
-  if (!named[0] || (kernel.observes_groups && !may_merge(kernel, range.global, named))) return {named};
+  if (!named[0]) return free_grouping(range.global, {}, threads);
+  if (kernel.observes_groups && !may_merge(kernel, range.global, named)) return {named};
   const Size3 merged = kernel.observes_groups ? named : Size3{};
-  if (volume(range.global) >= threads * widest_vector * 8) return {{}, merged};
+  if (volume(range.global) >= threads * widest_vector * 8) return free_grouping(range.global, merged, threads);
   if (volume(named) > 1) return {named};
   // A few groups of one work-item each tend to be long. Four at a time hide each other's latency, and
   // more would read more streams than the cache has ways.

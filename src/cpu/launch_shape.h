@@ -14,8 +14,9 @@ Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range
 
 /// The groups that run, which need not be those that the launch names if work-items share nothing within a group.
 struct Grouping {
-  Size3 local{};  ///< Zeros if they are free, for choose_free_groups().
-  Size3 merged{}; ///< See LaunchFacts::merged_size.
+  Size3 local{};          ///< Zeros if they are free, for choose_free_groups().
+  Size3 merged{};         ///< See LaunchFacts::merged_size.
+  Size3 grain{64, 16, 4}; ///< The most that code may count on the size of a group being a multiple of.
 
   NDRange applied_to(NDRange range) const {
     range.local = local;

@@ -25,7 +25,8 @@ private:
   std::atomic<uint64_t> total_nanoseconds_{0};
   std::atomic<uint64_t> scalars_{0};
   std::atomic<uint64_t> steady_changes_{0};
-  std::atomic<bool> last_was_doubtful_{false};
+  std::atomic<uint64_t> erratic_launches_{0}; ///< For how many more launches nothing is predicted.
+  std::atomic<uint64_t> wariness_{0};         ///< For how many more launches a slow one would be no accident.
 };
 
 } // namespace runnel::cpu

@@ -34,5 +34,15 @@ TEST(TimeEstimate, OverlooksOneSlowLaunchButNotTwo) {
   EXPECT_EQ(time.predict(100, 0), 90000U);
 }
 
+TEST(TimeEstimate, PredictsNothingWhileCheapAndDearLaunchesMix) {
+  TimeEstimate time;
+  for (int launch = 0; launch < 20; ++launch) {
+    time.record(100, 0, launch % 2 ? 5'000'000 : 500);
+    EXPECT_EQ(time.predict(100, 0).has_value(), launch < 3);
+  }
+  for (int launch = 0; launch < 10; ++launch) time.record(100, 0, 500);
+  EXPECT_EQ(time.predict(100, 0), 500U);
+}
+
 } // namespace
 } // namespace runnel::cpu
