@@ -40,7 +40,14 @@ Value *settle_multiply_add(IntrinsicInst &call) {
   IRBuilder<> builder(&call);
   builder.setFastMathFlags(call.getFastMathFlags());
   Value *a = call.getArgOperand(0), *b = call.getArgOperand(1), *c = call.getArgOperand(2);
-  if (HostTarget::get().has_fma && !call.getType()->getScalarType()->isHalfTy()) return builder.CreateFMA(a, b, c);
+  if (call.getType()->getScalarType()->isHalfTy()) {
+    // A product of halves is exact as a float.
+    const auto widen = [&](Value *half) {
+      return builder.CreateFPExt(half, half->getType()->getWithNewType(builder.getFloatTy()));
+    };
+    return builder.CreateFPTrunc(builder.CreateFAdd(builder.CreateFMul(widen(a), widen(b)), widen(c)), call.getType());
+  }
+  if (HostTarget::get().has_fma) return builder.CreateFMA(a, b, c);
   return builder.CreateFAdd(builder.CreateFMul(a, b), c);
 }
 
