@@ -13,6 +13,9 @@ class MDNode;
 /// The classes travel as TBAA tags: unlike alias scopes, those take constant space and survive any code motion.
 namespace runnel::simd {
 
+/// As SPIR numbers them.
+inline constexpr unsigned private_address_space = 0, global_address_space = 1, local_address_space = 3;
+
 llvm::MDNode *memory_class(llvm::LLVMContext &context, llvm::ArrayRef<llvm::StringRef> path);
 void set_memory_class(llvm::Instruction &access, llvm::MDNode *tag);
 bool may_overlap(const llvm::Instruction &a, const llvm::Instruction &b);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace runnel::simd {
@@ -25,6 +26,14 @@ struct Options {
   Strategy strategy = Strategy::Best;
   bool small_objects = false; ///< No object in memory exceeds 2^29 bytes.
   bool thorough = false;      ///< Spend compile time and code size on speed.
+  uint64_t layout_seed = 0;   ///< Unless 0, makes the cost model's choices at random, to test the code behind them all.
+
+  /// What to multiply the cost of a choice by.
+  double luck(uint64_t choice) const {
+    uint64_t bits = layout_seed;
+    for (const uint64_t more : {choice, uint64_t{1}}) bits = std::rotl((bits + more) * 0x9e3779b97f4a7c15, 29);
+    return layout_seed ? static_cast<double>(1U << bits % 10) / 32 : 1;
+  }
 
   /// What the size of every group is a multiple of.
   uint64_t multiple(unsigned dimension) const {

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <limits>
 #include <random>
 #include <sys/mman.h>
@@ -121,6 +122,86 @@ TEST(VectorCode, AStridedLoopEndsAtADifferentStepForEachWorkItem) {
     session.run(kernel, {{items}, {group}}, sums, session.buffer(values), count);
     EXPECT_EQ(session.read<cl_int>(sums), expected);
   }
+}
+
+TEST(VectorCode, PrivateArraysOnBothSidesOfABarrierMayShareAnIndex) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *out, global const int *in, int n) {
+    local int shared[64];
+    int i = get_local_id(0), x = in[i] & 15, a[16], b[16];
+    for (int j = 0; j < 16; j++) a[j] = i + j;
+    shared[i] = a[x];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint s = shared[63 - i];
+    for (int j = 0; j < n; j++) b[j] = s = s * s + j;
+    out[i] = b[x];
+  })",
+                                       "k");
+  std::vector<cl_int> picks(64);
+  for (int i = 0; i < 64; ++i) picks[i] = i * 7 % 16;
+  std::vector<cl_uint> expected(64);
+  for (int i = 0; i < 64; ++i) {
+    expected[i] = 63 - i + picks[63 - i];
+    for (int j = 0; j <= picks[i]; ++j) expected[i] = expected[i] * expected[i] + j;
+  }
+  const Memory out = session.zeros<cl_uint>(64);
+  session.run(kernel, {{64}, {64}}, out, session.buffer(picks), cl_int{16});
+  EXPECT_EQ(session.read<cl_uint>(out), expected);
+}
+
+TEST(VectorCode, AReadJustBeforeALocalArrayIsHarmless) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global int *out, local volatile int *shared) {
+    int i = get_local_id(0);
+    shared[i] = i + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = shared[i - 1] * (i > 0);
+  })",
+                                       "k");
+  const Memory out = session.zeros<cl_int>(4);
+  session.run(kernel, {{4}, {4}}, out, Local{16});
+  EXPECT_EQ(session.read<cl_int>(out), (std::vector{0, 1, 2, 3}));
+}
+
+TEST(VectorCode, AGroupMayWaitOnAVolatileFlagOfTheOneBefore) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global volatile int *done) {
+    int group = get_group_id(0);
+    if (group % 16) while (!done[group - 1]) {}
+    done[group] = 1;
+  })",
+                                       "k");
+  const Memory done = session.zeros<cl_int>(512);
+  session.run(kernel, {{512}, {1}}, done);
+  EXPECT_EQ(session.read<cl_int>(done), std::vector(512, 1));
+}
+
+TEST(VectorCode, WorkItemsTakeTurnsUnderALock) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(
+  kernel void k(global atomic_int *lock, global int *next, global int *tickets, global int *cells) {
+    while (atomic_exchange(lock, 1)) {}
+    int ticket = (*next)++;
+    for (int i = get_global_id(0); i < 2048; i += 512) cells[i]++;
+    atomic_store(lock, 0);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    tickets[ticket] = 1;
+  })",
+                                       "k", "-cl-std=CL3.0");
+  const Memory tickets = session.zeros<cl_int>(8), cells = session.zeros<cl_int>(2048);
+  session.run(kernel, {{8}, {8}}, session.zeros<cl_int>(1), session.zeros<cl_int>(1), tickets, cells);
+  EXPECT_EQ(session.read<cl_int>(tickets), std::vector(8, 1));
+  EXPECT_EQ(std::ranges::count(session.read<cl_int>(cells), 1), 32);
+}
+
+TEST(VectorCode, HalvesAreMultipliedAndAddedWithoutRoundingTheProduct) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+  kernel void k(global float *x) { half a = x[0], b = x[1]; x[0] = a * a - b; })",
+                                       "k");
+  const Memory values = session.buffer(std::vector{1 + 0x1p-6F, 1 + 0x1p-5F});
+  session.run(kernel, {{1}}, values);
+  EXPECT_EQ(session.read<float>(values)[0], 0x1p-12F);
 }
 
 } // namespace

@@ -72,6 +72,8 @@ std::vector<std::string> standard_settings() {
     all.push_back(
         fmt::format("RUNNEL_VECTOR_WIDTH={}{}", width, width == 4 || width == 16 ? ",RUNNEL_SPECIALISE=always" : ""));
 #ifdef __x86_64__
+  all.emplace_back("RUNNEL_LAYOUT_SEED=1");
+  all.emplace_back("RUNNEL_LAYOUT_SEED=2,RUNNEL_SPECIALISE=always");
   all.emplace_back("RUNNEL_CPU=x86-64-v2");
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) all.emplace_back("RUNNEL_CPU=x86-64-v3");
 #endif

@@ -5,7 +5,9 @@
 #include "simd/group_function.h"
 #include "simd/item_function.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
+#include "simd/transform/invariant_loads.h"
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/regions.h"
 #include "simd/transform/scalarise.h"
@@ -125,6 +127,9 @@ bool run_stage(Function &item, const Request &request, PassRunner &passes) {
   if (stage == "private") return interleave_private_arrays(item, barriers, space), true;
   if (stage == "strided-loops") return step_strided_loops_together(group), true;
   if (stage == "full-tiles") return add_full_tile_path(group), true;
+  if (stage == "common-trips") return peel_common_trips(tile), true;
+  if (stage == "overlap") return limit_region_overlap(group), true;
+  if (stage == "sink") return sink_surplus_broadcasts(item, 2), true;
   if (stage == "regions") {
     const Regions regions = cut_at_barriers(item, barriers, request.options, space);
     outs() << regions.regions.size() << " regions, " << regions.state->getNumElements() - regions.regions.size()

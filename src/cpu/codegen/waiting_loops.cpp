@@ -1,13 +1,8 @@
 #include "cpu/codegen/waiting_loops.h"
 
 #include "cpu/codegen/item_signature.h"
+#include "simd/analysis/waiting.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -17,42 +12,6 @@ using namespace llvm;
 
 namespace runnel::cpu {
 namespace {
-
-/// A compare-and-exchange that is tried again with a fresh value fails only because another one succeeded.
-bool is_retry(const Loop &loop) {
-  const auto retries = [&](const Instruction &instruction) {
-    const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
-    return exchange && !loop.isLoopInvariant(exchange->getCompareOperand());
-  };
-  return loop.isInnermost() && any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, retries); });
-}
-
-bool polls(const Instruction &instruction) {
-  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    const auto *amount = dyn_cast<ConstantInt>(update->getValOperand());
-    const bool adds = update->getOperation() == AtomicRMWInst::Add || update->getOperation() == AtomicRMWInst::Sub;
-    if (adds && !(amount && amount->isZero())) return false;
-  }
-  return instruction.isAtomic() && !instruction.use_empty();
-}
-
-/// The headers of the loops that read an atomic and have no bound on their trips.
-SetVector<BasicBlock *> waiting_loops(Function &item) {
-  SetVector<BasicBlock *> headers;
-  if (none_of(instructions(item), polls)) return headers;
-  DominatorTree dominators(item);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl library_facts(item.getParent()->getTargetTriple());
-  TargetLibraryInfo library(library_facts);
-  AssumptionCache assumptions(item);
-  ScalarEvolution evolution(item, library, assumptions, dominators, loops);
-  for (const Instruction &instruction : make_filter_range(instructions(item), polls)) {
-    for (const Loop *loop = loops.getLoopFor(instruction.getParent()); loop && !is_retry(*loop);
-         loop = loop->getParentLoop())
-      if (isa<SCEVCouldNotCompute>(evolution.getSymbolicMaxBackedgeTakenCount(loop))) headers.insert(loop->getHeader());
-  }
-  return headers;
-}
 
 template <class... Values>
 Value *call_convergent(IRBuilder<> &builder, StringRef name, Type *result, Values *...arguments) {
@@ -90,7 +49,7 @@ void skip_other_sub_groups(Function &item) {
 } // namespace
 
 bool give_way_in_waiting_loops(Function &item) {
-  const SetVector<BasicBlock *> headers = waiting_loops(item);
+  const SetVector<BasicBlock *> headers = simd::waiting_loops(item, false);
   if (headers.empty()) return false;
   for (BasicBlock *header : headers) give_way_before(*header->getFirstInsertionPt(), "__runnel_yield");
   SmallVector<Instruction *> barriers;

@@ -13,8 +13,6 @@ using namespace llvm;
 namespace runnel::simd {
 namespace {
 
-constexpr unsigned local_address_space = 3;
-
 /// An address as a sum of scaled values and a constant.
 class AddressForm {
 public:
@@ -89,15 +87,33 @@ uint64_t access_size(const Instruction &access) {
 struct Family {
   AddressForm form;
   std::map<int64_t, Instruction *> members; ///< By distance from the first, in elements.
+  SmallVector<int64_t> overwritten;         ///< Elements whose loads may not move up to the first.
 
   Instruction &sample() const { return *members.begin()->second; }
 
-  bool adopt(Instruction &access, const AddressForm &other) {
+  /// Known if the access is to a whole element of the same run.
+  std::optional<int64_t> element_of(const Instruction &access, const AddressForm &other) const {
     const auto size = static_cast<int64_t>(access_size(access));
     const auto distance = static_cast<int64_t>(other.constant - form.constant);
-    return access.getOpcode() == sample().getOpcode() && access_size(sample()) == access_size(access) &&
+    if (access_size(sample()) != access_size(access) || distance % size != 0 || other.terms != form.terms)
+      return std::nullopt;
+    return distance / size;
+  }
+
+  bool adopt(Instruction &access, const AddressForm &other) {
+    const std::optional<int64_t> element = element_of(access, other);
+    return element && access.getOpcode() == sample().getOpcode() && !is_contained(overwritten, *element) &&
            access.getMetadata(LLVMContext::MD_tbaa) == sample().getMetadata(LLVMContext::MD_tbaa) &&
-           distance % size == 0 && other.terms == form.terms && members.try_emplace(distance / size, &access).second;
+           members.try_emplace(*element, &access).second;
+  }
+
+  /// Whether members may still move past this access to the same memory, as an update in place needs.
+  bool lets_pass(const Instruction &access, const AddressForm &other) {
+    const std::optional<int64_t> element = element_of(access, other);
+    if (!element) return false;
+    if (isa<StoreInst>(sample())) return !members.contains(*element);
+    overwritten.push_back(*element);
+    return true;
   }
 };
 
@@ -122,35 +138,39 @@ private:
   AccessGroup::Kind kind_alone(const Instruction &access) const {
     const Shape shape = address_shape(access);
     if (shape.is_flat()) return AccessGroup::Flat;
-    const bool adjacent = shape.has_stride() && static_cast<uint64_t>(std::abs(shape.stride)) == access_size(access);
+    const int64_t stride = getLoadStoreType(&access)->isVectorTy() ? shape.stride : std::abs(shape.stride);
+    const bool adjacent = shape.has_stride() && static_cast<uint64_t>(stride) == access_size(access);
     return adjacent ? AccessGroup::Contiguous : AccessGroup::Scattered;
   }
 
   void visit(Instruction &instruction) {
     const Family *home = nullptr;
+    std::optional<AddressForm> form;
     if (is_plain_access(instruction) && !address_shape(instruction).is_uniform()) {
       const AccessGroup::Kind kind = kind_alone(instruction);
-      if (kind == AccessGroup::Scattered && !instruction.isVolatile())
-        home = &place(instruction);
+      if (kind == AccessGroup::Scattered && !instruction.isVolatile() && !getLoadStoreType(&instruction)->isVectorTy())
+        home = &place(instruction,
+                      form.emplace(getLoadStorePointerOperand(&instruction), shapes_.options().small_objects));
       else
         groups_[&instruction] = {kind, {&instruction}};
     }
     const auto is_fixed = [](const Instruction &load) { return load.hasMetadata(LLVMContext::MD_invariant_load); };
-    open_.remove_if([&](const Family &family) {
+    open_.remove_if([&](Family &family) {
+      if (&family == home) return false;
       const Instruction &other = family.sample();
       const bool conflicts = (instruction.mayWriteToMemory() || other.mayWriteToMemory()) && !is_fixed(instruction) &&
-                             !is_fixed(other) && may_overlap(instruction, other);
-      const bool ends = &family != home && (conflicts || (open_.size() > most_open && &family == &open_.front()));
+                             !is_fixed(other) && may_overlap(instruction, other) &&
+                             !(form && family.lets_pass(instruction, *form));
+      const bool ends = conflicts || (open_.size() > most_open && &family == &open_.front());
       if (ends) close(family);
       return ends;
     });
   }
 
-  const Family &place(Instruction &access) {
-    AddressForm form(getLoadStorePointerOperand(&access), shapes_.options().small_objects);
+  const Family &place(Instruction &access, const AddressForm &form) {
     for (Family &family : open_)
       if (family.adopt(access, form)) return family;
-    return open_.emplace_back(Family{std::move(form), {{0, &access}}});
+    return open_.emplace_back(Family{form, {{0, &access}}});
   }
 
   /// The stride in elements, if whole vectors that cover the records are worth loading.
@@ -198,7 +218,7 @@ bool is_plain_access(const Instruction &instruction) {
   if (instruction.isVolatile() && getLoadStoreAddressSpace(&instruction) != local_address_space) return false;
   Type *type = getLoadStoreType(&instruction);
   const unsigned bits = type->isPointerTy() ? 64 : type->getScalarSizeInBits();
-  return !type->isVectorTy() && bits >= 8 && bits <= 64 && isPowerOf2_32(bits);
+  return bits >= 8 && bits <= 64 && isPowerOf2_32(bits) && (!type->isVectorTy() || access_size(instruction) <= 128);
 }
 
 DenseMap<const Instruction *, AccessGroup> group_accesses(BasicBlock &block, const ShapeAnalysis &shapes) {

@@ -30,6 +30,12 @@ bool is_real_call(const Instruction &instruction) {
   return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && primitive_of(instruction) == Primitive::None;
 }
 
+bool is_reduction(const Instruction &instruction) {
+  return isa<IntrinsicInst>(instruction) && !instruction.getType()->isVectorTy() &&
+         !instruction.getType()->isAggregateType() && !instruction.mayReadOrWriteMemory() &&
+         any_of(instruction.operands(), [](const Value *operand) { return operand->getType()->isVectorTy(); });
+}
+
 bool is_free(const Instruction &instruction) {
   return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, InsertValueInst,
              AllocaInst>(instruction) ||
@@ -68,6 +74,10 @@ struct Body {
   double longest_chain = 0;
   double recurrence = 0; ///< The longest chain from one iteration to the next.
   double live = 0, most_live = 0;
+  double carried = 0; ///< Registers' worth of values that pass from one iteration to the next.
+
+  /// Each is loaded and stored again in every iteration.
+  double spilled_phis(unsigned registers) const { return std::max(0.0, carried - registers + 4); }
 };
 
 class Estimate {
@@ -83,7 +93,9 @@ public:
       const double spilled =
           std::max(0.0, body.most_live - target_.vector_registers + 2) / std::max(body.most_live, 1.0);
       const double exposed = body.longest_chain * body.instructions / (body.instructions + window);
-      total += iterations(loop) * std::max({body.busy * (1 + 0.7 * spilled) + 1, body.recurrence, exposed}) /
+      total += iterations(loop) *
+               std::max({body.busy * (1 + 0.7 * spilled) + body.spilled_phis(target_.vector_registers) + 1,
+                         body.recurrence, exposed}) /
                (is_scalar() && loop && suits_loop_vectoriser(*loop) ? target_.vector_bytes / 8 : 1);
     }
     return total / layout_.width();
@@ -130,6 +142,8 @@ private:
 
   double gather_cost(const Instruction &access, bool masked) const {
     const bool is_store = isa<StoreInst>(access);
+    if (getLoadStoreType(&access)->isVectorTy())
+      return std::max<double>(layout_.lanes, registers(getLoadStoreType(&access))) * (masked ? 1.7 : 1.3);
     const bool native = is_store ? target_.mask_registers && getLoadStoreType(&access)->getScalarSizeInBits() >= 32
                                  : target_.fast_gather;
     if (native && layout_.lanes >= 8) return layout_.lanes * (is_store ? 1.1 : 0.65) + 2;
@@ -168,12 +182,15 @@ private:
     if (instruction.isIntDivRem()) return (isa<Constant>(instruction.getOperand(1)) ? 1.5 : 8) * vectors;
     if (is_slow_real(instruction)) return type->isVectorTy() ? 6 * vectors : 3.5;
     if (isa<StoreInst>(instruction)) return vectors;
+    // An element that is broadcast can be loaded so.
+    if (!is_scalar() && isa<ExtractElementInst, InsertElementInst>(instruction)) return 0;
     const bool uses_vector_unit = type->isFPOrFPVectorTy() || type->isVectorTy() || isa<LoadInst>(instruction);
     return uses_vector_unit ? vector_operation * vectors : scalar_operation;
   }
 
   double wide_cost(const Instruction &instruction) const {
     if (is_free(instruction)) return 0;
+    if (is_reduction(instruction)) return layout_.lanes * 4;
     if (is_real_call(instruction) || instruction.mayReadOrWriteMemory()) {
       const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction);
       if (atomic && shapes_.shape(atomic->getPointerOperand()).is_flat()) return 20;
@@ -182,6 +199,7 @@ private:
     double vectors = registers(instruction.getType());
     if (instruction.getNumOperands() > 0 && !isa<CallInst>(instruction))
       vectors = std::max(vectors, registers(instruction.getOperand(0)->getType()));
+    if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return vectors;
     if (instruction.isIntDivRem()) return vectors * (isa<Constant>(instruction.getOperand(1)) ? 4 : 16);
     if (is_slow_real(instruction)) return vectors * target_.vector_bytes / 5;
     if (instruction.getOpcode() == Instruction::Mul) return vectors * (instruction.getType()->isIntegerTy(64) ? 2 : 1);
@@ -223,11 +241,13 @@ private:
   void track_registers(const Instruction &instruction, Body &body) {
     body.live -= released_.lookup(&instruction);
     const Instruction *last = last_use_.lookup(&instruction);
-    if (!last || !is_wide(&instruction) || isa<GetElementPtrInst>(instruction) ||
+    const bool is_vector = is_wide(&instruction) || (is_scalar() && instruction.getType()->isVectorTy());
+    if (!last || !is_vector || isa<GetElementPtrInst>(instruction) ||
         loops_.getLoopFor(last->getParent()) != loops_.getLoopFor(instruction.getParent()) ||
         (target_.mask_registers && instruction.getType()->isIntegerTy(1)))
       return;
     const double held = registers(instruction.getType()) * copies(shapes_.shape(&instruction));
+    if (isa<PHINode>(instruction) && loops_.isLoopHeader(instruction.getParent())) body.carried += held;
     released_[last] += held;
     body.live += held;
     body.most_live = std::max(body.most_live, body.live);

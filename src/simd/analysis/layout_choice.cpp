@@ -4,6 +4,7 @@
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/xxhash.h>
 
 #include <cmath>
 
@@ -24,6 +25,7 @@ CostedLayout estimate(const BlockOrder &order, const Options &options, const Lay
     cost *= static_cast<double>(alignTo(length, layout.row_length())) / length;
   else if (ragged)
     cost *= 1 + layout.row_length() / 256.0;
+  cost *= options.luck(xxh3_64bits(layout.describe()) + order[0]->getParent()->getInstructionCount());
   // More parts mean more code, so they must earn their place. So must leaving the order that kernels are written for.
   return {layout, cost * (1 + 0.04 * std::log2(layout.parts())) * (layout.column_dimension == 0 ? 1 : 1.25)};
 }
@@ -78,8 +80,9 @@ SmallVector<Layout> with_more_parts(const Layout &single, const Options &options
 
 } // namespace
 
-CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsigned widest) {
-  unsigned lanes = options.sub_group_size ? options.sub_group_size : std::min(options.target.vector_bytes / 4, widest);
+CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsigned widest, unsigned item_bytes) {
+  unsigned lanes = options.sub_group_size ? options.sub_group_size
+                                          : std::clamp(options.target.vector_bytes / item_bytes, 2U, widest);
   if (options.forced_width) lanes = std::min(lanes, options.forced_width);
   CostedLayout best{{}, std::numeric_limits<double>::infinity()};
   const auto consider = [&](const Layout &layout) {
@@ -108,7 +111,7 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
     return {parts > 1 && best.layout.parts() == 1 ? chosen.layout : best.layout, chosen.cost};
   }
   // Doubles fill a register with half as many lanes, and bytes take more.
-  if (!options.sub_group_size && single.lanes == lanes && size < budget)
+  if (!options.sub_group_size && single.lanes == lanes && size < budget && item_bytes == 4)
     for (const unsigned other : {lanes / 2, lanes * 32 / usual_bits(order)}) {
       Layout layout = single;
       layout.lanes = other;
@@ -122,19 +125,6 @@ bool is_ragged(const Layout &layout, const Options &options) {
                                 ? options.multiple(0) * options.multiple(1) * options.multiple(2)
                                 : options.multiple(layout.column_dimension);
   return multiple % layout.row_length() != 0;
-}
-
-bool may_wait_for_others(const BlockOrder &order) {
-  const auto polls = [](const Instruction &instruction) {
-    if (const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction)) {
-      const auto *amount = dyn_cast<ConstantInt>(atomic->getValOperand());
-      const bool counts = atomic->getOperation() == AtomicRMWInst::Add || atomic->getOperation() == AtomicRMWInst::Sub;
-      return !atomic->use_empty() && (!counts || (amount && amount->isZero()));
-    }
-    return isa<AtomicCmpXchgInst>(instruction) || (isa<LoadInst>(instruction) && instruction.isAtomic());
-  };
-  return any_of(order.blocks(),
-                [&](const BasicBlock *block) { return order.loops().getLoopFor(block) && any_of(*block, polls); });
 }
 
 } // namespace runnel::simd

@@ -1,6 +1,7 @@
 #include "simd/analysis/shape_analysis.h"
 
 #include "simd/analysis/shape_rules.h"
+#include "simd/analysis/waiting.h"
 #include "simd/item_function.h"
 
 #include <llvm/IR/Instructions.h>
@@ -16,7 +17,8 @@ ShapeAnalysis::ShapeAnalysis(const BlockOrder &order, const Options &options, co
 }
 
 ShapeAnalysis::ShapeAnalysis(const BlockOrder &order, const Options &options)
-    : order_(order), options_(options), covers_group_(true) {
+    : order_(order), options_(options), covers_group_(true),
+      takes_turns_(!waiting_loops(*order[0]->getParent(), false).empty()) {
   for (const Param id : {Param::X, Param::Y, Param::Z, Param::Linear, Param::TileSlot})
     update(*param(*order[0]->getParent(), id), Shape::varying());
   solve();

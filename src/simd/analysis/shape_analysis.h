@@ -26,6 +26,8 @@ public:
   const Options &options() const { return options_; }
   const Layout &layout() const { return layout_; }
   bool covers_group() const { return covers_group_; }
+  /// Whether work-items may rightly find different values at one address, as they do under a lock.
+  bool takes_turns() const { return takes_turns_; }
 
 private:
   void seed_tile(const llvm::Function &item);
@@ -39,6 +41,7 @@ private:
   Layout layout_;
   bool ragged_ = false;
   bool covers_group_ = false;
+  bool takes_turns_ = false;
   llvm::DenseMap<const llvm::Value *, Shape> shapes_;
   llvm::DenseSet<const llvm::BasicBlock *> divergent_branches_, masked_, merging_;
   std::optional<ControlPlan> plan_;

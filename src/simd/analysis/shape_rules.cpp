@@ -66,6 +66,7 @@ private:
 
   Shape of_load(const LoadInst &load) const {
     if (!load.isSimple() && (shapes_.covers_group() || !operand(0).is_uniform())) return Shape::varying();
+    if (shapes_.takes_turns()) return Shape::varying();
     if (flat_) return under_mask(strided(0));
     return under_mask(operand(0).kind == Shape::Likely && operand(0).stride == 0 ? likely(0) : varying());
   }

@@ -3,12 +3,36 @@
 #include "simd/item_function.h"
 
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
 using namespace llvm;
 
 namespace runnel::simd {
+
+static bool has_barrier(const BasicBlock *block) {
+  return any_of(*block, [](const Instruction &call) { return primitive_of(call) == Primitive::Barrier; });
+}
+
+bool has_barriers(const Function &item) { return any_of(make_pointer_range(item), has_barrier); }
+
+void limit_region_overlap(const ShapeAnalysis &group) {
+  constexpr size_t most_copies = 4;
+  DenseMap<const BasicBlock *, SmallPtrSet<const BasicBlock *, most_copies>> regions_leaving;
+  for (BasicBlock *block : group.order().blocks()) {
+    SmallPtrSet<const BasicBlock *, most_copies> regions;
+    for (const BasicBlock *from : predecessors(block)) regions.insert_range(regions_leaving[from]);
+    const bool adds =
+        regions.size() > most_copies && !group.is_masked(block) && succ_size(block) > 1 && !has_barrier(block);
+    if (adds) {
+      IRBuilder<> builder(block, block->getFirstInsertionPt());
+      builder.CreateCall(declare_barrier(*block->getModule()), builder.getInt32(0));
+    }
+    if (block->isEntryBlock() || has_barrier(block)) regions = {block};
+    regions_leaving[block] = std::move(regions);
+  }
+}
 
 Barriers isolate_barriers(Function &item) {
   SmallVector<Instruction *> calls;

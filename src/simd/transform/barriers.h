@@ -1,5 +1,7 @@
 #pragma once
 
+#include "simd/analysis/shape_analysis.h"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Function.h>
 
@@ -9,6 +11,12 @@ namespace runnel::simd {
 
 /// A function's barriers, each the first instruction of a block that has one predecessor.
 using Barriers = std::vector<llvm::BasicBlock *>;
+
+bool has_barriers(const llvm::Function &item);
+
+/// Adds barriers where the code after many conditional ones joins, as each would otherwise get a copy of all that
+/// follows.
+void limit_region_overlap(const ShapeAnalysis &group);
 
 /// Splits blocks so that this holds. Keeps the canonical form.
 Barriers isolate_barriers(llvm::Function &item);

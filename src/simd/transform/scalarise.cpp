@@ -1,5 +1,7 @@
 #include "simd/transform/scalarise.h"
 
+#include "simd/widen/wide_types.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -70,10 +72,6 @@ void access_words(Function &item) {
   for (StoreInst *store : collect<StoreInst>(item))
     if (Type *words = as_words(store->getValueOperand()->getType()))
       store->setOperand(0, IRBuilder<>(store).CreateBitCast(store->getValueOperand(), words));
-}
-
-unsigned element_count(const Type *type) {
-  return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
 }
 
 /// Rewrites a bitcast that regroups bits as shifts.

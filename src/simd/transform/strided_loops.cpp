@@ -1,6 +1,7 @@
 #include "simd/transform/strided_loops.h"
 
 #include "simd/item_function.h"
+#include "simd/memory_class.h"
 #include "simd/transform/rematerialise.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -9,8 +10,6 @@ using namespace llvm;
 
 namespace runnel::simd {
 namespace {
-
-constexpr unsigned global_address_space = 1;
 
 /// Whether `value` is computed from `source` without a load or a phi.
 bool follows(const Value *value, const Value *source, unsigned depth = 0) {

@@ -4,6 +4,7 @@
 #include "simd/item_function.h"
 #include "simd/widen/division.h"
 #include "simd/widen/per_lane.h"
+#include "simd/widen/shuffles.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -56,18 +57,44 @@ bool has_vector_call(const Tile &tile, const CallInst &call) {
          });
 }
 
+bool has_machine_elements(const Type *type) {
+  const unsigned bits = type->getScalarSizeInBits();
+  return bits >= 8 && bits <= 64 && isPowerOf2_32(bits);
+}
+
 bool has_vector_form(const Tile &tile, const Instruction &instruction) {
-  if (isa<SelectInst>(instruction)) return !instruction.getOperand(0)->getType()->isVectorTy();
-  if (isa<FreezeInst, ExtractValueInst, InsertValueInst>(instruction)) return true;
+  if (isa<SelectInst, ShuffleVectorInst, FreezeInst, ExtractValueInst, InsertValueInst>(instruction)) return true;
   if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
     const auto *index = dyn_cast<ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1));
     return index &&
            index->getValue().ult(cast<FixedVectorType>(instruction.getOperand(0)->getType())->getNumElements());
   }
   const auto is_vector = [](const Value *value) { return value->getType()->isVectorTy(); };
-  if (is_vector(&instruction) || any_of(instruction.operands(), is_vector)) return false;
+  if (isa<GetElementPtrInst>(instruction)) return !is_vector(&instruction);
+  if (isa<BitCastInst>(instruction) && (is_vector(&instruction) || is_vector(instruction.getOperand(0))))
+    return has_machine_elements(instruction.getType()) && has_machine_elements(instruction.getOperand(0)->getType());
   if (const auto *call = dyn_cast<CallInst>(&instruction)) return has_vector_call(tile, *call);
-  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, GetElementPtrInst>(instruction);
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst>(instruction);
+}
+
+/// Does to each work-item's elements what the instruction does to its vectors.
+Value *move_elements(Tile &tile, const Instruction &instruction, unsigned part) {
+  IRBuilder<> &builder = tile.builder;
+  const unsigned lanes = tile.layout.lanes, before = element_count(instruction.getOperand(0)->getType());
+  const unsigned after = element_count(instruction.getType());
+  Value *first = tile.vector(instruction.getOperand(0), part);
+  if (const auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction))
+    return permute(builder, first, tile.vector(shuffle->getOperand(1), part), lanes * after, [&](unsigned index) {
+      const int source = shuffle->getMaskValue(index % after);
+      return source < 0 ? -1 : int((source / before * lanes + index / after) * before + source % before);
+    });
+  const unsigned element = cast<ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1))->getZExtValue();
+  if (isa<ExtractElementInst>(instruction))
+    return builder.CreateShuffleVector(first, createStrideMask(element, before, lanes));
+  Value *spread =
+      builder.CreateShuffleVector(tile.vector(instruction.getOperand(1), part), createReplicatedMask(after, lanes));
+  return permute(builder, first, spread, lanes * after,
+                 [&](unsigned index) { return index % after == element ? lanes * after + index : index; });
 }
 
 Value *vector_form(Tile &tile, const Instruction &instruction, unsigned part) {
@@ -76,22 +103,18 @@ Value *vector_form(Tile &tile, const Instruction &instruction, unsigned part) {
   const auto flat_or_wide = [&](const Use &use) {
     return tile.shapes.shape(use).is_flat() ? tile.scalar(use, part) : tile.vector(use, part);
   };
-  const auto element = [&](unsigned operand) -> unsigned {
-    return cast<ConstantInt>(instruction.getOperand(operand))->getZExtValue();
-  };
   if (instruction.isIntDivRem()) return vector_division(tile, cast<BinaryOperator>(instruction), part);
-  if (isa<ExtractElementInst>(instruction)) return builder.CreateExtractValue(wide(0), element(1));
-  if (isa<InsertElementInst>(instruction)) {
-    Value *whole = wide(0);
-    return builder.CreateInsertValue(whole, wide(1), element(2));
-  }
+  if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction))
+    return move_elements(tile, instruction, part);
   if (const auto *call = dyn_cast<CallInst>(&instruction)) {
     const IRBuilder<>::FastMathFlagGuard guard(builder);
     if (isa<FPMathOperator>(call)) builder.setFastMathFlags(call->getFastMathFlags());
     return vector_call(tile, *call, part);
   }
-  if (isa<SelectInst>(instruction) && tile.wide(instruction.getType())->isAggregateType()) {
-    Value *condition = wide(0), *chosen = wide(1);
+  if (isa<SelectInst>(instruction) &&
+      (instruction.getType()->isAggregateType() || instruction.getType()->isVectorTy())) {
+    const Use &flags = instruction.getOperandUse(0);
+    Value *condition = flags->getType()->isVectorTy() ? wide(0) : flat_or_wide(flags), *chosen = wide(1);
     return blend(builder, condition, chosen, wide(2));
   }
 

@@ -28,6 +28,10 @@ Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned par
   const Instruction::BinaryOps opcode = operation.getOpcode();
   const Value *right = operation.getOperand(1);
   Value *dividend = tile.vector(operation.getOperand(0), part), *divisor = tile.vector(right, part);
+  if (operation.getType()->isVectorTy())
+    return builder.CreateBinOp(
+        opcode, dividend,
+        isa<Constant>(right) ? divisor : tile.where_on(part, divisor, ConstantInt::get(divisor->getType(), 1)));
   const unsigned bits = operation.getType()->getIntegerBitWidth();
   const auto *constant = dyn_cast<ConstantInt>(right);
   if (constant && !constant->isMinusOne() && (bits != 64 || constant->getValue().isPowerOf2()))

@@ -19,7 +19,7 @@ public:
       : tile_(tile), builder_(tile.builder), group_(group), anchor_(group.anchor_access()), part_(part),
         mask_(tile.part_mask(part)), lanes_(tile.layout.lanes), element_(getLoadStoreType(&anchor_)),
         size_(anchor_.getDataLayout().getTypeStoreSize(element_)),
-        alignment_(std::min(getLoadStoreAlignment(&anchor_), Align(size_))),
+        alignment_(std::min(getLoadStoreAlignment(&anchor_), Align(MinAlign(size_, 16)))),
         shape_(tile.shapes.shape(getLoadStorePointerOperand(&anchor_))),
         addresses_(tile, getLoadStorePointerOperand(&anchor_), part) {
     if (group.members.size() > 1 && element_->isPointerTy()) element_ = builder_.getInt64Ty();
@@ -97,6 +97,7 @@ private:
   Value *in_memory_order(Value *vector) const {
     return vector && shape_.stride < 0 ? builder_.CreateVectorReverse(vector) : vector;
   }
+  Value *element_mask() const { return spread_mask(builder_, in_memory_order(mask_), tile_.wide(element_)); }
   Value *lowest_address() const { return from_first(std::min<int64_t>(shape_.stride, 0) * (lanes_ - 1)); }
 
   Value *load_contiguous() {
@@ -104,7 +105,7 @@ private:
     Value *address = lowest_address();
     const auto whole = [&] { return Values{plain_load(type, address)}; };
     const auto masked = [&] {
-      return Values{annotate(builder_.CreateMaskedLoad(type, address, alignment_, in_memory_order(mask_)))};
+      return Values{annotate(builder_.CreateMaskedLoad(type, address, alignment_, element_mask()))};
     };
     const bool masks_are_cheap = tile_.target.mask_registers || (size_ >= 4 && tile_.target.vector_bytes >= 32);
     if (mask_ && masks_are_cheap) return in_memory_order(masked()[0]);
@@ -115,7 +116,7 @@ private:
     Value *address = lowest_address();
     value = in_memory_order(value);
     const auto masked = [&] {
-      annotate(builder_.CreateMaskedStore(value, address, alignment_, in_memory_order(mask_)));
+      annotate(builder_.CreateMaskedStore(value, address, alignment_, element_mask()));
       return Values();
     };
     if (mask_ && tile_.target.mask_registers)
@@ -206,28 +207,28 @@ private:
 
   Value *gather(int64_t bytes) const {
     Type *type = tile_.wide(element_);
-    if (tile_.target.fast_gather && lanes_ >= 8 && size_ >= 4)
+    const bool gathers = tile_.target.fast_gather && lanes_ >= 8 && !element_->isVectorTy();
+    if (gathers && size_ >= 4)
       return annotate(builder_.CreateMaskedGather(type, addresses_.pointers(bytes), alignment_, mask_));
-    if (tile_.target.fast_gather && lanes_ >= 8 && alignment_ == size_) {
+    if (gathers && alignment_ == size_) {
       // The aligned word around a readable byte is readable too.
       const auto [words, shifts] = addresses_.enclosing_words(bytes);
       Value *loaded = annotate(builder_.CreateMaskedGather(shifts->getType(), words, Align(4), mask_));
       return builder_.CreateBitCast(
           builder_.CreateTrunc(builder_.CreateLShr(loaded, shifts), tile_.wide(builder_.getIntNTy(size_ * 8))), type);
     }
-    Value *result = PoisonValue::get(type);
-    for (const auto [lane, pointer] : enumerate(addresses_.safe_pointers(bytes)))
-      result = builder_.CreateInsertElement(result, plain_load(element_, pointer), lane);
-    return result;
+    Values lanes;
+    for (Value *pointer : addresses_.safe_pointers(bytes)) lanes.push_back(plain_load(element_, pointer));
+    return join_lanes(builder_, lanes);
   }
 
   void scatter(Value *value, int64_t bytes) const {
-    if (tile_.target.mask_registers && lanes_ >= 8 && size_ >= 4) {
+    if (tile_.target.mask_registers && lanes_ >= 8 && size_ >= 4 && !element_->isVectorTy()) {
       annotate(builder_.CreateMaskedScatter(value, addresses_.pointers(bytes), alignment_, mask_));
       return;
     }
     for (const auto [lane, pointer] : enumerate(addresses_.safe_pointers(bytes)))
-      plain_store(builder_.CreateExtractElement(value, lane), pointer);
+      plain_store(extract_lane(builder_, value, element_, builder_.getInt32(lane)), pointer);
   }
 
   Tile &tile_;
@@ -269,8 +270,9 @@ void widen_flat_store(Tile &tile, const StoreInst &store) {
       Value *bits = builder.CreateOr(builder.CreateZExt(tile.mask_bits(mask), builder.getInt64Ty()), 1);
       last = builder.CreateXor(builder.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder.getTrue()), 63);
     }
-    Value *stored = tile.shapes.shape(value).is_flat() ? tile.scalar(value, part)
-                                                       : builder.CreateExtractElement(tile.vector(value, part), last);
+    Value *stored = tile.shapes.shape(value).is_flat()
+                        ? tile.scalar(value, part)
+                        : extract_lane(builder, tile.vector(value, part), value->getType(), last);
     cast<StoreInst>(emit_copy(tile, store, [&](const Use &use) {
       return use.getOperandNo() == 0 ? stored : place;
     }))->setAlignment(std::min(store.getAlign(), Align(8)));

@@ -1,9 +1,16 @@
 #include "simd/widen/per_lane.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 using namespace llvm;
 
 namespace runnel::simd {
 namespace {
+
+bool is_pure(const Instruction &instruction) {
+  return !instruction.mayReadOrWriteMemory() &&
+         (!isa<CallInst>(instruction) || isSafeToSpeculativelyExecute(&instruction));
+}
 
 class LaneRunner {
 public:
@@ -17,7 +24,7 @@ public:
 
   Values run() {
     // A call dwarfs the loop around it.
-    if (isa<CallInst>(instruction_)) return loop();
+    if (isa<CallInst>(instruction_) && !is_pure(instruction_)) return loop();
     Value *mask = tile_.part_mask(part_);
     return tile_.fast_or_slow(mask ? tile_.all(mask) : nullptr, [&] { return unrolled(); }, [&] { return loop(); });
   }
@@ -25,18 +32,17 @@ public:
 private:
   bool is_flat(const Value *operand) const { return tile_.shapes.shape(operand).is_flat(); }
 
-  Value *run_lane(Value *lane, Value *results) {
-    Value *result = emit_copy(tile_, instruction_, [&](const Use &use) {
+  Value *run_lane(Value *lane) {
+    return emit_copy(tile_, instruction_, [&](const Use &use) {
       Value *operand = operands_[use.getOperandNo()];
       return is_flat(use) ? operand : extract_lane(builder_, operand, use->getType(), lane);
     });
-    return results ? insert_lane(builder_, results, result, lane) : nullptr;
   }
 
   Values unrolled() {
-    Value *results = empty_result_;
-    for (unsigned lane = 0; lane < tile_.layout.lanes; ++lane) results = run_lane(builder_.getInt32(lane), results);
-    return {results};
+    Values results;
+    for (unsigned lane = 0; lane < tile_.layout.lanes; ++lane) results.push_back(run_lane(builder_.getInt32(lane)));
+    return {empty_result_ ? join_lanes(builder_, results) : nullptr};
   }
 
   Values loop() {
@@ -52,12 +58,13 @@ private:
     builder_.CreateCondBr(builder_.CreateIsNotNull(remaining), body, after);
 
     builder_.SetInsertPoint(body);
-    Value *updated = run_lane(builder_.CreateBinaryIntrinsic(Intrinsic::cttz, remaining, builder_.getTrue()), results);
+    Value *lane = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, remaining, builder_.getTrue());
+    Value *result = run_lane(lane);
     remaining->addIncoming(bits, before);
     remaining->addIncoming(builder_.CreateAnd(remaining, builder_.CreateSub(remaining, builder_.getInt64(1))), body);
     if (results) {
       results->addIncoming(empty_result_, before);
-      results->addIncoming(updated, body);
+      results->addIncoming(insert_lane(builder_, results, result, lane), body);
     }
     builder_.CreateBr(test);
     builder_.SetInsertPoint(after);
@@ -81,8 +88,7 @@ Instruction *emit_copy(Tile &tile, const Instruction &instruction, function_ref<
 }
 
 void widen_per_lane(Tile &tile, const Instruction &instruction) {
-  const bool is_pure = !instruction.mayReadOrWriteMemory() && !isa<CallInst>(instruction);
-  if (is_pure) {
+  if (is_pure(instruction)) {
     // Harmless in lanes that are off, and its result may be shared by parts whose masks differ.
     const Mask mask = std::exchange(tile.mask, {});
     tile.define(instruction, [&](unsigned part) { return LaneRunner(tile, instruction, part).run()[0]; });

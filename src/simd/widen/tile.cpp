@@ -76,7 +76,7 @@ AllocaInst *Tile::new_variable(Type *type) const {
 
 Value *Tile::spare_address(Type *pointer) {
   if (!spare_) {
-    spare_ = new_variable(ArrayType::get(builder.getInt8Ty(), 128));
+    spare_ = new_variable(ArrayType::get(builder.getInt8Ty(), 64 + 128));
     spare_->setAlignment(Align(16));
   }
   // Opaque, so that nothing reasons from its contents being undefined. A group may begin before its anchor.

@@ -1,68 +1,103 @@
 #include "simd/widen/wide_types.h"
 
+#include "simd/widen/shuffles.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
 using namespace llvm;
 
 namespace runnel::simd {
 namespace {
 
-bool is_composite(const Type *type) { return type->isVectorTy() || type->isAggregateType(); }
-
-unsigned member_count(const Type *type) {
-  if (const auto *vector = dyn_cast<FixedVectorType>(type)) return vector->getNumElements();
-  return type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
-}
-
 Type *member_type(const Type *type, unsigned index) { return type->getContainedType(type->isStructTy() ? index : 0); }
 
-Value *member(IRBuilder<> &builder, Value *value, unsigned index) {
-  return value->getType()->isVectorTy() ? builder.CreateExtractElement(value, index)
-                                        : builder.CreateExtractValue(value, index);
+Value *compose(IRBuilder<> &builder, Type *type, function_ref<Value *(unsigned)> make_member) {
+  const unsigned count = type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements();
+  Value *result = PoisonValue::get(type);
+  for (unsigned index = 0; index < count; ++index)
+    result = builder.CreateInsertValue(result, make_member(index), index);
+  return result;
 }
 
-Value *compose(IRBuilder<> &builder, Type *type, function_ref<Value *(unsigned)> make_member) {
-  Value *result = PoisonValue::get(type);
-  for (unsigned index = 0; index < member_count(type); ++index)
-    result = type->isVectorTy() ? builder.CreateInsertElement(result, make_member(index), index)
-                                : builder.CreateInsertValue(result, make_member(index), index);
-  return result;
+Value *position(IRBuilder<> &builder, Value *lane, unsigned count, unsigned element) {
+  return builder.CreateAdd(builder.CreateMul(lane, ConstantInt::get(lane->getType(), count)),
+                           ConstantInt::get(lane->getType(), element));
 }
 
 } // namespace
 
+unsigned element_count(const Type *type) {
+  return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
+}
+
 Type *wide_type(Type *type, unsigned lanes) {
-  if (!is_composite(type)) return FixedVectorType::get(type, lanes);
-  if (!type->isStructTy()) return ArrayType::get(wide_type(member_type(type, 0), lanes), member_count(type));
+  if (!type->isAggregateType()) return FixedVectorType::get(type->getScalarType(), lanes * element_count(type));
+  if (type->isArrayTy()) return ArrayType::get(wide_type(member_type(type, 0), lanes), type->getArrayNumElements());
   SmallVector<Type *> members;
   for (Type *field : type->subtypes()) members.push_back(wide_type(field, lanes));
   return StructType::get(type->getContext(), members);
 }
 
 Value *broadcast(IRBuilder<> &builder, Value *value, unsigned lanes) {
-  if (!is_composite(value->getType())) return builder.CreateVectorSplat(lanes, value);
-  return compose(builder, wide_type(value->getType(), lanes),
-                 [&](unsigned index) { return broadcast(builder, member(builder, value, index), lanes); });
+  Type *type = value->getType();
+  if (type->isAggregateType())
+    return compose(builder, wide_type(type, lanes),
+                   [&](unsigned index) { return broadcast(builder, builder.CreateExtractValue(value, index), lanes); });
+  if (!type->isVectorTy()) return builder.CreateVectorSplat(lanes, value);
+  const unsigned count = element_count(type);
+  return permute(builder, value, nullptr, lanes * count, [&](unsigned index) { return index % count; });
 }
 
 Value *extract_lane(IRBuilder<> &builder, Value *wide, Type *type, Value *lane) {
-  if (!is_composite(type)) return builder.CreateExtractElement(wide, lane);
-  return compose(builder, type, [&](unsigned index) {
-    return extract_lane(builder, member(builder, wide, index), member_type(type, index), lane);
-  });
+  if (type->isAggregateType())
+    return compose(builder, type, [&](unsigned index) {
+      return extract_lane(builder, builder.CreateExtractValue(wide, index), member_type(type, index), lane);
+    });
+  if (!type->isVectorTy()) return builder.CreateExtractElement(wide, lane);
+  const unsigned count = element_count(type);
+  if (const auto *known = dyn_cast<ConstantInt>(lane))
+    return builder.CreateShuffleVector(wide, createSequentialMask(known->getZExtValue() * count, count, 0));
+  Value *result = PoisonValue::get(type);
+  for (unsigned index = 0; index < count; ++index)
+    result = builder.CreateInsertElement(
+        result, builder.CreateExtractElement(wide, position(builder, lane, count, index)), index);
+  return result;
 }
 
 Value *insert_lane(IRBuilder<> &builder, Value *wide, Value *value, Value *lane) {
-  if (!is_composite(value->getType())) return builder.CreateInsertElement(wide, value, lane);
-  return compose(builder, wide->getType(), [&](unsigned index) {
-    Value *lanes = member(builder, wide, index);
-    return insert_lane(builder, lanes, member(builder, value, index), lane);
-  });
+  if (value->getType()->isAggregateType())
+    return compose(builder, wide->getType(), [&](unsigned index) {
+      Value *lanes = builder.CreateExtractValue(wide, index);
+      return insert_lane(builder, lanes, builder.CreateExtractValue(value, index), lane);
+    });
+  if (!value->getType()->isVectorTy()) return builder.CreateInsertElement(wide, value, lane);
+  const unsigned count = element_count(value->getType());
+  for (unsigned index = 0; index < count; ++index) {
+    Value *element = builder.CreateExtractElement(value, index);
+    wide = builder.CreateInsertElement(wide, element, position(builder, lane, count, index));
+  }
+  return wide;
+}
+
+Value *join_lanes(IRBuilder<> &builder, ArrayRef<Value *> lanes) {
+  if (lanes[0]->getType()->isVectorTy()) return concatenateVectors(builder, lanes);
+  Value *wide = PoisonValue::get(wide_type(lanes[0]->getType(), lanes.size()));
+  for (const auto [lane, value] : enumerate(lanes)) wide = insert_lane(builder, wide, value, builder.getInt32(lane));
+  return wide;
+}
+
+Value *spread_mask(IRBuilder<> &builder, Value *mask, const Type *wide) {
+  const unsigned lanes = element_count(mask->getType()), count = element_count(wide) / lanes;
+  if (!mask->getType()->isVectorTy() || count == 1) return mask;
+  return builder.CreateShuffleVector(mask, createReplicatedMask(count, lanes));
 }
 
 Value *blend(IRBuilder<> &builder, Value *condition, Value *chosen, Value *other) {
-  if (!chosen->getType()->isAggregateType()) return builder.CreateSelect(condition, chosen, other);
+  if (!chosen->getType()->isAggregateType())
+    return builder.CreateSelect(spread_mask(builder, condition, chosen->getType()), chosen, other);
   return compose(builder, chosen->getType(), [&](unsigned index) {
-    Value *first = member(builder, chosen, index);
-    return blend(builder, condition, first, member(builder, other, index));
+    Value *first = builder.CreateExtractValue(chosen, index);
+    return blend(builder, condition, first, builder.CreateExtractValue(other, index));
   });
 }
 

@@ -30,6 +30,7 @@ void Generator::choose_statement_kinds() {
       {&Generator::use_input_pointer, 3},
       {&Generator::grid_stride_loop, 3},
       {&Generator::inner_product, 3},
+      {&Generator::row_sweep, 4},
       {&Generator::global_atomic, 3},
       {&Generator::atomic_on_own_element, 1},
       {&Generator::short_circuit, 2},

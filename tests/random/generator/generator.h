@@ -215,6 +215,7 @@ private:
   Text use_input_pointer(const Scope &scope);
   Text grid_stride_loop(const Scope &scope);
   Text inner_product(const Scope &scope);
+  Text row_sweep(const Scope &scope);
   Text global_atomic(const Scope &scope);
   Text atomic_on_own_element(const Scope &scope);
 

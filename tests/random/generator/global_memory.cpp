@@ -202,6 +202,30 @@ Text Generator::grid_stride_loop(const Scope &scope) {
                 random_.chance(50) ? cuttable(read) + write : write + cuttable(read));
 }
 
+/// Each work-item updates a row of its own in place from nearby elements, as a tridiagonal solver does.
+Text Generator::row_sweep(const Scope &scope) {
+  const Type type = random_.chance(70) ? any_type().element() : any_type(), counting = index_type();
+  const int64_t trips = affordable_trips(scope, random_.pick({3, 9, 14})), reach = 5;
+  const Index start = cast(owner(), counting) * cast(known_at_launch(trips + reach), counting);
+  const Index end = cast(fit(index(scope.uniform(random_.chance(50))), trips + 1), counting);
+  const std::vector<Text> names =
+      writable_names(type.element(), (start.high + trips + reach) * std::bit_ceil<unsigned>(type.lanes));
+  const Text step = fresh_name("k"), first = named("row", start).text;
+  const auto element = [&]() -> Place {
+    return {
+        format("((global {} *){})[{} + {} + {}]", type.name(), random_.pick(names), first, step, random_.below(reach)),
+        type};
+  };
+  Text body;
+  for (int64_t updates = random_.between(1, 3); updates > 0; --updates) {
+    const Place target = element();
+    body += cuttable(combine_into(target, element()));
+  }
+  const Text range =
+      random_.chance(75) ? format("0; {0} < {1}; {0}++", step, end.text) : format("{1}; {0}-- > 0;", step, end.text);
+  return format("for ({} {} = {}) {{\n{}}}\n", counting.name(), step, range, body);
+}
+
 /// The long, simple loop of a matrix product or a filter.
 Text Generator::inner_product(const Scope &scope) {
   const Type type = any_type().element(), counting = index_type();

@@ -39,3 +39,20 @@ define void @parted_by_a_store(i32 %x, ptr %in, ptr %other) {
   %b = load float, ptr %right
   ret void
 }
+
+; CHECK-LABEL: @in_place:
+; CHECK: chunks load a b.
+; CHECK: chunks store a b.
+; CHECK: scattered load b.
+define void @in_place(i32 %x, i64 %pitch, ptr %p) {
+  %id = zext i32 %x to i64
+  %row = mul i64 %id, %pitch
+  %a = getelementptr float, ptr %p, i64 %row
+  %b = getelementptr float, ptr %a, i64 1
+  %first = load float, ptr %a
+  store float 1.0, ptr %a
+  %second = load float, ptr %b
+  store float %first, ptr %b
+  %again = load float, ptr %b
+  ret void
+}

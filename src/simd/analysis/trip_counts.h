@@ -1,0 +1,26 @@
+#pragma once
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+
+namespace runnel::simd {
+
+/// LLVM's scalar evolution of a function, with the analyses that it needs.
+struct TripCounts {
+  explicit TripCounts(llvm::Function &function)
+      : dominators(function), loops(dominators), library_facts(function.getParent()->getTargetTriple()),
+        library(library_facts), assumptions(function), evolution(function, library, assumptions, dominators, loops) {}
+
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo loops;
+  llvm::TargetLibraryInfoImpl library_facts;
+  llvm::TargetLibraryInfo library;
+  llvm::AssumptionCache assumptions;
+  llvm::ScalarEvolution evolution;
+};
+
+} // namespace runnel::simd

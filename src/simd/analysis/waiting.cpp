@@ -1,0 +1,49 @@
+#include "simd/analysis/waiting.h"
+
+#include "simd/analysis/trip_counts.h"
+#include "simd/memory_class.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+/// A compare-and-exchange that is tried again with a fresh value fails only because another one succeeded.
+bool is_retry(const Loop &loop) {
+  const auto retries = [&](const Instruction &instruction) {
+    const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+    return exchange && !loop.isLoopInvariant(exchange->getCompareOperand());
+  };
+  return loop.isInnermost() && any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, retries); });
+}
+
+bool polls(const Instruction &instruction) {
+  if (instruction.use_empty()) return false;
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    const auto *amount = dyn_cast<ConstantInt>(update->getValOperand());
+    const bool adds = update->getOperation() == AtomicRMWInst::Add || update->getOperation() == AtomicRMWInst::Sub;
+    return !adds || (amount && amount->isZero());
+  }
+  const auto *load = dyn_cast<LoadInst>(&instruction);
+  return instruction.isAtomic() ||
+         (load && load->isVolatile() && load->getPointerAddressSpace() != local_address_space &&
+          load->getPointerAddressSpace() != private_address_space);
+}
+
+} // namespace
+
+SetVector<BasicBlock *> waiting_loops(Function &item, bool retries) {
+  SetVector<BasicBlock *> headers;
+  if (none_of(instructions(item), polls)) return headers;
+  TripCounts trips(item);
+  for (const Instruction &instruction : make_filter_range(instructions(item), polls))
+    for (const Loop *loop = trips.loops.getLoopFor(instruction.getParent()); loop && (retries || !is_retry(*loop));
+         loop = loop->getParentLoop())
+      if (isa<SCEVCouldNotCompute>(trips.evolution.getSymbolicMaxBackedgeTakenCount(loop)))
+        headers.insert(loop->getHeader());
+  return headers;
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Function.h>
+
+namespace runnel::simd {
+
+/// The headers of the loops in which a work-item may wait for another: they poll an atomic or a volatile global, and
+/// have no bound on their trips. With `retries`, also of those that only try a compare-and-exchange again.
+llvm::SetVector<llvm::BasicBlock *> waiting_loops(llvm::Function &item, bool retries);
+
+} // namespace runnel::simd

@@ -1,0 +1,138 @@
+#include "simd/form_choice.h"
+
+#include "simd/analysis/cost_model.h"
+#include "simd/analysis/layout_choice.h"
+#include "simd/analysis/waiting.h"
+#include "simd/transform/canonical_form.h"
+#include "simd/transform/private_arrays.h"
+#include "simd/transform/scalarise.h"
+#include "simd/transform/strided_loops.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+/// How much of a function works on vector types.
+struct VectorUse {
+  unsigned instructions = 0, on_vectors = 0, on_elements = 0;
+  uint64_t scalarised_size = 0;
+  unsigned usual_bytes = 0;
+
+  explicit VectorUse(const Function &item) : instructions(item.getInstructionCount()) {
+    std::map<unsigned, unsigned> uses_by_size;
+    for (const Instruction &instruction : llvm::instructions(item)) {
+      on_elements += isa<ExtractElementInst, InsertElementInst>(instruction);
+      const auto *vector = dyn_cast<FixedVectorType>(instruction.getType());
+      if (!vector) continue;
+      ++on_vectors;
+      ++uses_by_size[PowerOf2Ceil(item.getDataLayout().getTypeStoreSize(instruction.getType()))];
+      // Wide vectors fill the registers as they are, so splitting them is worth less compile time.
+      scalarised_size += vector->getNumElements() * (vector->getNumElements() >= 8 ? 10 : 1);
+    }
+    if (on_vectors) usual_bytes = max_element(uses_by_size, less_second())->first;
+  }
+
+  bool may_scalarise() const { return scalarised_size <= 150'000; }
+  bool may_pack(const Options &options) const {
+    const bool is_worthwhile = usual_bytes >= 8 && on_vectors * (options.thorough ? 10 : 5) >= instructions;
+    return (is_worthwhile || (on_vectors && options.layout_seed)) && instructions <= (options.thorough ? 20'000 : 3000);
+  }
+  /// As in `c.x += a.x * b; c.y += a.y * b; ...`
+  bool spells_out_elements() const { return on_elements * 6 >= instructions; }
+};
+
+void settle(Form &form, const Options &options, PassRunner &passes) {
+  make_canonical(*form.item, passes);
+  if (has_barriers(*form.item)) limit_region_overlap(ShapeAnalysis(BlockOrder(*form.item), options));
+  form.barriers = isolate_barriers(*form.item);
+}
+
+Form scalar_form(Function &item, const Options &options, PassRunner &passes) {
+  Form form{Form::Scalar, &item, PrivateSpace(1)};
+  settle(form, options, passes);
+  move_private_arrays(item, form.barriers, form.space);
+  return form;
+}
+
+/// Large private arrays make for narrow tiles, so that a tile's memory stays modest.
+unsigned tile_capacity(const Function &item, const Options &options) {
+  constexpr uint64_t most_bytes = 4 << 20;
+  const uint64_t fitting = bit_floor(most_bytes / std::max<uint64_t>(private_array_bytes(item), 1));
+  return std::clamp<uint64_t>(fitting, std::max(options.sub_group_size, 2U), 256);
+}
+
+Form vector_form(Form::Kind kind, Function &item, const Options &options, PassRunner &passes) {
+  if (kind == Form::Scalarised) {
+    scalarise(item, passes);
+    passes.run(item, "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>");
+  }
+  Form form{kind, &item, PrivateSpace(tile_capacity(item, options))};
+  if (kind == Form::Packed) form.item_bytes = std::max(VectorUse(item).usual_bytes, 4U);
+  settle(form, options, passes);
+  if (private_array_bytes(item) == 0 && none_of(item.getEntryBlock(), IsaPred<AllocaInst>)) return form;
+  interleave_private_arrays(item, form.barriers, form.space);
+  // Addresses depend on the tile, which differs between regions, so none may be shared or moved across a barrier.
+  if (form.barriers.empty()) {
+    passes.run(item, tidy_passes);
+    make_canonical(item, passes);
+  }
+  return form;
+}
+
+Form costed_copy(Form::Kind kind, Function &item, const Options &options, PassRunner &passes) {
+  ValueToValueMapTy copies;
+  Form form = vector_form(kind, *CloneFunction(&item, copies), options, passes);
+  form.cost = choose_layout(BlockOrder(*form.item), options, form.space.tile_capacity(), form.item_bytes).cost;
+  return form;
+}
+
+Form cheapest_form(Function &item, const Options &options, PassRunner &passes) {
+  const VectorUse use(item);
+  std::vector<Form> forms;
+  if (use.may_scalarise()) forms.push_back(costed_copy(Form::Scalarised, item, options, passes));
+  if (use.may_pack(options)) {
+    if (use.spells_out_elements()) {
+      passes.run(item, "slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,early-cse");
+      make_canonical(item, passes);
+    }
+    forms.push_back(costed_copy(Form::Packed, item, options, passes));
+  }
+  forms.push_back({Form::Scalar, &item, PrivateSpace(1)});
+  forms.back().cost = scalar_cost(ShapeAnalysis(BlockOrder(item), options));
+  for (Form &form : forms) form.cost *= options.luck(form.kind + 4 * use.instructions);
+  sort(forms, [](const Form &a, const Form &b) { return std::pair(a.cost, a.kind) < std::pair(b.cost, b.kind); });
+
+  const bool has_choice = forms.size() > 1;
+  const Form &best = forms[has_choice && options.strategy == Strategy::OtherForm];
+  for (const Form &form : forms)
+    if (&form != &best) form.item->eraseFromParent();
+  Form form = best.kind == Form::Scalar ? scalar_form(item, options, passes) : best;
+  form.another_is_close = has_choice && forms[1].cost < 3 * forms[0].cost;
+  return form;
+}
+
+} // namespace
+
+bool must_be_vector(const Options &options) { return options.sub_group_size > 1 || options.forced_width > 1; }
+
+Form choose_form(Function &item, const Options &options, PassRunner &passes) {
+  make_canonical(item, passes);
+  if (options.sub_group_size > 1) return vector_form(Form::Scalarised, item, options, passes);
+  // In lock step, the lane that holds a lock would never release it.
+  const bool is_one_item = options.local_size == std::array<uint64_t, 3>{1, 1, 1};
+  if (options.forced_width == 1 || is_one_item || !waiting_loops(item, true).empty())
+    return scalar_form(item, options, passes);
+  if (options.thorough && !options.sub_group_size)
+    step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
+  if (!must_be_vector(options)) return cheapest_form(item, options, passes);
+  return VectorUse(item).may_scalarise() ? vector_form(Form::Scalarised, item, options, passes)
+                                         : scalar_form(item, options, passes);
+}
+
+} // namespace runnel::simd

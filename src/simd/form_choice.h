@@ -1,0 +1,35 @@
+#pragma once
+
+#include "simd/options.h"
+#include "simd/pass_runner.h"
+#include "simd/transform/barriers.h"
+#include "simd/transform/private_space.h"
+
+namespace runnel::simd {
+
+/// An item function that is ready to be cut.
+struct Form {
+  enum Kind : uint8_t {
+    Scalar,     ///< As it was written, for one work-item at a time.
+    Scalarised, ///< `float4` and its kin are split into components, and each fills a register with work-items.
+    Packed,     ///< They stay whole, and a few work-items' vectors fill a register.
+  };
+  Kind kind;
+  llvm::Function *item;
+  PrivateSpace space;
+  unsigned item_bytes = 4; ///< Of most of its values.
+  Barriers barriers;
+  double cost = 0; ///< Zero if there was no choice.
+  bool another_is_close = false;
+};
+
+/// Passes that clean up after the vectoriser's own.
+inline constexpr const char *tidy_passes =
+    "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),adce";
+
+bool must_be_vector(const Options &options);
+
+/// Turns the item function into the form that the cost model likes best, which may be another function.
+Form choose_form(llvm::Function &item, const Options &options, PassRunner &passes);
+
+} // namespace runnel::simd

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace runnel::simd {
+
+/// Moves broadcast loads back into loops from which more were hoisted than the registers hold. A load costs no more
+/// than the reload of a spill, and often folds into the instruction that uses it.
+void sink_surplus_broadcasts(llvm::Function &function, unsigned registers);
+
+} // namespace runnel::simd
