@@ -25,7 +25,6 @@ void answer_absent_features(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
   case CL_DEVICE_NODE_MASK_KHR:
   case CL_DEVICE_PIPE_SUPPORT:
-  case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
   case CL_DEVICE_LUID_VALID_KHR: return reply.value<cl_uint>(0); // Which is also CL_FALSE.
   case CL_DEVICE_LUID_KHR: return reply.list<cl_uchar>(std::array<cl_uchar, CL_LUID_SIZE_KHR>{});
   // The form is prescribed. This date says that Runnel has not been certified.
@@ -75,6 +74,7 @@ void answer_memory(const Device &device, cl_device_info name, const InfoReply &r
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return reply.value<cl_uint>(memory_alignment * 8);
   case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return reply.value<cl_uint>(memory_alignment);
   case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.value<cl_bool>(info.shares_host_memory);
+  case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.value<cl_bool>(info.corrects_errors);
   case CL_DEVICE_SVM_CAPABILITIES: return reply.value<cl_device_svm_capabilities>(info.svm);
   case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return reply.value<cl_device_atomic_capabilities>(info.atomics);
   case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: return reply.value<cl_device_atomic_capabilities>(info.fences);
@@ -137,8 +137,8 @@ void answer_execution(const Device &device, cl_device_info name, const InfoReply
     return reply.value<cl_bool>(device.supports("__opencl_c_work_group_collective_functions"));
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
     return reply.value<cl_bool>(device.supports("__opencl_c_generic_address_space"));
+  case CL_DEVICE_AVAILABLE: return reply.value<cl_bool>(device.available());
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
-  case CL_DEVICE_AVAILABLE:
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE:
   case CL_DEVICE_ENDIAN_LITTLE:
@@ -170,6 +170,8 @@ void answer_identity(const Device &device, cl_device_info name, const InfoReply 
                                                   {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}};
   static constexpr std::array<cl_uchar, CL_UUID_SIZE_KHR> driver_uuid{"Runnel " RUNNEL_VERSION};
   const DeviceInfo &info = device.info();
+  if (const auto own = info.vendor_answers.find(name); own != info.vendor_answers.end())
+    return reply.value<cl_uint>(own->second);
   switch (name) {
   case CL_DEVICE_PLATFORM: return reply.value<cl_platform_id>(the_platform());
   case CL_DEVICE_TYPE: return reply.value<cl_device_type>(info.type);

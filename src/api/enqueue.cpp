@@ -22,7 +22,8 @@ void require_no_fault(Queue &queue) {
 }
 
 void submit(Queue &queue, cl_command_type type, Command &&command, WaitList waits, cl_event *event, cl_bool blocking) {
-  Ref<Event> enqueued = queue.enqueue(type, std::move(command), waits);
+  const Interest interest = blocking ? Interest::Blocks : event ? Interest::HoldsEvent : Interest::None;
+  Ref<Event> enqueued = queue.enqueue(type, std::move(command), waits, interest);
   if (blocking) {
     enqueued->wait();
     require(enqueued->status() != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,

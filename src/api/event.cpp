@@ -65,7 +65,9 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void *val
     case CL_EVENT_COMMAND_QUEUE: return reply.value<cl_command_queue>(e.queue());
     case CL_EVENT_CONTEXT: return reply.value<cl_context>(&e.context());
     case CL_EVENT_COMMAND_TYPE: return reply.value<cl_command_type>(e.type());
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply.value<cl_int>(e.status());
+    case CL_EVENT_COMMAND_EXECUTION_STATUS:
+      if (e.queue() && !e.ended()) e.queue()->stream().hurry();
+      return reply.value<cl_int>(e.status());
     case CL_EVENT_REFERENCE_COUNT: return reply.value<cl_uint>(e.user_references());
     default: unknown_query(name);
     }

@@ -99,7 +99,13 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t si
       if (size) k.allow_indirect_svm();
     } else if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
       require(value && size == sizeof(cl_bool), CL_INVALID_VALUE, "the value is not a cl_bool");
-      if (*static_cast<const cl_bool *>(value)) k.allow_indirect_svm();
+      if (!*static_cast<const cl_bool *>(value)) return;
+      const auto has_it = [](const Ref<Device> &device) {
+        return device->info().svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+      };
+      require(std::ranges::any_of(k.context().devices(), has_it), CL_INVALID_OPERATION,
+              "no device of the context has system SVM");
+      k.allow_indirect_svm();
     } else {
       unknown_query(name);
     }

@@ -52,7 +52,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     require(size > 0 && size <= c.max_allocation(), CL_INVALID_BUFFER_SIZE, "the size is {}, and must be from 1 to {}",
             size, c.max_allocation());
     require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "alignment {} is not a power of two", alignment);
-    return c.svm().add(c.allocate(size, alignment), size);
+    return c.svm().add(c.allocate_shared(size, alignment), size);
   });
 }
 

@@ -12,6 +12,7 @@ namespace runnel::compiler {
 struct Dialect {
   std::vector<std::string> extensions; ///< cl_khr_fp64 and the like.
   std::vector<std::string> features;   ///< __opencl_c_images and the like.
+  bool inline_assembly = false;
 };
 
 struct Header {

@@ -1,6 +1,6 @@
 #include "cpu/printf_output.h"
 
-#include "cpu/printf_format.h"
+#include "runtime/printf_format.h"
 
 #include <cstdio>
 

@@ -11,10 +11,11 @@ namespace runnel {
 
 /// The first byte and the pitches of a box of bytes, in a memory object or in the application's memory.
 struct Place {
-  Ref<Memory> memory;           ///< Null for the application's memory.
-  std::byte *address = nullptr; ///< On the host.
+  Ref<Memory> memory; ///< Null for the application's memory.
+  std::byte *address = nullptr;
   size_t row_pitch = 0;
   size_t slice_pitch = 0;
+  bool on_device = false; ///< Whether the address is in the own memory of the command's device, and not the host's.
 
   static Place in(Memory &memory, size_t offset, size_t row_pitch = 0, size_t slice_pitch = 0) {
     return {memory, memory.data() + offset, row_pitch, slice_pitch};
@@ -51,6 +52,7 @@ struct Fill {
 /// Says who uses some memory next: a map, an unmap or a migration.
 struct Handover {
   enum class To : bool { Host, Device };
+  enum class Cause : uint8_t { Migration, MapToRead, MapToWrite };
   struct Span {
     Place start;
     size_t size;
@@ -59,6 +61,7 @@ struct Handover {
   std::vector<Span> spans;
   To to;
   bool keeps_contents;
+  Cause cause = Cause::Migration; ///< For an unmap, that of its map.
 
   static Handover map(Memory &memory, const Mapping &mapping);
   static Handover unmap(Memory &memory, const Mapping &mapping);
@@ -74,6 +77,8 @@ struct Launch {
   struct BoundMemory {
     uint32_t argument;
     Ref<Memory> memory;
+    std::byte *address = nullptr; ///< Of its first byte, where the device works on it.
+    bool read_only = false;
   };
 
   std::shared_ptr<DeviceKernel> kernel;

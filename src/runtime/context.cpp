@@ -3,10 +3,20 @@
 #include <algorithm>
 
 namespace runnel {
+namespace {
+
+struct SharedAllocation final : Allocation {
+  std::byte *data() const override { return host->data(); }
+
+  std::unique_ptr<Allocation> host;
+  std::vector<std::unique_ptr<Allocation>> pins;
+};
+
+} // namespace
 
 Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties, Listener listener)
     : Object(ObjectKind::Context), devices_(std::move(devices)), properties_(std::move(properties)),
-      listener_(listener) {}
+      listener_(listener), migrates_(std::ranges::any_of(devices_, &Device::own_memory)) {}
 
 Context::~Context() { destructor_callbacks_.run(this); }
 
@@ -20,6 +30,16 @@ cl_ulong Context::max_allocation() const {
 
 std::unique_ptr<Allocation> Context::allocate(size_t size, size_t alignment) const {
   return devices_.front()->allocate(size, std::max(alignment, memory_alignment));
+}
+
+std::unique_ptr<Allocation> Context::allocate_shared(size_t size, size_t alignment) const {
+  if (!migrates_) return allocate(size, alignment);
+  auto shared = std::make_unique<SharedAllocation>();
+  shared->host = allocate(size + page_bytes, std::max(alignment, page_bytes));
+  for (const Ref<Device> &device : devices_)
+    if (DeviceMemory *space = device->own_memory(); space && !space->is_lost())
+      shared->pins.push_back(space->pin({shared->data(), size}));
+  return shared;
 }
 
 void Context::notify(const char *message) const {

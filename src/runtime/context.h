@@ -24,6 +24,10 @@ public:
   std::span<const cl_context_properties> properties() const { return properties_; }
 
   std::unique_ptr<Allocation> allocate(size_t size, size_t alignment = memory_alignment) const;
+  /// Host memory that every device reaches at the same address.
+  std::unique_ptr<Allocation> allocate_shared(size_t size, size_t alignment) const;
+  /// Whether one of its devices has memory of its own, so that objects have to move.
+  bool migrates() const { return migrates_; }
   SvmHeap &svm() { return svm_; }
   DestructorCallbacks<cl_context> &destructor_callbacks() { return destructor_callbacks_; }
 
@@ -36,6 +40,7 @@ private:
   std::vector<Ref<Device>> devices_;
   std::vector<cl_context_properties> properties_;
   Listener listener_;
+  bool migrates_;
   SvmHeap svm_;
   DestructorCallbacks<cl_context> destructor_callbacks_;
 };

@@ -20,11 +20,29 @@ struct NDRange {
   Size3 local{}; ///< Zeros if the device is to choose.
 };
 
-/// Memory that the host can address, which is freed with this object.
+/// Memory that is freed with this object.
 class Allocation {
 public:
   virtual ~Allocation() = default;
   virtual std::byte *data() const = 0;
+};
+
+inline constexpr size_t page_bytes = 4096;
+
+/// Memory of a device's own, at addresses that mean nothing to the host. Any thread may call it, and several at once.
+class DeviceMemory {
+public:
+  virtual ~DeviceMemory() = default;
+  /// Aligned to memory_alignment. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  virtual std::unique_ptr<Allocation> allocate(size_t size) = 0;
+  /// Both return when the bytes have arrived, and wait for no command.
+  virtual void upload(std::span<const std::byte> from, std::byte *to) = 0;
+  virtual void download(const std::byte *from, std::span<std::byte> to) = 0;
+  /// While the result lives, the device reaches these bytes of the host's at their own addresses, and at full speed.
+  /// They share their pages with nothing else.
+  virtual std::unique_ptr<Allocation> pin(std::span<std::byte> host) = 0;
+  /// Whether a failure of the device has taken all its contents.
+  virtual bool is_lost() const = 0;
 };
 
 /// One kernel of a program that a device has loaded.
@@ -47,14 +65,23 @@ public:
 /// A device's side of one command queue. Any thread may call it, and several at once.
 class Stream {
 public:
-  enum class Progress : bool { Pending, Finished };
+  enum class Progress : uint8_t {
+    Pending,
+    Finished, ///< As have all that the stream took before it, if its queue is in order.
+    Ordered,  ///< Pending, but whatever the stream takes next will run and end after it.
+  };
 
   virtual ~Stream() = default;
-  /// Starts the event's command, whose dependencies are all complete. It never waits for work of unknown length.
-  /// After Pending, the device calls Event::finish or Event::fail, from any thread. Throwing fails the command.
+  /// Starts the event's command, whose dependencies are all complete or, in an in-order queue, Ordered here. It waits
+  /// for work of unknown length only through Event::run_blocking.
+  /// Unless it is Finished, the device calls Event::finish or Event::fail, from any thread. Throwing fails the command.
   virtual Progress submit(Event &event) = 0;
   /// Returns once the event, which is of this stream's queue, has ended. The device may borrow the thread.
   virtual void wait(Event &event) = 0;
+  /// Says that something now depends on hearing promptly of the end of one of its commands.
+  virtual void hurry() {}
+  /// Whether submit() ever answers Ordered.
+  virtual bool orders_commands() const { return false; }
 };
 
 class Device : public Object<_cl_device_id> {
@@ -72,6 +99,10 @@ public:
 
   /// Host memory for memory objects and SVM, aligned to at least memory_alignment.
   virtual std::unique_ptr<Allocation> allocate(size_t size, size_t alignment) = 0;
+  /// Null if it works in the host's memory.
+  virtual DeviceMemory *own_memory() { return nullptr; }
+  /// False once a failure has put it out of use.
+  virtual bool available() const { return true; }
   virtual std::unique_ptr<Stream> open_stream() = 0;
   virtual std::shared_ptr<Executable> load(std::shared_ptr<const compiler::Unit> unit) = 0;
   /// A sub-device of `count` of this device's compute units. Called only if info().partitionable.

@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 
 #include <array>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,14 @@ struct DeviceInfo {
   bool shares_host_memory = false;
   cl_device_svm_capabilities svm = 0;
   ImageLimits images;
+  bool corrects_errors = false;
+
+  bool inline_assembly = false;
+  /// To the queries of a vendor's extension.
+  std::map<cl_device_info, cl_uint> vendor_answers;
 };
+
+/// Lists the extensions and the OpenCL C features that the built-in library gives every device.
+void add_capabilities(DeviceInfo &info);
 
 } // namespace runnel

@@ -1,6 +1,8 @@
 #include "runtime/event.h"
 
+#include "runtime/background.h"
 #include "runtime/failure.h"
+#include "runtime/migration.h"
 #include "runtime/notifier.h"
 #include "runtime/queue.h"
 #include "runtime/threads.h"
@@ -28,7 +30,7 @@ public:
     while (Event *event = first_) {
       first_ = event->next_ready_;
       if (!first_) end_ = &first_;
-      if (const std::optional<cl_int> status = event->submit()) event->end(*status, *this);
+      if (const std::optional<cl_int> status = event->submit(*this)) event->end(*status, *this);
     }
   }
 
@@ -52,6 +54,7 @@ Event::~Event() = default;
 // Whoever changes the status then reads observed_, so one of the two threads is sure to see the other.
 cl_int Event::observe_status() {
   observed_ = true;
+  if (queue_) queue_->stream().hurry();
   return status_;
 }
 
@@ -82,6 +85,8 @@ void Event::post_due_callbacks() {
 
 void Event::depend_on(Event &earlier, bool inherit_failure) {
   cl_int reached = earlier.status();
+  if (reached > CL_COMPLETE && queue_->pipelined_ && earlier.queue() == queue())
+    return ahead_in_queue_.push_back(earlier);
   if (reached > CL_COMPLETE) {
     const std::lock_guard lock(earlier.mutex_);
     reached = earlier.observe_status();
@@ -95,22 +100,55 @@ void Event::depend_on(Event &earlier, bool inherit_failure) {
   if (reached < 0 && inherit_failure) dependency_failed_ = true;
 }
 
-void Event::run_when_satisfied() {
+void Event::run_when_satisfied(bool caller_blocks) {
   if (!satisfy_one()) return;
+  may_block_ = caller_blocks;
   ReadyList ready;
   ready.push(*this);
   ready.run();
 }
 
-std::optional<cl_int> Event::submit() {
-  if (dependency_failed_.load(std::memory_order_relaxed)) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-  advance(CL_SUBMITTED);
+template <class Step> std::optional<cl_int> Event::attempt(const Step &step, ReadyList &ready) {
+  // The device may end an Ordered command before the step has returned.
+  const Ref<Event> kept = queue_->pipelined_ ? Ref<Event>(*this) : Ref<Event>();
   try {
-    if (queue_->stream().submit(*this) == Stream::Progress::Pending) return std::nullopt;
-    return CL_COMPLETE;
+    const Stream::Progress progress = step();
+    if (progress == Stream::Progress::Finished) return CL_COMPLETE;
+    Event *next = kept && progress == Stream::Progress::Ordered ? queue_->pass(*this) : nullptr;
+    if (next && next->satisfy_one()) ready.push(*next);
+    return std::nullopt;
   } catch (...) {
     return report(std::current_exception());
   }
+}
+
+std::optional<cl_int> Event::submit(ReadyList &ready) {
+  for (; !ahead_in_queue_.empty(); ahead_in_queue_.pop_back())
+    if (ahead_in_queue_.back()->status() < 0) dependency_failed_ = true;
+  if (dependency_failed_.load(std::memory_order_relaxed)) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  advance(CL_SUBMITTED);
+  return attempt([&] { return context_.migrates() ? migrate_and_submit(*this) : queue_->stream().submit(*this); },
+                 ready);
+}
+
+Stream::Progress Event::run_blocking(std::function<Stream::Progress()> step) {
+  if (may_block_) return step();
+  run_in_background([this, step = std::move(step)] {
+    may_block_ = true;
+    ReadyList ready;
+    if (const std::optional<cl_int> status = attempt(step, ready)) end(*status, ready);
+    ready.run();
+  });
+  return Stream::Progress::Pending;
+}
+
+void Event::wait_for_earlier() {
+  while (const Ref<Event> earlier = queue_->unfinished_just_before(*this)) earlier->wait();
+}
+
+void Event::set_times(cl_ulong start, cl_ulong end) {
+  times_[CL_RUNNING] = start;
+  times_[CL_COMPLETE] = end;
 }
 
 void Event::advance(cl_int status) {
@@ -145,7 +183,7 @@ void Event::end_and_run_dependents(cl_int status) {
 
 void Event::end(cl_int status, ReadyList &ready) {
   if (profiled_) {
-    times_[CL_COMPLETE] = host_time();
+    if (!times_[CL_COMPLETE]) times_[CL_COMPLETE] = host_time();
     if (!times_[CL_RUNNING]) times_[CL_RUNNING] = times_[CL_COMPLETE];
   }
   // First, so that whoever sees the status can count on the command's objects having been let go.
@@ -177,6 +215,7 @@ void Event::wait() {
 
 void Event::sleep() {
   slept_on_ = true;
+  if (queue_) queue_->stream().hurry();
   for (cl_int seen = status_; seen > CL_COMPLETE; seen = status_) futex_wait(&status_, seen);
 }
 

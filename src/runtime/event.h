@@ -49,6 +49,17 @@ public:
   void fail(const std::exception_ptr &failure);
   /// Blocks the thread until the event has ended.
   void sleep();
+  /// Whether the application can learn of its end apart from that of later commands.
+  bool has_audience() const { return has_audience_; }
+  /// Whether a callback, another command or a sleeping thread waits for it.
+  bool is_awaited() const { return observed_ || slept_on_; }
+  /// Gives a profiled command the times that its device measured.
+  void set_times(cl_ulong start, cl_ulong end);
+  /// Continues Stream::submit with a step that may block: on a thread that is about to wait for the command anyway,
+  /// or else in the background.
+  Stream::Progress run_blocking(std::function<Stream::Progress()> step);
+  /// For such a step: waits for the commands ahead of it that were only Ordered.
+  void wait_for_earlier();
 
 private:
   friend class Queue;
@@ -60,9 +71,11 @@ private:
   void depend_on(Event &earlier, bool inherit_failure);
   /// Counts off one dependency, and says whether it was the last.
   bool satisfy_one() { return unmet_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
-  void run_when_satisfied();
+  void run_when_satisfied(bool caller_blocks);
   /// Returns the command's final status if it has one already.
-  std::optional<cl_int> submit();
+  std::optional<cl_int> submit(ReadyList &ready);
+  /// The same, for any step of the submission.
+  template <class Step> std::optional<cl_int> attempt(const Step &step, ReadyList &ready);
   void advance(cl_int status);
   void end(cl_int status, ReadyList &ready);
   void end_and_run_dependents(cl_int status);
@@ -81,6 +94,9 @@ private:
   cl_command_type type_;
   bool profiled_ = false;
   bool follows_all_earlier_ = false;
+  bool has_audience_ = false;
+  bool may_block_ = false; ///< Whether the thread that is submitting it may.
+  bool passed_ = false;    ///< Whether the next in an in-order queue has had its turn, under that queue's mutex.
   std::atomic<bool> user_status_set_{false};
   std::atomic<bool> dependency_failed_{false};
   std::atomic<bool> observed_{false}; ///< Whether it has ever had a callback or a dependent.
@@ -90,6 +106,8 @@ private:
   uint64_t sequence_ = 0;
   std::array<cl_ulong, CL_QUEUED + 1> times_{};
   Command command_;
+  /// Those of its wait list that its pipelined queue puts first anyway, so that only their failure matters.
+  std::vector<Ref<Event>> ahead_in_queue_;
 
   Event *older_ = nullptr; ///< Among its queue's unfinished commands, under that queue's mutex.
   Event *newer_ = nullptr;

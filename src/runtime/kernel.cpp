@@ -13,6 +13,12 @@ bool same_signature(const compiler::KernelInfo &a, const compiler::KernelInfo &b
   });
 }
 
+/// `const` promises nothing, as it can be cast away.
+bool is_read_only(const compiler::ArgumentInfo &argument, const Memory &memory) {
+  return memory.flags() & CL_MEM_READ_ONLY || argument.address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+         argument.access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+}
+
 } // namespace
 
 Kernel::Kernel(Program &program, std::string_view name) : Object(ObjectKind::Kernel), program_(program) {
@@ -104,7 +110,9 @@ Launch Kernel::make_launch(const Device &device, const NDRange &range) const {
             "argument {} ('{}') of kernel '{}' has been released since it was set", index, name, info_->name);
     launch.largest_object = std::max(launch.largest_object, memory->size());
     if (launch.memories.empty()) launch.memories.reserve(arguments_.size() - index);
-    launch.memories.push_back({index, std::move(memory)});
+    std::byte *const address = memory->data();
+    const bool read_only = is_read_only(info_->arguments[index], *memory);
+    launch.memories.push_back({index, std::move(memory), address, read_only});
   }
   return launch;
 }

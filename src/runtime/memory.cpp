@@ -1,5 +1,7 @@
 #include "runtime/memory.h"
 
+#include "runtime/residence.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -10,13 +12,32 @@ ObjectKind kind_of(cl_mem_object_type type) {
   return type == CL_MEM_OBJECT_BUFFER ? ObjectKind::Buffer : ObjectKind::Image;
 }
 
+Residence::Pin when_to_pin(const Context &context, cl_mem_flags flags, size_t size) {
+  constexpr size_t worth_pinning = size_t{1} << 20;
+  if (!context.migrates() || flags & CL_MEM_USE_HOST_PTR) return Residence::Pin::Never;
+  if (flags & CL_MEM_ALLOC_HOST_PTR) return Residence::Pin::WhenMapped;
+  return size >= worth_pinning ? Residence::Pin::WhenMovedOften : Residence::Pin::Never;
+}
+
+std::unique_ptr<Allocation> allocate_home(const Context &context, cl_mem_flags flags, size_t size) {
+  if (flags & CL_MEM_USE_HOST_PTR) return nullptr;
+  if (when_to_pin(context, flags, size) == Residence::Pin::Never) return context.allocate(size);
+  return context.allocate(size + page_bytes, page_bytes);
+}
+
 } // namespace
 
 Memory::Memory(Context &context, cl_mem_object_type type, cl_mem_flags flags, size_t size, void *host_ptr,
                std::vector<cl_mem_properties> properties)
     : Object(kind_of(type)), context_(context), type_(type), flags_(flags), properties_(std::move(properties)),
-      size_(size), allocation_(flags & CL_MEM_USE_HOST_PTR ? nullptr : context.allocate(size)),
-      data_(allocation_ ? allocation_->data() : static_cast<std::byte *>(host_ptr)) {}
+      size_(size), allocation_(allocate_home(context, flags, size)),
+      data_(allocation_ ? allocation_->data() : static_cast<std::byte *>(host_ptr)) {
+  if (!context.migrates() || context.svm().find(data_)) return;
+  residence_ =
+      std::make_unique<Residence>(std::span(data_, size), host_ptr != nullptr, when_to_pin(context, flags, size));
+}
+
+Memory::~Memory() = default;
 
 Memory::Memory(Memory &parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size,
                std::vector<cl_mem_properties> properties)
@@ -47,6 +68,7 @@ cl_uint Memory::mapping_count() const {
 void Memory::destroy() {
   kind = ObjectKind::Destroyed;
   destructor_callbacks_.run(this);
+  residence_.reset();
   allocation_.reset();
   parent_ = {};
   context_ = {};

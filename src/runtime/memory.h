@@ -4,6 +4,8 @@
 
 namespace runnel {
 
+class Residence;
+
 /// A span of a memory object that the host has mapped.
 struct Mapping {
   size_t offset = 0;
@@ -12,7 +14,7 @@ struct Mapping {
 };
 
 /// A buffer or an image. Its bytes have a home in host memory, which never moves and which maps point into. A device
-/// with memory of its own keeps a copy of root(), and learns from Handover commands when the host needs the bytes.
+/// with memory of its own works on a copy of root(), which residence() keeps track of.
 class Memory : public Object<_cl_mem> {
 public:
   static constexpr HandleTraits traits{"memory object", CL_INVALID_MEM_OBJECT, ObjectKind::Buffer, ObjectKind::Image};
@@ -32,6 +34,9 @@ public:
   size_t offset() const { return parent_ ? data_ - parent_->data_ : 0; }
   const Memory &root() const { return parent_ ? parent_->root() : *this; }
 
+  /// Null if all devices work on the home itself.
+  Residence *residence() const { return root().residence_.get(); }
+
   /// Records a mapping and returns its address.
   void *add_mapping(const Mapping &mapping);
   /// Forgets the newest mapping at this address, if there is one.
@@ -47,6 +52,7 @@ protected:
   /// Shares the parent's bytes.
   Memory(Memory &parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset, size_t size,
          std::vector<cl_mem_properties> properties = {});
+  ~Memory() override;
 
 private:
   friend class WeakMemory;
@@ -61,6 +67,7 @@ private:
   size_t size_;
   std::unique_ptr<Allocation> allocation_;
   std::byte *data_;
+  std::unique_ptr<Residence> residence_;
   mutable std::mutex mappings_mutex_;
   std::vector<Mapping> mappings_;
   DestructorCallbacks<cl_mem> destructor_callbacks_;

@@ -1,18 +1,24 @@
 #include "runtime/queue.h"
 
+#include "runtime/migration.h"
+
 namespace runnel {
 
 Queue::Queue(Context &context, Device &device, cl_command_queue_properties properties,
              std::vector<cl_queue_properties> property_list)
     : Object(ObjectKind::Queue), context_(context), device_(device), properties_(properties),
-      property_list_(std::move(property_list)), stream_(device.open_stream()) {}
+      property_list_(std::move(property_list)), stream_(device.open_stream()),
+      pipelined_(in_order() && stream_->orders_commands()) {}
 
-Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits) {
+Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits, Interest interest) {
+  if (context_->migrates()) reserve_memory(command, *device_);
   Ref<Event> event = make_ref<Event>(*this, type, std::move(command));
+  event->has_audience_ = interest != Interest::None;
+  if (pipelined_) event->ahead_in_queue_.reserve(waits.size());
   event->retain(); // Until it ends.
   for (cl_event earlier : waits) event->depend_on(*static_cast<Event *>(earlier), true);
   append(*event, !waits.empty());
-  event->run_when_satisfied();
+  event->run_when_satisfied(interest == Interest::Blocks);
   return event;
 }
 
@@ -22,7 +28,7 @@ void Queue::append(Event &event, bool has_wait_list) {
   event.follows_all_earlier_ = in_order();
   if (!in_order())
     order_out_of_order(event, has_wait_list);
-  else if (newest_)
+  else if (newest_ && !newest_->passed_)
     event.unmet_.fetch_add(1, std::memory_order_relaxed);
   event.older_ = newest_;
   (newest_ ? newest_->newer_ : oldest_) = &event;
@@ -47,7 +53,17 @@ Event *Queue::retire(Event &event, cl_int status) {
   (event.newer_ ? event.newer_->older_ : newest_) = event.older_;
   if (barrier_ == &event) barrier_ = nullptr;
   event.status_ = status;
-  return in_order() ? event.newer_ : nullptr;
+  return in_order() && !std::exchange(event.passed_, true) ? event.newer_ : nullptr;
+}
+
+Event *Queue::pass(Event &event) {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(event.passed_, true) ? nullptr : event.newer_;
+}
+
+Ref<Event> Queue::unfinished_just_before(Event &event) {
+  const std::lock_guard lock(mutex_);
+  return pipelined_ && event.older_ ? Ref<Event>(*event.older_) : Ref<Event>();
 }
 
 void Queue::finish() {

@@ -4,6 +4,9 @@
 
 namespace runnel {
 
+/// What the application will do about a command's end.
+enum class Interest : uint8_t { None, HoldsEvent, Blocks };
+
 class Queue final : public Object<_cl_command_queue> {
 public:
   static constexpr HandleTraits traits{"command queue", CL_INVALID_COMMAND_QUEUE, ObjectKind::Queue};
@@ -18,18 +21,23 @@ public:
   std::span<const cl_queue_properties> property_list() const { return property_list_; }
 
   /// The command goes to the device as soon as its dependencies allow, so there is never anything to flush.
-  Ref<Event> enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits);
+  Ref<Event> enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits,
+                     Interest interest = Interest::None);
   /// Waits for all commands enqueued so far.
   void finish();
   /// The error of a command that failed on the device since the last call, or CL_SUCCESS.
   cl_int take_fault();
 
+  bool in_order() const { return !(properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+
 private:
   friend class Event;
 
-  bool in_order() const { return !(properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
   void append(Event &event, bool has_wait_list);
   void order_out_of_order(Event &event, bool has_wait_list);
+  /// Returns the command that is next in line behind an Ordered one, unless that has had its turn already.
+  Event *pass(Event &event);
+  Ref<Event> unfinished_just_before(Event &event);
   /// Gives the event its final status. Returns the command that was next in line behind it, if any.
   Event *retire(Event &event, cl_int status);
   /// The unfinished command to wait for next, among those before `end`.
@@ -40,6 +48,7 @@ private:
   cl_command_queue_properties properties_;
   std::vector<cl_queue_properties> property_list_;
   std::unique_ptr<Stream> stream_;
+  bool pipelined_; ///< Whether a command may go to the stream before the one ahead of it has ended.
   std::atomic<cl_int> fault_{CL_SUCCESS};
 
   std::mutex mutex_;

@@ -35,11 +35,15 @@ cl_platform_id runnel_platform() {
   throw std::runtime_error("the ICD loader did not find Runnel");
 }
 
-cl_device_id cpu_device() {
+static cl_device_id first_device(cl_device_type type) {
   cl_device_id device = nullptr;
-  CHECK_CL(clGetDeviceIDs(runnel_platform(), CL_DEVICE_TYPE_CPU, 1, &device, nullptr));
+  CHECK_CL(clGetDeviceIDs(runnel_platform(), type, 1, &device, nullptr));
   return device;
 }
+
+cl_device_id cpu_device() { return first_device(CL_DEVICE_TYPE_CPU); }
+
+cl_device_id default_device() { return first_device(CL_DEVICE_TYPE_DEFAULT); }
 
 std::vector<cl_device_id> all_devices() {
   cl_uint count = 0;

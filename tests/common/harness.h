@@ -119,11 +119,13 @@ struct Range {
 
 cl_platform_id runnel_platform();
 cl_device_id cpu_device();
+/// The CPU, or the first GPU under RUNNEL_DEVICES=gpu.
+cl_device_id default_device();
 std::vector<cl_device_id> all_devices();
 
 /// A context and a queue on one device.
 struct Session {
-  explicit Session(cl_command_queue_properties properties = 0, cl_device_id on = cpu_device());
+  explicit Session(cl_command_queue_properties properties = 0, cl_device_id on = default_device());
 
   /// Not yet built.
   Program program(const std::string &source) const;

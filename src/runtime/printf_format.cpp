@@ -1,4 +1,4 @@
-#include "cpu/printf_format.h"
+#include "runtime/printf_format.h"
 
 #include "compiler/printf_lowering.h"
 
@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstring>
 
-namespace runnel::cpu {
+namespace runnel {
 namespace {
 
 using compiler::PrintfTag;
@@ -194,4 +194,4 @@ bool format_printf(const char *format, const void *arguments, std::string &text)
   return Formatter(format, arguments, text).run();
 }
 
-} // namespace runnel::cpu
+} // namespace runnel

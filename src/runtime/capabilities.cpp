@@ -1,8 +1,8 @@
-#include "cpu/description.h"
+#include "runtime/device_info.h"
 
 #include <string_view>
 
-namespace runnel::cpu {
+namespace runnel {
 namespace {
 
 constexpr cl_version v1 = CL_MAKE_VERSION(1, 0, 0), v2 = CL_MAKE_VERSION(2, 0, 0), v3 = CL_MAKE_VERSION(3, 0, 0);
@@ -62,4 +62,4 @@ void add_capabilities(DeviceInfo &info) {
     (std::string_view(capability.name).starts_with("cl_") ? info.extensions : info.features).push_back(capability);
 }
 
-} // namespace runnel::cpu
+} // namespace runnel

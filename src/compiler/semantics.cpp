@@ -1,0 +1,79 @@
+#include "compiler/semantics.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace runnel::compiler {
+namespace {
+
+/// The guard looks at the divisor alone, so that a uniform divisor stays uniform.
+void guard_division(BinaryOperator &division) {
+  using namespace PatternMatch;
+  const bool is_signed = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+  if (match(division.getOperand(1),
+            m_CheckedInt([](const APInt &value) { return !value.isZero() && !value.isAllOnes(); })))
+    return;
+  IRBuilder<> builder(&division);
+  Value *divisor = builder.CreateFreeze(division.getOperand(1));
+  Constant *one = ConstantInt::get(divisor->getType(), 1);
+  Value *traps =
+      is_signed ? builder.CreateICmpULE(builder.CreateAdd(divisor, one), one) : builder.CreateIsNull(divisor);
+  Value *dividend = division.getOperand(0);
+  if (division.getOpcode() == Instruction::SDiv)
+    dividend = builder.CreateSelect(builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(divisor->getType())),
+                                    builder.CreateNeg(dividend), dividend);
+  division.setOperand(0, dividend);
+  division.setOperand(1, builder.CreateSelect(traps, one, divisor));
+}
+
+Value *settle_multiply_add(IntrinsicInst &call, bool has_fma) {
+  IRBuilder<> builder(&call);
+  builder.setFastMathFlags(call.getFastMathFlags());
+  Value *a = call.getArgOperand(0), *b = call.getArgOperand(1), *c = call.getArgOperand(2);
+  if (has_fma && !call.getType()->getScalarType()->isHalfTy()) return builder.CreateFMA(a, b, c);
+  return builder.CreateFAdd(builder.CreateFMul(a, b), c);
+}
+
+Value *settled_value(CallInst &call, const CodeOptions &options, const Arithmetic &device) {
+  if (call.getIntrinsicID() == Intrinsic::fmuladd) return settle_multiply_add(cast<IntrinsicInst>(call), device.has_fma);
+  const StringRef name = call.getCalledOperand()->getName();
+  if (name == "__runnel_has_fast_fma") return ConstantInt::get(call.getType(), device.has_fma);
+  if (name == "__runnel_relaxed_math") return ConstantInt::get(call.getType(), options.relaxed_math);
+  if (name == "__runnel_sub_group_size") return ConstantInt::get(call.getType(), device.sub_group_size);
+  return nullptr;
+}
+
+} // namespace
+
+void fix_semantics(Function &function, const CodeOptions &options, const Arithmetic &device) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    if (instruction.isIntDivRem()) guard_division(cast<BinaryOperator>(instruction));
+    auto *call = dyn_cast<CallInst>(&instruction);
+    if (Value *value = call ? settled_value(*call, options, device) : nullptr) {
+      call->replaceAllUsesWith(value);
+      call->eraseFromParent();
+    }
+  }
+}
+
+void make_plain(Function &function) {
+  function.setCallingConv(CallingConv::C);
+  function.removeFnAttr("frame-pointer");
+  if (function.isDeclaration()) return;
+    // Inlining would turn these into scopes that claim a barrier leaves the memory alone.
+    for (Argument &parameter : function.args()) parameter.removeAttr(Attribute::NoAlias);
+    for (Instruction &instruction : instructions(function)) {
+      instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
+      instruction.setMetadata(LLVMContext::MD_tbaa_struct, nullptr);
+      if (auto *call = dyn_cast<CallInst>(&instruction)) {
+        call->setCallingConv(CallingConv::C);
+        call->removeFnAttr(Attribute::Convergent); // The callee says so where it matters.
+      }
+    }
+}
+
+} // namespace runnel::compiler

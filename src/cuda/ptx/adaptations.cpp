@@ -1,0 +1,179 @@
+#include "cuda/ptx/adaptations.h"
+
+#include "compiler/spir.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
+
+#include <numbers>
+
+using namespace llvm;
+
+namespace runnel::cuda {
+namespace {
+
+bool is_programs_own(const Function &function) {
+  return function.getName().ends_with(".user") || (function.hasExternalLinkage() && !function.isDeclaration());
+}
+
+/// Empty for any other function.
+StringRef builtin_name(const Function *function) {
+  return function && !is_programs_own(*function) ? StringRef(compiler::spir::source_spelling(function->getName())) : "";
+}
+
+SmallVector<CallInst *> calls_in(Module &module) {
+  SmallVector<CallInst *> calls;
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction)) calls.push_back(call);
+  return calls;
+}
+
+/// Returns null for a function that the hardware lacks.
+Value *approximate(IRBuilder<> &builder, StringRef name, Value *x, Value *y, bool flush_denormals) {
+  using namespace Intrinsic;
+  const auto apply = [&](ID id, Value *operand) { return builder.CreateIntrinsic(x->getType(), id, {operand}); };
+  const auto times = [&](Value *value, double factor) { return builder.CreateFMul(value, ConstantFP::get(x->getType(), factor)); };
+  const auto exp2 = [&](Value *operand) { return apply(nvvm_ex2_approx_ftz, operand); };
+  const auto log2 = [&] { return apply(flush_denormals ? nvvm_lg2_approx_ftz_f : nvvm_lg2_approx_f, x); };
+  const auto divide = [&](Value *a, Value *b) { return builder.CreateIntrinsic(nvvm_div_full, {a, b}); };
+  if (name == "rsqrt") return apply(flush_denormals ? nvvm_rsqrt_approx_ftz_f : nvvm_rsqrt_approx_f, x);
+  if (!name.consume_front("native_")) return nullptr;
+  if (name == "rsqrt") return apply(nvvm_rsqrt_approx_ftz_f, x);
+  if (name == "sqrt") return apply(nvvm_sqrt_approx_ftz_f, x);
+  if (name == "recip") return apply(nvvm_rcp_approx_ftz_f, x);
+  if (name == "divide") return divide(x, y);
+  if (name == "exp2") return exp2(x);
+  if (name == "exp") return exp2(times(x, std::numbers::log2e));
+  if (name == "exp10") return exp2(times(x, std::numbers::ln10 / std::numbers::ln2));
+  if (name == "log2") return log2();
+  if (name == "log") return times(log2(), std::numbers::ln2);
+  if (name == "log10") return times(log2(), std::numbers::ln2 / std::numbers::ln10);
+  if (name == "powr") return exp2(builder.CreateFMul(log2(), y));
+  if (name == "sin") return apply(nvvm_sin_approx_ftz_f, x);
+  if (name == "cos") return apply(nvvm_cos_approx_ftz_f, x);
+  if (name != "tan") return nullptr;
+  Value *sine = apply(nvvm_sin_approx_ftz_f, x);
+  return divide(sine, apply(nvvm_cos_approx_ftz_f, x));
+}
+
+bool needs_whole_warp(const CallInst &call) {
+  const StringRef callee = builtin_name(call.getCalledFunction());
+  if (!is_programs_own(*call.getFunction()))
+    return builtin_name(call.getFunction()).starts_with("work_group_") && callee.starts_with("__runnel_combine_");
+  return callee == "sub_group_any" || callee == "sub_group_all" || callee == "sub_group_broadcast" ||
+         callee.starts_with("sub_group_reduce_") || callee.starts_with("sub_group_scan_");
+}
+
+bool is_local_fence(const CallInst &call) {
+  constexpr uint64_t local_memory_only = 1;
+  const auto *flags = builtin_name(call.getCalledFunction()).ends_with("mem_fence") ? dyn_cast<ConstantInt>(call.getArgOperand(0)) : nullptr;
+  return flags && flags->equalsInt(local_memory_only);
+}
+
+void fence_around(AtomicRMWInst &update) {
+  const AtomicOrdering order = update.getOrdering();
+  IRBuilder<> builder(&update);
+  if (isReleaseOrStronger(order)) builder.CreateFence(order, update.getSyncScopeID());
+  builder.SetInsertPoint(update.getNextNode());
+  if (isAcquireOrStronger(order)) builder.CreateFence(AtomicOrdering::Acquire, update.getSyncScopeID());
+  update.setOrdering(AtomicOrdering::Monotonic);
+}
+
+char register_class(const Type *type) {
+  if (type->isFloatTy()) return 'f';
+  if (type->isDoubleTy()) return 'd';
+  const uint64_t bits = type->isPointerTy() ? 64 : type->getPrimitiveSizeInBits().getKnownMinValue();
+  return bits > 32 ? 'l' : bits > 16 ? 'r' : 'h';
+}
+
+std::string typed_constraints(const CallInst &call, StringRef constraints) {
+  const Type *result = call.getType();
+  std::vector<std::string> typed;
+  unsigned outputs = 0, inputs = 0;
+  for (const StringRef constraint : split(constraints, ',')) {
+    std::string &text = typed.emplace_back(constraint);
+    if (text.empty() || constraint.starts_with("~")) continue;
+    const bool is_result = constraint.starts_with("=") && !constraint.contains('*');
+    const Type *type = !is_result ? call.getArgOperand(inputs++)->getType() : result->isStructTy() ? result->getStructElementType(outputs++) : result;
+    if (text.back() == 'r') text.back() = register_class(type);
+  }
+  return join(typed, ",");
+}
+
+} // namespace
+
+void use_special_function_unit(Module &module, const compiler::CodeOptions &options) {
+  for (CallInst *call : calls_in(module)) {
+    const StringRef name = builtin_name(call->getCalledFunction());
+    if (!call->getType()->getScalarType()->isFloatTy() || (name != "rsqrt" && !name.starts_with("native_"))) continue;
+    IRBuilder<> builder(call);
+    const auto *vector = dyn_cast<FixedVectorType>(call->getType());
+    Value *result = PoisonValue::get(call->getType());
+    for (unsigned index = 0; result && index < (vector ? vector->getNumElements() : 1); ++index) {
+      const auto part = [&](Value *whole) { return vector ? builder.CreateExtractElement(whole, index) : whole; };
+      Value *x = part(call->getArgOperand(0)), *y = part(call->getArgOperand(call->arg_size() - 1));
+      Value *value = approximate(builder, name, x, y, options.flush_denormals);
+      result = vector && value ? builder.CreateInsertElement(result, value, index) : value;
+    }
+    if (!result) continue;
+    call->replaceAllUsesWith(result);
+    call->eraseFromParent();
+  }
+}
+
+void gather_warp(IRBuilderBase &builder) {
+  builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {builder.getInt32(UINT32_MAX)});
+}
+
+void adapt_synchronisation(Module &module) {
+  for (CallInst *call : calls_in(module)) {
+    IRBuilder<> builder(call);
+    if (needs_whole_warp(*call)) gather_warp(builder);
+    if (!is_local_fence(*call)) continue;
+    builder.CreateFence(AtomicOrdering::AcquireRelease, module.getContext().getOrInsertSyncScopeID("block"));
+    call->eraseFromParent();
+  }
+}
+
+void order_atomics(Function &function) {
+  LLVMContext &context = function.getContext();
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    if (!instruction.isAtomic() || getAtomicSyncScopeID(&instruction) != SyncScope::System) continue;
+    const Value *address = isa<FenceInst>(instruction) ? nullptr : instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0);
+    const bool is_local = address && address->getType()->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
+    // With no SVM atomics, nothing beyond the device takes part.
+    setAtomicSyncScopeID(&instruction, context.getOrInsertSyncScopeID(is_local ? "block" : "device"));
+    if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) fence_around(*update);
+  }
+}
+
+void type_inline_assembly(Module &module) {
+  for (CallInst *call : calls_in(module)) {
+    const auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
+    if (!assembly) continue;
+    call->setCalledOperand(InlineAsm::get(assembly->getFunctionType(), assembly->getAsmString(),
+                                          typed_constraints(*call, assembly->getConstraintString()), assembly->hasSideEffects()));
+    call->setConvergent();
+  }
+}
+
+void keep_only_line_directives(Module &module) {
+  if (module.debug_compile_units().empty()) return;
+  DebugInfoFinder finder;
+  finder.processModule(module);
+  const DICompileUnit *first = *module.debug_compile_units_begin();
+  module.getNamedMetadata("llvm.dbg.cu")->clearOperands();
+  DICompileUnit *unit = DIBuilder(module).createCompileUnit(first->getSourceLanguage(), first->getFile(), "Runnel", true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
+  for (DISubprogram *function : finder.subprograms())
+    if (function->getUnit()) function->replaceUnit(unit);
+}
+
+} // namespace runnel::cuda

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compiler/unit.h"
+
+namespace llvm {
+class Function;
+class IRBuilderBase;
+class Module;
+} // namespace llvm
+
+/// What NVIDIA's hardware and LLVM's NVPTX back end need beyond the primitives.
+namespace runnel::cuda {
+
+/// Gives rsqrt and the native_ functions the hardware's own approximations.
+void use_special_function_unit(llvm::Module &module, const compiler::CodeOptions &options);
+
+/// Waits for all of the warp's threads that have not ended.
+void gather_warp(llvm::IRBuilderBase &builder);
+/// A warp's threads may drift apart, so gathers them before each collective that all of them must reach. Also narrows
+/// the fences of local memory to the group.
+void adapt_synchronisation(llvm::Module &module);
+/// Gives atomics and fences their scope, and read-modify-writes the fences that LLVM leaves out.
+void order_atomics(llvm::Function &function);
+
+/// The front end knows only "r" for a register. This picks each operand's class from its type.
+void type_inline_assembly(llvm::Module &module);
+/// Debug sections would make the assembler stop optimising, so -g leaves only `.loc` and `.file`.
+void keep_only_line_directives(llvm::Module &module);
+
+} // namespace runnel::cuda

@@ -1,0 +1,2 @@
+runnel_room(gpu PUBLIC compiler builtins PRIVATE simd llvm)
+runnel_precompile(gpu standard llvm)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gpu/target.h"
+
+namespace runnel::gpu {
+
+/// Renumbers a portable module's address spaces for the target. Loads of constant memory become invariant, and
+/// functions and variables may be replaced by others of the same name.
+void renumber_address_spaces(llvm::Module &module, const Target &target);
+
+} // namespace runnel::gpu

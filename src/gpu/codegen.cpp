@@ -1,0 +1,123 @@
+#include "gpu/codegen.h"
+
+#include "compiler/emission.h"
+#include "compiler/llvm_errors.h"
+#include "compiler/portable_module.h"
+#include "compiler/roomy_stack.h"
+#include "compiler/semantics.h"
+#include "compiler/symbol_graph.h"
+#include "gpu/address_spaces.h"
+#include "gpu/data.h"
+#include "gpu/entry_function.h"
+#include "gpu/item_function.h"
+#include "gpu/optimiser.h"
+#include "gpu/primitives.h"
+#include "support/error.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace runnel::gpu {
+namespace {
+
+Variables variables_of(const compiler::Unit &unit) {
+  LLVMContext context;
+  return unit.variable_bytes ? lay_out_variables(*compiler::load_kernel(unit, nullptr, context)) : Variables{};
+}
+
+void retarget(Module &module, const compiler::CodeOptions &options, Target &target, simd::PassRunner &passes) {
+  if (!module.debug_compile_units().empty()) stripNonLineTableDebugInfo(module);
+  link_gpu_primitives(module);
+  renumber_address_spaces(module, target);
+  module.setTargetTriple(target.machine().getTargetTriple());
+  module.setDataLayout(target.machine().createDataLayout());
+  for (Function &function : module) {
+    if (function.isIntrinsic()) continue;
+    compiler::make_plain(function);
+    if (function.isDeclaration()) continue;
+    function.setDoesNotThrow();
+    function.removeFnAttr(Attribute::OptimizeNone);
+    if (options.flush_denormals) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    compiler::fix_semantics(function, options, {.has_fma = true, .sub_group_size = target.sub_group_size()});
+    tidy(function, passes);
+  }
+  target.adapt(module, options);
+}
+
+void verify(const Module &module) {
+  std::string faults;
+  raw_string_ostream stream(faults);
+  if (verifyModule(module, &stream)) throw std::logic_error("the lowering made invalid code: " + faults);
+}
+
+KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &target, std::string *final_ir) {
+  LLVMContext context;
+  const compiler::ErrorCollector errors(context);
+  const std::unique_ptr<Module> module = compiler::load_kernel(unit, &subject.info, context);
+  simd::PassRunner passes(&target.machine());
+  retarget(*module, unit.options, target, passes);
+
+  const Item item = build_item(*module->getFunction(subject.info.name), subject, passes);
+  simplify(*item.function, passes);
+  mark_private_buffers(*item.function, subject);
+  optimise(*item.function, passes);
+  const unsigned last_position = item.function->arg_size() - 3 + subject.facts.dimensions - 1;
+  const Interleaved several = subject.facts.may_interleave ? interleave(*item.function, last_position, interleave_stride(subject)) : Interleaved{};
+  Function &entry = build_entry(*item.function, several, subject);
+  polish(entry, passes);
+
+  KernelCode code{.symbol = entry.getName().str(),
+                  .constants = extract_constants(entry, subject, variables_of(unit)),
+                  .dynamic_local_bytes = item.dynamic_local_bytes,
+                  .items_per_thread = several.count};
+  report_progress(entry, subject);
+  for (Function &function : *module) target.finish(function);
+  compiler::drop_unused(*module);
+  verify(*module);
+  const compiler::Dumps dumps(unit.options, subject.info.name);
+  dumps.write_ir(*module, "gpu");
+  if (final_ir) raw_string_ostream(*final_ir) << *module;
+  code.assembly = compiler::emit_assembly(*module, target.machine());
+  errors.check();
+  dumps.write(target.extension(), code.assembly);
+  return code;
+}
+
+} // namespace
+
+KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Facts &facts,
+                           Target &target, std::string *final_ir) {
+  KernelCode code;
+  try {
+    compiler::run_on_roomy_stack([&] { code = generate(unit, {kernel, facts, target}, target, final_ir); });
+  } catch (const std::logic_error &fault) {
+    internal_error(fmt::format("in kernel {}, {}", kernel.name, fault.what()));
+  }
+  return code;
+}
+
+Data generate_variables(const compiler::Unit &unit) {
+  Data data;
+  if (unit.variable_bytes) compiler::run_on_roomy_stack([&] { data = variables_of(unit).data; });
+  return data;
+}
+
+bool has_inline_assembly(const compiler::Unit &unit) {
+  bool found = false;
+  compiler::run_on_roomy_stack([&] {
+    LLVMContext context;
+    const std::unique_ptr<Module> module = compiler::load_lazily(unit, context);
+    compiler::check_loaded(module->materializeAll());
+    for (const Function &function : *module)
+      for (const Instruction &instruction : instructions(function))
+        found |= isa<CallInst>(instruction) && cast<CallInst>(instruction).isInlineAsm();
+  });
+  return found;
+}
+
+} // namespace runnel::gpu

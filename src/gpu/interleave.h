@@ -1,0 +1,20 @@
+#pragma once
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace runnel::gpu {
+
+struct Interleaved {
+  llvm::Function *function = nullptr;
+  unsigned count = 1;
+};
+
+/// A copy of an item function that runs several work-items in lock step, `stride` apart in the position that is its
+/// parameter number `position`. More loads are then in flight, and what the work-items share is done once.
+/// If they part ways, the copy returns false, having changed nothing. There is none if that could come too late or
+/// would be common.
+Interleaved interleave(llvm::Function &item, unsigned position, unsigned stride);
+
+} // namespace runnel::gpu

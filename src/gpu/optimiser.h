@@ -1,0 +1,16 @@
+#pragma once
+
+#include "simd/pass_runner.h"
+
+/// The LLVM passes that a GPU's code goes through, in this order.
+namespace runnel::gpu {
+
+/// On each function once, however often it is inlined.
+void tidy(llvm::Function &function, simd::PassRunner &passes);
+/// Enough to show where each pointer comes from.
+void simplify(llvm::Function &item, simd::PassRunner &passes);
+/// Leaves rolled the loops of unknown length.
+void optimise(llvm::Function &item, simd::PassRunner &passes);
+void polish(llvm::Function &entry, simd::PassRunner &passes);
+
+} // namespace runnel::gpu

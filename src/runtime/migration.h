@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/event.h"
+
+/// Moves memory objects between the host and devices that have their own memory, as commands need them.
+namespace runnel {
+
+/// Finds room for the command's objects where the device will use them, so that its enqueue can fail for want of it.
+void reserve_memory(Command &command, Device &device);
+
+/// Brings the bytes that the command reads to its device, gives it their addresses there, and submits it.
+Stream::Progress migrate_and_submit(Event &event);
+
+} // namespace runnel
