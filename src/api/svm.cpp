@@ -105,7 +105,8 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     auto &q = svm_queue(queue);
     require(size > 0, CL_INVALID_VALUE, "the size to map is 0");
     require_valid_map_flags(flags);
-    Handover map{{span_to_hand_over(q, pointer, size)}, Handover::To::Host, flags != CL_MAP_WRITE_INVALIDATE_REGION};
+    Handover map{
+        {span_to_hand_over(q, pointer, size)}, Handover::To::Host, flags != CL_MAP_WRITE_INVALIDATE_REGION, flags};
     submit(q, CL_COMMAND_SVM_MAP, std::move(map), wait_list(q, wait_count, waits), event, blocking);
   });
 }

@@ -48,22 +48,23 @@ public:
     });
   }
 
-  Result from_executable(const Unit &binary) {
+  Result from_executable(const Unit &binary, const Dialect &dialect) {
     return guarded([&] {
-      return produce(key_for(as_text(binary.digest), "executable"), binary.options,
-                     [&] { return verify_executable(binary, notes_.log); });
+      return produce(
+          key_for(as_text(binary.digest), dialect.inline_assembly ? "executable with assembly" : "executable"),
+          binary.options, [&] { return verify_executable(binary, dialect, notes_.log); });
     });
   }
 
-  Result from_objects(Units inputs) {
+  Result from_objects(Units inputs, const Dialect &dialect) {
     return guarded([&] {
       require(!inputs.empty(), CL_INVALID_VALUE, "there is no program to link");
       std::string digests;
       for (const auto &input : inputs) digests += as_text(input->digest);
       const cl_program_binary_type type =
           options_.create_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-      return produce(key_for(digests, "objects"), linked_options(inputs),
-                     [&] { return link_units(inputs, type, notes_.log); });
+      return produce(key_for(digests, dialect.inline_assembly ? "objects with assembly" : "objects"),
+                     linked_options(inputs), [&] { return link_units(inputs, type, dialect, notes_.log); });
     });
   }
 
@@ -96,6 +97,7 @@ private:
       fields.list(*names, [&](const std::string &name) { fields(name); });
     const bool has_lines = translation.options.code.debug_info || wants_line_tables();
     fields(translation.source_path, has_lines ? working_directory() : "", settings::check.enabled() ? "names" : "");
+    fields(translation.dialect.inline_assembly);
     for (const Header &header : translation.headers) fields(header.name, header.source);
     return std::move(fields.bytes);
   }
@@ -160,10 +162,10 @@ Result build(std::string_view source, std::string_view options, const Dialect &d
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
-Result build(std::shared_ptr<const Unit> binary, std::string_view options, const Dialect &) {
+Result build(std::shared_ptr<const Unit> binary, std::string_view options, const Dialect &dialect) {
   Job job(Step::Build, options);
-  return binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? job.from_executable(*binary)
-                                                           : job.from_objects({&binary, 1});
+  return binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? job.from_executable(*binary, dialect)
+                                                           : job.from_objects({&binary, 1}, dialect);
 }
 
 Result compile(std::string_view source, std::string_view options, std::span<const Header> headers,
@@ -171,8 +173,8 @@ Result compile(std::string_view source, std::string_view options, std::span<cons
   return Job(Step::Compile, options).from_source(source, headers, dialect);
 }
 
-Result link(Units inputs, std::string_view options, const Dialect &) {
-  return Job(Step::Link, options).from_objects(inputs);
+Result link(Units inputs, std::string_view options, const Dialect &dialect) {
+  return Job(Step::Link, options).from_objects(inputs, dialect);
 }
 
 } // namespace runnel::compiler

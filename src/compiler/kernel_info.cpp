@@ -62,7 +62,7 @@ Facts facts_of(llvm::Function &function, const FactTable &table) {
       const auto size = variable->getAllocationSize(function.getDataLayout());
       frame_bytes = SaturatingAdd(frame_bytes, size ? size->getKnownMinValue() : UINT64_MAX);
     } else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-      facts.add_call(table.at(call->getCalledFunction()));
+      facts.add_call(call->isInlineAsm() ? Facts{.observes_groups = true} : table.at(call->getCalledFunction()));
     }
   }
   for (const llvm::Argument &argument : function.args())

@@ -20,6 +20,8 @@ std::string_view name_of(const llvm::Value &symbol) { return spir::source_spelli
 
 class Checker {
 public:
+  explicit Checker(bool allow_assembly) : allow_assembly_(allow_assembly) {}
+
   std::string check(llvm::Module &module) {
     if (!module.getModuleInlineAsm().empty()) log_ += "error: inline assembly is not supported\n";
     for (const llvm::GlobalVariable &variable : module.globals())
@@ -42,6 +44,7 @@ private:
   }
 
   void check_call(const llvm::CallBase &call) {
+    if (call.isInlineAsm() && allow_assembly_ && llvm::isa<llvm::CallInst>(call)) return;
     if (call.isInlineAsm()) return report(call, "inline assembly is not supported");
     const auto *callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());
     if (!callee) return report(call, "calls through function pointers or blocks are not supported");
@@ -80,6 +83,7 @@ private:
     if (reported_.insert(entry).second) log_ += entry;
   }
 
+  bool allow_assembly_;
   llvm::SmallPtrSet<const llvm::Function *, 32> declarations_seen_;
   llvm::StringSet<> reported_;
   std::string log_;
@@ -87,6 +91,8 @@ private:
 
 } // namespace
 
-std::string find_program_errors(llvm::Module &module) { return Checker().check(module); }
+std::string find_program_errors(llvm::Module &module, bool allow_assembly) {
+  return Checker(allow_assembly).check(module);
+}
 
 } // namespace runnel::compiler

@@ -10,6 +10,6 @@ namespace runnel::compiler {
 
 /// Log entries for all in a linked program that no device could generate code for: undefined symbols, recursion,
 /// calls that differ from the definition, and constructs that Clang takes but OpenCL C lacks. Empty if there is none.
-std::string find_program_errors(llvm::Module &module);
+std::string find_program_errors(llvm::Module &module, bool allow_assembly);
 
 } // namespace runnel::compiler

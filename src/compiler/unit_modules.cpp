@@ -72,18 +72,19 @@ std::unique_ptr<llvm::Module> load_used(const Unit &unit, llvm::LLVMContext &con
   return module;
 }
 
-bool describe_executable(llvm::Module &module, Unit &unit, std::string &log) {
-  std::string errors = find_program_errors(module);
+bool describe_executable(llvm::Module &module, Unit &unit, const Dialect &dialect, std::string &log) {
+  std::string errors = find_program_errors(module, dialect.inline_assembly);
   if (errors.empty()) errors = describe_program(module, unit);
   log += errors;
   return errors.empty();
 }
 
-std::optional<Unit> unit_of(llvm::Module &module, cl_program_binary_type type, std::string &log) {
+std::optional<Unit> unit_of(llvm::Module &module, cl_program_binary_type type, const Dialect &dialect,
+                            std::string &log) {
   Unit unit{.type = type};
   if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
     drop_unused(module);
-    if (!describe_executable(module, unit, log)) return std::nullopt;
+    if (!describe_executable(module, unit, dialect, log)) return std::nullopt;
     forget_source_sites(module);
   }
   unit.bitcode = bitcode_of(module);
@@ -114,14 +115,14 @@ std::optional<Unit> unit_from_source(const Translation &translation, cl_program_
   workspace.diagnostics.check();
   settle_linkage(*module);
   if (!module->debug_compile_units().empty()) adapt_debug_info(*module);
-  return unit_of(*module, type, notes.log);
+  return unit_of(*module, type, translation.dialect, notes.log);
 }
 
 std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inputs, cl_program_binary_type type,
-                               std::string &log) {
+                               const Dialect &dialect, std::string &log) {
   Workspace workspace;
   if (inputs.size() == 1 && type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-    return unit_of(*load_used(*inputs.front(), workspace.context), type, log);
+    return unit_of(*load_used(*inputs.front(), workspace.context), type, dialect, log);
   const std::unique_ptr<llvm::Module> linked = load_whole(*inputs.front(), workspace.context);
   llvm::Linker linker(*linked);
   for (const auto &input : inputs.subspan(1)) {
@@ -130,13 +131,13 @@ std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inpu
     if (!log.empty()) return std::nullopt;
     if (linker.linkInModule(std::move(next))) fail(CL_LINK_PROGRAM_FAILURE, "{}", workspace.diagnostics.errors());
   }
-  return unit_of(*linked, type, log);
+  return unit_of(*linked, type, dialect, log);
 }
 
-std::optional<Unit> verify_executable(const Unit &binary, std::string &log) {
+std::optional<Unit> verify_executable(const Unit &binary, const Dialect &dialect, std::string &log) {
   Workspace workspace;
   Unit unit = binary;
-  if (!describe_executable(*load_used(binary, workspace.context), unit, log)) return std::nullopt;
+  if (!describe_executable(*load_used(binary, workspace.context), unit, dialect, log)) return std::nullopt;
   return unit;
 }
 

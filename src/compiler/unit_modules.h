@@ -11,10 +11,10 @@ std::optional<Unit> unit_from_source(const Translation &translation, cl_program_
                                      TranslationNotes &notes);
 
 std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inputs, cl_program_binary_type type,
-                               std::string &log);
+                               const Dialect &dialect, std::string &log);
 
 /// Checks an executable that came from outside, and works out the facts about its kernels afresh.
-std::optional<Unit> verify_executable(const Unit &binary, std::string &log);
+std::optional<Unit> verify_executable(const Unit &binary, const Dialect &dialect, std::string &log);
 
 /// The unit's IR as text.
 std::string disassemble(const Unit &unit);

@@ -1,5 +1,6 @@
 #include "gpu/address_spaces.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Intrinsics.h>
@@ -48,7 +49,8 @@ private:
   }
 
   static Type *rebuilt(Type *type, ArrayRef<Type *> parts) {
-    if (auto *record = dyn_cast<StructType>(type)) return StructType::get(type->getContext(), parts, record->isPacked());
+    if (auto *record = dyn_cast<StructType>(type))
+      return StructType::get(type->getContext(), parts, record->isPacked());
     if (auto *vector = dyn_cast<VectorType>(type)) return VectorType::get(parts[0], vector);
     if (type->isArrayTy()) return ArrayType::get(parts[0], type->getArrayNumElements());
     return FunctionType::get(parts[0], parts.drop_front(), type->isFunctionVarArg());
@@ -67,22 +69,25 @@ private:
   }
 
   GlobalVariable *declare(GlobalVariable &old) {
-    auto *fresh = new GlobalVariable(module_, remapType(old.getValueType()), old.isConstant(), old.getLinkage(), nullptr,
-                                     "", nullptr, GlobalValue::NotThreadLocal, space_for(old.getAddressSpace()));
+    auto *fresh =
+        new GlobalVariable(module_, remapType(old.getValueType()), old.isConstant(), old.getLinkage(), nullptr, "",
+                           nullptr, GlobalValue::NotThreadLocal, space_for(old.getAddressSpace()));
     fresh->copyAttributesFrom(&old);
     fresh->takeName(&old);
     return fresh;
   }
 
   Function *declare(Function &old) {
-    Function *fresh = Function::Create(cast<FunctionType>(remapType(old.getFunctionType())), old.getLinkage(), "", module_);
+    Function *fresh =
+        Function::Create(cast<FunctionType>(remapType(old.getFunctionType())), old.getLinkage(), "", module_);
     fresh->takeName(&old);
     fresh->copyAttributesFrom(&old);
     fresh->setSubprogram(old.getSubprogram());
     for (const Argument &parameter : old.args())
       for (const Attribute::AttrKind kind : {Attribute::ByVal, Attribute::StructRet})
         if (const Attribute typed = old.getParamAttribute(parameter.getArgNo(), kind); typed.isValid())
-          fresh->addParamAttr(parameter.getArgNo(), Attribute::get(old.getContext(), kind, remapType(typed.getValueAsType())));
+          fresh->addParamAttr(parameter.getArgNo(),
+                              Attribute::get(old.getContext(), kind, remapType(typed.getValueAsType())));
     return fresh;
   }
 
@@ -96,7 +101,8 @@ private:
     }
     for (Instruction &instruction : instructions(fresh)) RemapInstruction(&instruction, values_, flags, this, this);
     for (Instruction &instruction : make_early_inc_range(instructions(fresh))) {
-      if (!isa<AddrSpaceCastInst>(instruction) || instruction.getType() != instruction.getOperand(0)->getType()) continue;
+      if (!isa<AddrSpaceCastInst>(instruction) || instruction.getType() != instruction.getOperand(0)->getType())
+        continue;
       instruction.replaceAllUsesWith(instruction.getOperand(0));
       instruction.eraseFromParent();
     }
@@ -112,7 +118,8 @@ private:
   /// Their names spell out the spaces of their pointers.
   void rename_intrinsics() {
     for (Function *function : to_vector(make_pointer_range(module_.functions()))) {
-      const std::optional<Function *> renamed = function->isIntrinsic() ? Intrinsic::remangleIntrinsicFunction(function) : std::nullopt;
+      const std::optional<Function *> renamed =
+          function->isIntrinsic() ? Intrinsic::remangleIntrinsicFunction(function) : std::nullopt;
       if (!renamed) continue;
       function->replaceAllUsesWith(*renamed);
       function->eraseFromParent();

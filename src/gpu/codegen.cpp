@@ -55,7 +55,8 @@ void verify(const Module &module) {
   if (verifyModule(module, &stream)) throw std::logic_error("the lowering made invalid code: " + faults);
 }
 
-KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &target, std::string *final_ir) {
+KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &target,
+                    const std::function<void(Module &)> &inspect) {
   LLVMContext context;
   const compiler::ErrorCollector errors(context);
   const std::unique_ptr<Module> module = compiler::load_kernel(unit, &subject.info, context);
@@ -67,7 +68,9 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
   mark_private_buffers(*item.function, subject);
   optimise(*item.function, passes);
   const unsigned last_position = item.function->arg_size() - 3 + subject.facts.dimensions - 1;
-  const Interleaved several = subject.facts.may_interleave ? interleave(*item.function, last_position, interleave_stride(subject)) : Interleaved{};
+  const Interleaved several = subject.facts.may_interleave
+                                  ? interleave(*item.function, last_position, interleave_stride(subject))
+                                  : Interleaved{};
   Function &entry = build_entry(*item.function, several, subject);
   polish(entry, passes);
 
@@ -81,7 +84,7 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
   verify(*module);
   const compiler::Dumps dumps(unit.options, subject.info.name);
   dumps.write_ir(*module, "gpu");
-  if (final_ir) raw_string_ostream(*final_ir) << *module;
+  if (inspect) inspect(*module);
   code.assembly = compiler::emit_assembly(*module, target.machine());
   errors.check();
   dumps.write(target.extension(), code.assembly);
@@ -91,10 +94,10 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
 } // namespace
 
 KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Facts &facts,
-                           Target &target, std::string *final_ir) {
+                           Target &target, const std::function<void(Module &)> &inspect) {
   KernelCode code;
   try {
-    compiler::run_on_roomy_stack([&] { code = generate(unit, {kernel, facts, target}, target, final_ir); });
+    compiler::run_on_roomy_stack([&] { code = generate(unit, {kernel, facts, target}, target, inspect); });
   } catch (const std::logic_error &fault) {
     internal_error(fmt::format("in kernel {}, {}", kernel.name, fault.what()));
   }

@@ -3,7 +3,12 @@
 #include "compiler/unit.h"
 #include "gpu/launch_abi.h"
 
+#include <functional>
 #include <optional>
+
+namespace llvm {
+class Module;
+} // namespace llvm
 
 /// Turns a kernel into a GPU's assembly. All that depends on the make of GPU is behind gpu::Target.
 namespace runnel::gpu {
@@ -58,9 +63,9 @@ struct KernelCode {
   uint64_t items_per_thread = 1;
 };
 
-/// These may run on any thread, and throw Error. `final_ir`, if given, gets the text of the optimised module.
+/// These may run on any thread, and throw Error. `inspect`, if given, sees the finished module.
 KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Facts &facts,
-                           Target &target, std::string *final_ir = nullptr);
+                           Target &target, const std::function<void(llvm::Module &)> &inspect = {});
 /// The program-scope variables, which all the program's kernels share.
 Data generate_variables(const compiler::Unit &unit);
 bool has_inline_assembly(const compiler::Unit &unit);

@@ -52,7 +52,6 @@ struct Fill {
 /// Says who uses some memory next: a map, an unmap or a migration.
 struct Handover {
   enum class To : bool { Host, Device };
-  enum class Cause : uint8_t { Migration, MapToRead, MapToWrite };
   struct Span {
     Place start;
     size_t size;
@@ -61,7 +60,7 @@ struct Handover {
   std::vector<Span> spans;
   To to;
   bool keeps_contents;
-  Cause cause = Cause::Migration; ///< For an unmap, that of its map.
+  cl_map_flags map_flags = 0; ///< Of a map or an unmap, and then never 0 for a memory object.
 
   static Handover map(Memory &memory, const Mapping &mapping);
   static Handover unmap(Memory &memory, const Mapping &mapping);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compiler/compiler.h"
+
 #include <CL/cl.h>
 
 #include <array>
@@ -76,5 +78,6 @@ struct DeviceInfo {
 
 /// Lists the extensions and the OpenCL C features that the built-in library gives every device.
 void add_capabilities(DeviceInfo &info);
+compiler::Dialect dialect_of(const DeviceInfo &info);
 
 } // namespace runnel

@@ -58,16 +58,16 @@ private:
   }
 
   void add(Handover &handover) {
-    using enum Handover::Cause;
-    const bool is_unmap = handover.cause != Migration && handover.to == Handover::To::Device;
-    if (is_unmap && handover.cause == MapToRead) return;
+    const bool host_writes = handover.map_flags & ~CL_MAP_READ;
+    const bool is_unmap = handover.map_flags && handover.to == Handover::To::Device;
+    if (is_unmap && !host_writes) return;
     const Use::Kind kind = is_unmap || !handover.keeps_contents ? Use::Overwrite
-                           : handover.cause == MapToWrite       ? Use::Update
+                           : host_writes                        ? Use::Update
                                                                 : Use::Read;
     for (const auto &[start, size] : handover.spans) {
       Use *use = start.memory ? add(*start.memory, start.address, size, kind) : nullptr;
       if (use && (is_unmap || handover.to == Handover::To::Host)) use->space = nullptr;
-      if (use && space_ && handover.cause != Migration) use->residence.note_map(*space_);
+      if (use && space_ && handover.map_flags) use->residence.note_map(*space_);
     }
   }
 

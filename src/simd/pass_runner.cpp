@@ -25,9 +25,10 @@ struct PassRunner::State {
   explicit State(TargetMachine *machine) : builder(machine), library(machine ? machine->getTargetTriple() : Triple()) {
     library.disableAllFunctions(); // Kernels have no C library.
     functions.registerPass([&] { return TargetLibraryAnalysis(library); });
-    functions.registerPass([] {
+    functions.registerPass([machine] {
       // Not GlobalsAA, which would conclude that a barrier leaves local variables alone.
       AAManager aliases;
+      if (machine) machine->registerEarlyDefaultAliasAnalyses(aliases);
       aliases.registerFunctionAnalysis<TypeBasedAA>();
       aliases.registerFunctionAnalysis<BasicAA>();
       return aliases;

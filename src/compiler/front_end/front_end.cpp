@@ -140,7 +140,7 @@ public:
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &clang, llvm::StringRef name) override {
-    guard_source(clang.getPreprocessor());
+    guard_source(clang.getPreprocessor(), dialect_.inline_assembly);
     clang.getPreprocessor().addPPCallbacks(std::make_unique<PreprocessorWatch>(clang, dialect_, notes_));
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
     generator_ = generator.get();
@@ -191,6 +191,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Translation &tr
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics)) return nullptr;
   invocation->getPreprocessorOpts().addRemappedFile(source_name, source_buffer(translation.source).release());
+  if (translation.dialect.inline_assembly) invocation->getPreprocessorOpts().addMacroDef("asm=__asm__");
   if (!translation.source_path.empty())
     invocation->getCodeGenOpts().DebugPrefixMap.emplace_back(source_name, translation.source_path);
   return invocation;

@@ -1,5 +1,6 @@
 #include "compiler/front_end/source_guard.h"
 
+#include "compiler/front_end/inline_assembly.h"
 #include "compiler/limits.h"
 #include "compiler/roomy_stack.h"
 
@@ -72,7 +73,9 @@ private:
 
 class SourceGuard {
 public:
-  explicit SourceGuard(clang::Preprocessor &preprocessor) : preprocessor_(preprocessor) {}
+  SourceGuard(clang::Preprocessor &preprocessor, bool allow_assembly) : preprocessor_(preprocessor) {
+    if (allow_assembly) assembly_.emplace(preprocessor);
+  }
 
   void operator()(const Token &token) {
     if (++token_count_ > limits::tokens)
@@ -106,7 +109,7 @@ private:
     }
     check_reserved_types(token);
     if (token.is(tok::numeric_constant)) narrow_long_long(token);
-    check_assembly(token);
+    assembly_ ? assembly_->adapt(token) : check_assembly(token);
   }
 
   /// Without underscores, `asm` is an ordinary name in OpenCL C.
@@ -169,6 +172,7 @@ private:
   }
 
   clang::Preprocessor &preprocessor_;
+  std::optional<InlineAssembly> assembly_;
   Nesting nesting_;
   uint64_t token_count_ = 0;
   unsigned parser_token_count_ = 0;
@@ -180,9 +184,9 @@ private:
 
 } // namespace
 
-void guard_source(clang::Preprocessor &preprocessor) {
+void guard_source(clang::Preprocessor &preprocessor, bool allow_assembly) {
   preprocessor.setPreprocessToken(true);
-  preprocessor.setTokenWatcher(SourceGuard(preprocessor));
+  preprocessor.setTokenWatcher(SourceGuard(preprocessor, allow_assembly));
 }
 
 } // namespace runnel::compiler

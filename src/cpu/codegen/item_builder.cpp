@@ -1,15 +1,14 @@
 #include "cpu/codegen/item_builder.h"
 
+#include "compiler/inlining.h"
 #include "compiler/spir.h"
 #include "cpu/codegen/item_signature.h"
 #include "cpu/codegen/retarget.h"
 #include "cpu/codegen/work_item_functions.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -65,12 +64,6 @@ Function *declare_item(Function &kernel, ArrayRef<GlobalVariable *> locals, cons
   return item;
 }
 
-Constant *constant_of(Type *type, uint64_t bits, const DataLayout &data) {
-  const APInt value = APInt(64, bits).zextOrTrunc(data.getTypeSizeInBits(type));
-  Constant *integer = ConstantInt::get(type->getContext(), value);
-  return type->isPointerTy() ? ConstantExpr::getIntToPtr(integer, type) : ConstantExpr::getBitCast(integer, type);
-}
-
 void call_kernel(Function &item, Function &kernel, const compiler::KernelInfo &info, const LaunchFacts &facts) {
   IRBuilder<> builder(BasicBlock::Create(item.getContext(), "entry", &item));
   SmallVector<Value *> arguments;
@@ -88,7 +81,7 @@ void call_kernel(Function &item, Function &kernel, const compiler::KernelInfo &i
       parameter->addAttrs(attributes);
     } else if (!facts.constants.empty() && facts.constants[index] &&
                info.arguments[index].kind != ArgumentKind::Image) {
-      arguments.back() = constant_of(declared.getType(), *facts.constants[index], item.getDataLayout());
+      arguments.back() = compiler::constant_of(declared.getType(), *facts.constants[index], item.getDataLayout());
     }
   }
   builder.CreateCall(&kernel, arguments);
@@ -111,29 +104,6 @@ bool fold_image_formats(Function &item, const LaunchFacts &facts) {
     folded = true;
   }
   return folded;
-}
-
-bool is_rare_path(const Function &function) {
-  return function.hasFnAttribute(Attribute::NoInline) && !function.getName().ends_with(".user");
-}
-
-/// From the top down, so that constant arguments prune each callee before its own calls are inlined.
-void inline_everything(Function &item, const Function &kernel, const LaunchFacts &facts, simd::PassRunner &passes) {
-  for (bool inlined = true; inlined;) {
-    SmallVector<CallInst *> calls;
-    for (Instruction &instruction : instructions(item)) {
-      auto *call = dyn_cast<CallInst>(&instruction);
-      const Function *callee = call ? call->getCalledFunction() : nullptr;
-      if (callee && !callee->isDeclaration() && (callee == &kernel || !is_rare_path(*callee))) calls.push_back(call);
-    }
-    inlined = false;
-    // Last first: inlining moves the rest of the block.
-    for (CallInst *call : reverse(calls)) {
-      InlineFunctionInfo information;
-      inlined |= InlineFunction(*call, information).isSuccess();
-    }
-    if (fold_image_formats(item, facts)) passes.run(item, "sccp,simplifycfg");
-  }
 }
 
 void bind_local_variables(Item &item, ArrayRef<GlobalVariable *> locals) {
@@ -164,7 +134,9 @@ Item build_item(Function &kernel, const compiler::KernelInfo &info, const Launch
     if (variable.getAddressSpace() == compiler::spir::Local) locals.push_back(&variable);
   Item item{declare_item(kernel, locals, facts)};
   call_kernel(*item.function, kernel, info, facts);
-  inline_everything(*item.function, kernel, facts, passes);
+  compiler::inline_everything(*item.function, kernel, [&] {
+    if (fold_image_formats(*item.function, facts)) passes.run(*item.function, "sccp,simplifycfg");
+  });
   bind_local_variables(item, locals);
   passes.run(*item.function, "sroa<modify-cfg>");
   fold_image_formats(*item.function, facts);

@@ -40,7 +40,9 @@ SmallVector<CallInst *> calls_in(Module &module) {
 Value *approximate(IRBuilder<> &builder, StringRef name, Value *x, Value *y, bool flush_denormals) {
   using namespace Intrinsic;
   const auto apply = [&](ID id, Value *operand) { return builder.CreateIntrinsic(x->getType(), id, {operand}); };
-  const auto times = [&](Value *value, double factor) { return builder.CreateFMul(value, ConstantFP::get(x->getType(), factor)); };
+  const auto times = [&](Value *value, double factor) {
+    return builder.CreateFMul(value, ConstantFP::get(x->getType(), factor));
+  };
   const auto exp2 = [&](Value *operand) { return apply(nvvm_ex2_approx_ftz, operand); };
   const auto log2 = [&] { return apply(flush_denormals ? nvvm_lg2_approx_ftz_f : nvvm_lg2_approx_f, x); };
   const auto divide = [&](Value *a, Value *b) { return builder.CreateIntrinsic(nvvm_div_full, {a, b}); };
@@ -74,7 +76,9 @@ bool needs_whole_warp(const CallInst &call) {
 
 bool is_local_fence(const CallInst &call) {
   constexpr uint64_t local_memory_only = 1;
-  const auto *flags = builtin_name(call.getCalledFunction()).ends_with("mem_fence") ? dyn_cast<ConstantInt>(call.getArgOperand(0)) : nullptr;
+  const auto *flags = builtin_name(call.getCalledFunction()).ends_with("mem_fence")
+                          ? dyn_cast<ConstantInt>(call.getArgOperand(0))
+                          : nullptr;
   return flags && flags->equalsInt(local_memory_only);
 }
 
@@ -102,7 +106,9 @@ std::string typed_constraints(const CallInst &call, StringRef constraints) {
     std::string &text = typed.emplace_back(constraint);
     if (text.empty() || constraint.starts_with("~")) continue;
     const bool is_result = constraint.starts_with("=") && !constraint.contains('*');
-    const Type *type = !is_result ? call.getArgOperand(inputs++)->getType() : result->isStructTy() ? result->getStructElementType(outputs++) : result;
+    const Type *type = !is_result             ? call.getArgOperand(inputs++)->getType()
+                       : result->isStructTy() ? result->getStructElementType(outputs++)
+                                              : result;
     if (text.back() == 'r') text.back() = register_class(type);
   }
   return join(typed, ",");
@@ -147,7 +153,8 @@ void order_atomics(Function &function) {
   LLVMContext &context = function.getContext();
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.isAtomic() || getAtomicSyncScopeID(&instruction) != SyncScope::System) continue;
-    const Value *address = isa<FenceInst>(instruction) ? nullptr : instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0);
+    const Value *address =
+        isa<FenceInst>(instruction) ? nullptr : instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0);
     const bool is_local = address && address->getType()->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
     // With no SVM atomics, nothing beyond the device takes part.
     setAtomicSyncScopeID(&instruction, context.getOrInsertSyncScopeID(is_local ? "block" : "device"));
@@ -159,8 +166,10 @@ void type_inline_assembly(Module &module) {
   for (CallInst *call : calls_in(module)) {
     const auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
     if (!assembly) continue;
-    call->setCalledOperand(InlineAsm::get(assembly->getFunctionType(), assembly->getAsmString(),
-                                          typed_constraints(*call, assembly->getConstraintString()), assembly->hasSideEffects()));
+    // The front end doubles the % of registers, which Clang undoes only in a statement with operands.
+    call->setCalledOperand(InlineAsm::get(assembly->getFunctionType(), join(split(assembly->getAsmString(), "%%"), "%"),
+                                          typed_constraints(*call, assembly->getConstraintString()),
+                                          assembly->hasSideEffects()));
     call->setConvergent();
   }
 }
@@ -171,7 +180,8 @@ void keep_only_line_directives(Module &module) {
   finder.processModule(module);
   const DICompileUnit *first = *module.debug_compile_units_begin();
   module.getNamedMetadata("llvm.dbg.cu")->clearOperands();
-  DICompileUnit *unit = DIBuilder(module).createCompileUnit(first->getSourceLanguage(), first->getFile(), "Runnel", true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
+  DICompileUnit *unit = DIBuilder(module).createCompileUnit(first->getSourceLanguage(), first->getFile(), "Runnel",
+                                                            true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
   for (DISubprogram *function : finder.subprograms())
     if (function->getUnit()) function->replaceUnit(unit);
 }
