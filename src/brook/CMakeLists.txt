@@ -1,0 +1,56 @@
+# brcc's translator, as a library for the tests too.
+file(GLOB compiler_sources CONFIGURE_DEPENDS compiler/*.cpp)
+add_library(brook-compiler STATIC ${compiler_sources})
+set(door ${PROJECT_BINARY_DIR}/rooms/brook)
+file(MAKE_DIRECTORY ${door}/brook)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compiler ${door}/brook/compiler SYMBOLIC)
+target_include_directories(brook-compiler PUBLIC ${door})
+target_link_libraries(brook-compiler PUBLIC support)
+runnel_precompile(brook-compiler standard)
+
+add_executable(brcc brcc/main.cpp brcc/command_line.cpp)
+target_link_libraries(brcc PRIVATE brook-compiler)
+# It takes milliseconds anyway, and this halves the time to build it.
+target_compile_options(brook-compiler PRIVATE -O0)
+target_compile_options(brcc PRIVATE -O0)
+
+# Programs from Windows spell the headers' names in any case.
+set(headers ${PROJECT_BINARY_DIR}/include/brook)
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include/brook include/brook/*)
+foreach(name ${names})
+  configure_file(include/brook/${name} ${headers}/${name} COPYONLY)
+  string(TOLOWER ${name} lower)
+  if(NOT lower STREQUAL name)
+    file(CONFIGURE OUTPUT ${headers}/${lower} CONTENT "#include \"${name}\"\n")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT ${headers}/Brook.h CONTENT "#include \"brook.h\"\n")
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
+add_library(brook SHARED ${runtime_sources})
+target_include_directories(brook SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/include)
+target_link_libraries(brook PRIVATE support OpenCL ${CMAKE_DL_LIBS})
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map)
+set_target_properties(brook PROPERTIES LINK_DEPENDS ${exports})
+target_link_options(brook PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,nodelete)
+runnel_precompile(brook standard)
+
+add_library(Brook::brook ALIAS brook)
+add_executable(Brook::brcc ALIAS brcc)
+include(BrookConfig.cmake)
+configure_file(BrookConfig.cmake ${PROJECT_BINARY_DIR}/lib/cmake/Brook/BrookConfig.cmake COPYONLY)
+
+# The debug twins, and sdk/, which makes both the build folder and an installed tree a $BROOKROOT.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/sdk)
+file(CREATE_LINK brcc ${PROJECT_BINARY_DIR}/bin/brcc_d SYMBOLIC)
+file(CREATE_LINK libbrook.so ${PROJECT_BINARY_DIR}/lib/libbrook_d.so SYMBOLIC)
+foreach(folder bin include lib)
+  file(CREATE_LINK ../${folder} ${PROJECT_BINARY_DIR}/sdk/${folder} SYMBOLIC)
+endforeach()
+
+install(TARGETS brcc brook driver RUNTIME DESTINATION bin COMPONENT brook LIBRARY DESTINATION lib COMPONENT brook)
+install(FILES ${PROJECT_BINARY_DIR}/bin/brcc_d DESTINATION bin COMPONENT brook)
+install(FILES ${PROJECT_BINARY_DIR}/lib/libbrook_d.so DESTINATION lib COMPONENT brook)
+install(FILES BrookConfig.cmake DESTINATION lib/cmake/Brook COMPONENT brook)
+install(DIRECTORY ${headers} DESTINATION include COMPONENT brook)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/sdk DESTINATION . COMPONENT brook)

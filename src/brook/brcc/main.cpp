@@ -1,0 +1,134 @@
+// brcc's dealings with files and other programs.
+#include "command_line.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+namespace runnel::brcc {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void stop(const std::string &message) { throw std::runtime_error(message); }
+
+std::optional<std::string> read_file(const std::string &path) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  std::ifstream file;
+  if (!error) file.open(path, std::ios::binary);
+  if (!file.is_open()) return std::nullopt;
+  if (size > limits::file_bytes) stop(fmt::format("{} is larger than {} MiB", path, limits::file_bytes >> 20));
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  return bytes.str();
+}
+
+std::string read_input(const std::string &path) {
+  if (std::optional<std::string> text = read_file(path)) return *text;
+  stop(fmt::format("cannot read {}: {}", path,
+                   fs::exists(path) ? "it is not a readable file" : "there is no such file"));
+}
+
+void write_file(const std::string &path, const std::string &text) {
+  std::error_code ignored;
+  fs::create_directories(fs::path(path).parent_path(), ignored);
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) stop(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+}
+
+/// The paths reach the shell as its arguments, so that it never reads them as code.
+std::string preprocess_externally(std::string script, const Command &command) {
+  for (int number = 0; const char key : {'S', 'P', 'I'}) {
+    const std::string argument = fmt::format("\"${}\"", ++number);
+    for (const std::string &form : {fmt::format("\"%{}\"", key), fmt::format("'%{}'", key), fmt::format("%{}", key)})
+      for (size_t at = 0; (at = script.find(form)) != script.npos;) script.replace(at, form.size(), argument);
+  }
+  const std::vector<std::string> &folders = command.options.include_folders;
+  const std::string output = command.prefix + ".pp.br", folder = folders.empty() ? "." : folders.front();
+  write_file(output, "");
+  const char *words[] = {"sh",           "-c",           script.c_str(), "sh", command.input.c_str(),
+                         output.c_str(), folder.c_str(), nullptr};
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawnp(&child, "sh", nullptr, nullptr, const_cast<char **>(words), environ) == 0)
+    waitpid(child, &status, 0);
+  std::string text = read_file(output).value_or("");
+  if (!command.keeps_device_source) fs::remove(output);
+  if (status != 0 || text.empty())
+    stop(status ? "the command in BRCC_EXT_PP failed" : "the command in BRCC_EXT_PP wrote nothing to %P");
+  return text;
+}
+
+std::string dependency_rule(const Command &command, const std::vector<std::string> &inputs) {
+  const auto escaped = [](const std::string &path) {
+    std::string text;
+    for (const char c : fs::absolute(path).string())
+      text += c == '$' ? "$$" : c == ' ' || c == '#' ? std::string{'\\', c} : std::string{c};
+    return text;
+  };
+  std::string rule = escaped(command.prefix + ".cpp") + ':';
+  for (const std::string &input : inputs) rule += ' ' + escaped(input);
+  return rule + '\n';
+}
+
+bool compile(const Command &command) {
+  std::string text = read_input(command.input);
+  if (const char *script = std::getenv("BRCC_EXT_PP"); script && *script) text = preprocess_externally(script, command);
+  Options options = command.options;
+  options.read_file = read_file;
+  const Translation result = translate(command.input, text, options);
+  std::fwrite(result.messages.data(), 1, result.messages.size(), stderr);
+  if (!result.succeeded) return false;
+
+  std::vector<std::pair<std::string, const std::string *>> outputs = {
+      {".cpp", &result.source}, {".h", &result.header}, {"_gpu.h", &result.device_header}};
+  if (command.input.ends_with(".brh")) outputs.emplace_back(".hpp", &result.old_header);
+  if (command.keeps_device_source) outputs.emplace_back(".cl", &result.device_source);
+  std::vector<std::string> inputs = result.included_files;
+  inputs.push_back(command.input);
+  for (const auto &[suffix, contents] : outputs)
+    for (const std::string &input : inputs)
+      if (std::error_code ignored; fs::equivalent(command.prefix + suffix, input, ignored))
+        stop(fmt::format("an output would overwrite {}, which is an input: name another prefix with -o", input));
+  for (const auto &[suffix, contents] : outputs) write_file(command.prefix + suffix, *contents);
+  if (!command.dependency_file.empty()) write_file(command.dependency_file, dependency_rule(command, inputs));
+  return true;
+}
+
+/// Only those that brcc wrote: the name may also be that of a file of the user's.
+void remove_outputs(const std::string &prefix) {
+  for (const char *suffix : {".cpp", ".h", "_gpu.h", ".cl"}) {
+    std::string first_line;
+    std::error_code ignored;
+    if (fs::is_regular_file(prefix + suffix, ignored)) std::getline(std::ifstream(prefix + suffix), first_line);
+    if (first_line.starts_with(generated_mark)) fs::remove(prefix + suffix, ignored);
+  }
+}
+
+} // namespace
+} // namespace runnel::brcc
+
+int main(int count, char **words) {
+  using namespace runnel::brcc;
+  Command command;
+  try {
+    command = parse_command_line(count, words);
+    if (command.wants_version) return std::puts("brcc (Runnel) " RUNNEL_VERSION) < 0;
+    if (compile(command)) return 0;
+  } catch (const UsageError &error) {
+    std::fprintf(stderr, *error.what() ? "brcc: %s\n%s" : "%s%s", error.what(), usage);
+    return 1;
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "brcc: %s\n", error.what());
+  }
+  remove_outputs(command.prefix);
+  return 1;
+}
