@@ -23,6 +23,16 @@ Specialise when_to_specialise() {
   return when;
 }
 
+/// A long compile stalls the program, so one that promises little waits until it is a small part of the running time.
+uint64_t patience(const Variant &last, bool promises_little, uint64_t usual_nanoseconds) {
+  constexpr uint64_t long_compile = 200'000'000;
+  const uint64_t compile = last.entry() ? last.needs().compile_nanoseconds : 0;
+  return promises_little && compile > long_compile ? 10 * compile : usual_nanoseconds;
+}
+
+/// Most of the gain from facts is in vectors of work-items.
+bool fills_lanes(const CodeNeeds &needs) { return volume(needs.vector_shape) >= vector_bytes() / 8; }
+
 } // namespace
 
 KernelVariants::Line &KernelVariants::line_for(const Launch &launch, const Grouping &grouping) {
@@ -48,7 +58,8 @@ bool KernelVariants::has_earned_compile(const Line &line) const {
   if (!line.first->entry()) return false;
   // The wait doubles each time, so that a kernel whose arguments keep changing is compiled only a few times.
   const uint64_t spent = line.first->time().total_nanoseconds() - line.first_repaid;
-  return spent > line.first_repaid + line.first->compile_nanoseconds() * threads_ / 3;
+  return spent > line.first_repaid + threads_ * patience(*line.first, !fills_lanes(line.first->needs()),
+                                                         line.first->compile_nanoseconds() / 3);
 }
 
 Variant &KernelVariants::choose_hot(Line &line) {
@@ -63,7 +74,8 @@ Variant &KernelVariants::choose_hot(Line &line) {
   const uint64_t untried = line.hot->entry() ? line.hot->needs().attempts >> line.last_attempt >> 1 : 0;
   if (!untried) return *line.best;
   const uint64_t spent = line.best->time().total_nanoseconds() - line.best_repaid;
-  if (spent < 2 * variants_.back().compile_nanoseconds() * threads_) return *line.best;
+  if (spent < threads_ * patience(variants_.back(), true, 2 * variants_.back().compile_nanoseconds()))
+    return *line.best;
 
   LaunchFacts facts = line.hot->facts();
   facts.attempt = line.last_attempt += std::countr_zero(untried) + 1;

@@ -41,10 +41,10 @@ struct VectorUse {
   bool may_scalarise() const { return scalarised_size <= 150'000; }
   bool may_pack(const Options &options) const {
     const bool is_worthwhile = usual_bytes >= 8 && on_vectors * (options.thorough ? 10 : 5) >= instructions;
-    return (is_worthwhile || (on_vectors && options.layout_seed)) && instructions <= (options.thorough ? 20'000 : 3000);
+    return (is_worthwhile || (on_vectors && options.layout_seed)) && instructions <= (options.thorough ? 20'000 : 5000);
   }
   /// As in `c.x += a.x * b; c.y += a.y * b; ...`
-  bool spells_out_elements() const { return on_elements * 6 >= instructions; }
+  bool spells_out_elements() const { return on_elements >= 8; }
 };
 
 void settle(Form &form, const Options &options, PassRunner &passes) {
@@ -95,7 +95,10 @@ Form costed_copy(Form::Kind kind, Function &item, const Options &options, PassRu
 Form cheapest_form(Function &item, const Options &options, PassRunner &passes) {
   const VectorUse use(item);
   std::vector<Form> forms;
-  if (use.may_scalarise()) forms.push_back(costed_copy(Form::Scalarised, item, options, passes));
+  if (use.may_scalarise()) {
+    forms.push_back(costed_copy(Form::Scalarised, item, options, passes));
+    forms.back().cost *= 1 + use.scalarised_size / 40'000.0; // For the time that it takes to compile.
+  }
   if (use.may_pack(options)) {
     if (use.spells_out_elements()) {
       passes.run(item, "slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,early-cse");

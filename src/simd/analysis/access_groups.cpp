@@ -24,14 +24,14 @@ public:
           constant +=
               data.getStructLayout(record)->getElementOffset(cast<ConstantInt>(index.getOperand())->getZExtValue());
         else
-          add_index(index.getOperand(), index.getSequentialElementStride(data), small_objects && step->isInBounds());
+          add_index(index.getOperand(), index.getSequentialElementStride(data), small_objects);
       }
       address = step->getPointerOperand();
     }
     terms[{address, Whole}] = 1;
   }
 
-  /// How a narrow value reaches 64 bits. A Small one is known to end up far from wrapping.
+  /// How a narrow value reaches 64 bits. Two accesses to a small object are too close to differ by a wrap.
   enum Extension : uint8_t { Whole, Signed, Unsigned, Small };
   std::map<std::pair<const Value *, Extension>, uint64_t> terms;
   uint64_t constant = 0;

@@ -20,6 +20,7 @@ constexpr double trip_count = 12;
 constexpr double scalar_operation = 0.3, vector_operation = 0.5;
 /// How many instructions the processor looks ahead, and so how far it overlaps one iteration with the next.
 constexpr double window = 80;
+constexpr double most_streams = 16;
 
 bool is_slow_real(const Instruction &instruction) {
   const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
@@ -58,11 +59,18 @@ bool suits_loop_vectoriser(const Loop &loop) {
   const PHINode &counter = *loop.getHeader()->phis().begin();
   using namespace PatternMatch;
   if (!match(counter.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&counter), m_One()))) return false;
+  DenseMap<const MDNode *, const Instruction *> stores; // By class.
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &store : make_filter_range(*block, IsaPred<StoreInst>))
+      stores[store.getMetadata(LLVMContext::MD_tbaa)] = &store;
   return all_of(loop.blocks(), [&](const BasicBlock *block) {
     return all_of(*block, [&](const Instruction &instruction) {
       if (instruction.getType()->isVectorTy() || instruction.isAtomic()) return false;
       const Value *address = getLoadStorePointerOperand(&instruction);
-      return address ? counts_with(address, counter, loop) : !instruction.mayReadOrWriteMemory();
+      if (!address) return !instruction.mayReadOrWriteMemory();
+      const Instruction *store = stores.lookup(instruction.getMetadata(LLVMContext::MD_tbaa));
+      const bool may_feed_next_trip = store && getLoadStorePointerOperand(store) != address;
+      return !may_feed_next_trip && counts_with(address, counter, loop);
     });
   });
 }
@@ -74,7 +82,8 @@ struct Body {
   double longest_chain = 0;
   double recurrence = 0; ///< The longest chain from one iteration to the next.
   double live = 0, most_live = 0;
-  double carried = 0; ///< Registers' worth of values that pass from one iteration to the next.
+  SmallPtrSet<const MDNode *, 4> streams; ///< The classes of memory in which each lane walks along a page of its own.
+  double carried = 0;                     ///< Registers' worth of values that pass from one iteration to the next.
 
   /// Each is loaded and stored again in every iteration.
   double spilled_phis(unsigned registers) const { return std::max(0.0, carried - registers + 4); }
@@ -93,7 +102,10 @@ public:
       const double spilled =
           std::max(0.0, body.most_live - target_.vector_registers + 2) / std::max(body.most_live, 1.0);
       const double exposed = body.longest_chain * body.instructions / (body.instructions + window);
-      total += iterations(loop) *
+      // The processor fetches ahead in only so many streams.
+      const double unforeseen =
+          std::max(1.0, static_cast<double>(body.streams.size() * layout_.width()) / most_streams);
+      total += std::sqrt(unforeseen) * iterations(loop) *
                std::max({body.busy * (1 + 0.7 * spilled) + body.spilled_phis(target_.vector_registers) + 1,
                          body.recurrence, exposed}) /
                (is_scalar() && loop && suits_loop_vectoriser(*loop) ? target_.vector_bytes / 8 : 1);
@@ -136,7 +148,11 @@ private:
       return inherited;
     const unsigned side = branch->getSuccessor(1) == &block;
     const Loop *loop = loops_.getLoopFor(opener);
-    const bool other_side_leaves = loop && !loop->contains(branch->getSuccessor(1 - side));
+    const BasicBlock *other = branch->getSuccessor(1 - side);
+    const bool other_side_leaves = loop && !loop->contains(other);
+    if (other == order.blocks().back() || (other->size() == 1 && other->getSingleSuccessor() == order.blocks().back()))
+      if (!needs_equal_data(branch->getCondition(), side == 0)) return inherited; // A guard, which most pass.
+    if (!other_side_leaves && needs_equal_data(branch->getCondition(), side == 0)) return inherited * 0.05;
     return inherited * (other_side_leaves || (!is_scalar() && shapes_.branch_diverges(opener)) ? 1 : 0.75);
   }
 
@@ -171,6 +187,16 @@ private:
     if (group.kind >= AccessGroup::Chunks && address.kind != Shape::Likely) cost *= 1 + 0.1 * (layout_.parts() - 1);
     if (masked || isa<StoreInst>(access)) return cost * layout_.parts();
     return cost * (address.differs_by_column() ? layout_.columns : 1) * (address.by_row ? layout_.rows : 1);
+  }
+
+  /// Whether each lane walks along a long row that no other work-item reads.
+  bool is_stream(const Instruction &access, const Loop &loop) const {
+    const Value *address = getLoadStorePointerOperand(&access);
+    const Shape shape = shapes_.shape(address);
+    return shapes_.options().thorough && shapes_.options().local_size[1] == 1 && shape.has_stride() &&
+           std::abs(shape.stride) >= 2048 && any_of(loop.getHeader()->phis(), [&](const PHINode &counter) {
+             return counts_with(address, counter, loop);
+           });
   }
 
   double narrow_cost(const Instruction &instruction) const {
@@ -285,7 +311,12 @@ private:
     const bool merges = !is_scalar() && shapes_.plan().merges_lanes(shapes_.order().index(&block));
     double busy = branch_cost(block);
     if (!is_scalar())
-      for (const auto &[anchor, group] : group_accesses(block, shapes_)) busy += group_cost(group);
+      for (const auto &[anchor, group] : group_accesses(block, shapes_)) {
+        const bool streams = loop && is_stream(*anchor, *loop);
+        if (streams) body.streams.insert(anchor->getMetadata(LLVMContext::MD_tbaa));
+        // peel_common_trips() will make short vectors of them.
+        busy += group_cost(group) * (streams && group.kind == AccessGroup::Scattered ? 0.4 : 1);
+      }
     for (const Instruction &instruction : block) {
       const bool is_grouped =
           !is_scalar() && is_plain_access(instruction) && !shapes_.is_uniform(getLoadStorePointerOperand(&instruction));

@@ -110,9 +110,9 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
       if (layout.parts() == parts) consider(layout);
     return {parts > 1 && best.layout.parts() == 1 ? chosen.layout : best.layout, chosen.cost};
   }
-  // Doubles fill a register with half as many lanes, and bytes take more.
+  // Doubles fill a register with half as many lanes, bytes take more, and few lanes make few streams.
   if (!options.sub_group_size && single.lanes == lanes && size < budget && item_bytes == 4)
-    for (const unsigned other : {lanes / 2, lanes * 32 / usual_bits(order)}) {
+    for (const unsigned other : {lanes / 2, options.thorough ? lanes / 4 : 0, lanes * 32 / usual_bits(order)}) {
       Layout layout = single;
       layout.lanes = other;
       if (other >= 2 && other != lanes && other <= std::min(widest, 64U)) consider(layout);

@@ -15,4 +15,7 @@ inline bool is_rare_edge(const llvm::BasicBlock &from, const llvm::BasicBlock &t
   return weights[side] * 100 < weights[1 - side];
 }
 
+/// Whether the condition has this outcome only where data is equal, as in a search, and so seldom has it.
+bool needs_equal_data(llvm::Value *condition, bool outcome, unsigned depth = 0);
+
 } // namespace runnel::simd

@@ -33,7 +33,8 @@ bool walks_along_rows(const Loop &loop, const ShapeAnalysis &tile, ScalarEvoluti
     SmallVector<const SCEVPredicate *> no_wrap;
     const auto *walk = evolution.convertSCEVToAddRecWithPredicates(evolution.getSCEV(address), &loop, no_wrap);
     const auto *step = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
-    return tile.shape(address).kind != Shape::Likely && step && walk->getLoop() == &loop &&
+    return (tile.shape(address).kind != Shape::Likely || tile.shape(address).stride != 0) && step &&
+           walk->getLoop() == &loop &&
            step->getAPInt().abs() == access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
   });
 }

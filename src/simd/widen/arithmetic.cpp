@@ -72,7 +72,8 @@ bool has_vector_form(const Tile &tile, const Instruction &instruction) {
   const auto is_vector = [](const Value *value) { return value->getType()->isVectorTy(); };
   if (isa<GetElementPtrInst>(instruction)) return !is_vector(&instruction);
   if (isa<BitCastInst>(instruction) && (is_vector(&instruction) || is_vector(instruction.getOperand(0))))
-    return has_machine_elements(instruction.getType()) && has_machine_elements(instruction.getOperand(0)->getType());
+    return has_machine_elements(instruction.getType()) && (has_machine_elements(instruction.getOperand(0)->getType()) ||
+                                                           instruction.getOperand(0)->getType()->isIntOrIntVectorTy(1));
   if (const auto *call = dyn_cast<CallInst>(&instruction)) return has_vector_call(tile, *call);
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst>(instruction);
 }
