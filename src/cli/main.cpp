@@ -1,5 +1,6 @@
 // The command line. This is the only file that includes CLI11, which is slow to compile.
 #include "commands.h"
+#include "debug.h"
 #include "support/log.h"
 #include "support/settings.h"
 
@@ -15,6 +16,24 @@ std::string settings_help() {
   for (const Setting &setting : settings::all())
     text += fmt::format("\n  {}={}\n      {}", setting.name, setting.values, setting.help);
   return text;
+}
+
+void add_debug(CLI::App &app, const std::vector<std::string> &command, int &status) {
+  static DebugOptions options;
+  CLI::App *debug =
+      app.add_subcommand("debug", "Start gdb, ready for kernels: runnel debug [OPTION...] -- PROGRAM [ARGUMENT...]");
+  debug->allow_extras()->footer("Other options, such as -ex COMMAND, -x FILE and -batch, go to gdb.");
+  debug->add_option("--break", options.breakpoints, "Stop at a kernel, a function, a line of the source or FILE:LINE")
+      ->allow_extra_args(false);
+  debug->add_option("--work-item", options.work_item, "Stop only in the work-item with this global id: X[,Y[,Z]]")
+      ->delimiter(',')
+      ->expected(1, 3)
+      ->allow_extra_args(false);
+  debug->callback([&, debug] {
+    if (command.empty()) throw CLI::ValidationError("Usage", "runnel debug [OPTION...] -- PROGRAM [ARGUMENT...]");
+    options.for_gdb = debug->remaining();
+    status = debug_program(options, command);
+  });
 }
 
 int dispatch(int count, char **words) {
@@ -38,6 +57,7 @@ int dispatch(int count, char **words) {
           throw CLI::ValidationError("Usage", "runnel run -- PROGRAM [ARGUMENT...]");
         status = run_program(command);
       });
+  add_debug(app, command, status);
 
   try {
     app.parse(divider - words, words);

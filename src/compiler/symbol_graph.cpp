@@ -57,6 +57,9 @@ void keep_only(llvm::Module &module, const Symbols &kept) {
       function->deleteBody();
     else
       llvm::cast<llvm::GlobalVariable>(symbol)->setInitializer(nullptr);
+    // LLVM verifies a module with debug information as it finishes loading it.
+    symbol->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    symbol->setComdat(nullptr);
   }
   // Finishing the load upgrades the intrinsics of an older LLVM, and may delete their declarations.
   const std::vector<llvm::WeakVH> handles(unwanted.begin(), unwanted.end());

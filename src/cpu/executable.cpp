@@ -1,6 +1,7 @@
 #include "cpu/executable.h"
 
 #include "cpu/launch_shape.h"
+#include "cpu/debug/debugger.h"
 
 #include <deque>
 
@@ -23,6 +24,10 @@ private:
 };
 
 } // namespace
+
+CpuKernel::CpuKernel(KernelSource source, unsigned threads) : source_(std::move(source)), threads_(threads) {
+  if (wants_debuggable_code(source_.unit.options)) debuggable_.emplace(source_, LaunchFacts{.debuggable = true});
+}
 
 size_t CpuKernel::max_group_size() const { return group_size_limit(info()); }
 

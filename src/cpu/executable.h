@@ -6,10 +6,12 @@ namespace runnel::cpu {
 
 class CpuKernel final : public DeviceKernel {
 public:
-  CpuKernel(KernelSource source, unsigned threads) : source_(std::move(source)), threads_(threads) {}
+  CpuKernel(KernelSource source, unsigned threads);
 
   const compiler::KernelInfo &info() const { return source_.info; }
   KernelVariants &variants() { return variants_; }
+  /// The only variant of a kernel that is being debugged, or null.
+  Variant *debuggable() { return debuggable_ ? &*debuggable_ : nullptr; }
   size_t max_group_size() const override;
   Size3 choose_local_size(const NDRange &range) const override;
 
@@ -17,6 +19,7 @@ private:
   KernelSource source_;
   unsigned threads_;
   KernelVariants variants_{source_, threads_};
+  std::optional<Variant> debuggable_;
 };
 
 /// Sets up the program-scope variables. Each kernel's code is made at its first launch.

@@ -1,5 +1,7 @@
 #include "cpu/host_memory.h"
 
+#include "cpu/debug/buffer_heap.h"
+#include "cpu/debug/crash_watch.h"
 #include "cpu/host_resources.h"
 #include "runtime/threads.h"
 #include "support/error.h"
@@ -45,15 +47,21 @@ public:
     const size_t offset = staggered ? next_stagger(page, alignment) : 0;
     // Kernels written for GPUs often run a little past a buffer's end, which should not corrupt the host's heap.
     constexpr size_t slack = 256;
-    block_ = std::malloc(boundary + offset + size + slack);
+    const size_t whole = boundary + offset + size + slack;
+    block_ = reports_crashes() ? buffer_heap::allocate(whole) : nullptr;
+    if (block_)
+      size_apart_ = whole;
+    else
+      block_ = std::malloc(whole);
     require(block_, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
     data_ = aligned(block_, boundary) + offset;
   }
-  ~HeapAllocation() override { std::free(block_); }
+  ~HeapAllocation() override { size_apart_ ? buffer_heap::release(block_, size_apart_) : std::free(block_); }
   std::byte *data() const override { return data_; }
 
 private:
   void *block_;
+  size_t size_apart_ = 0; ///< Of a block that is not in the host's heap.
   std::byte *data_;
 };
 

@@ -1,5 +1,7 @@
 #include "cpu/launch.h"
 
+#include "cpu/debug/crash_watch.h"
+#include "cpu/debug/item_scheduler.h"
 #include "cpu/executable.h"
 #include "cpu/fibres.h"
 #include "cpu/host_memory.h"
@@ -79,16 +81,15 @@ public:
 
   /// Runs groups on this thread, and returns the nanoseconds that they took.
   uint64_t run(Claims::Run first, Claims *more) const {
-    const bool fibres = variant_.needs().fibres;
-    const Arena arena(fibres ? arena_size_for_fibres(record_) : record_.arena_size);
+    const Arena arena(variant_.needs().fibres ? arena_size_for_fibres(record_) : record_.arena_size);
     const KernelFloatingPoint floating_point(variant_.source().unit.options.flush_denormals);
-    const GroupFunction entry = variant_.entry();
+    const auto run_claims = [&](const LaunchRecord &record) {
+      for (std::optional run = first; run; run = more ? more->next() : std::nullopt)
+        run_groups(record, arena.data(), *run);
+    };
     const cl_ulong start = host_time();
-    for (std::optional run = first; run; run = more ? more->next() : std::nullopt)
-      if (fibres)
-        run_as_fibres(entry, record_, arena.data(), run->first, run->count);
-      else
-        entry(&record_, arena.data(), run->first, run->count);
+    reports_crashes() ? run_watched(variant_, record_, arena.data(), first.first, std::ref(run_claims))
+                      : run_claims(record_);
     return host_time() - start;
   }
 
@@ -100,6 +101,12 @@ public:
 
 private:
   const compiler::KernelInfo &info() const { return variant_.source().info; }
+
+  void run_groups(const LaunchRecord &record, std::byte *arena, Claims::Run run) const {
+    if (variant_.facts().debuggable) return run_debuggable(variant_, record, arena, run.first, run.count);
+    if (variant_.needs().fibres) return run_as_fibres(variant_.entry(), record, arena, run.first, run.count);
+    variant_.entry()(&record, arena, run.first, run.count);
+  }
 
   Variant &variant_;
   uint64_t items_;
@@ -169,8 +176,12 @@ private:
 
 Progress start_launch(Event &event, Launch &launch, Seats seats) {
   auto &kernel = static_cast<CpuKernel &>(*launch.kernel);
-  const Grouping grouping = choose_grouping(kernel.info(), launch.range, seats.count);
-  Variant &variant = kernel.variants().choose(launch, grouping);
+  Variant *debuggable = kernel.debuggable();
+  if (debuggable) seats.count = 1; // A debugger meets the groups that the program named, in order.
+  const Grouping grouping =
+      debuggable ? Grouping{launch.range.local[0] ? launch.range.local : kernel.choose_local_size(launch.range)}
+                 : choose_grouping(kernel.info(), launch.range, seats.count);
+  Variant &variant = debuggable ? *debuggable : kernel.variants().choose(launch, grouping);
   launch.range.local = grouping.local;
   if (variant.entry()) return run_variant(event, launch, variant, seats);
   WorkerPool::get().post(std::make_unique<CompileTask>(event, seats, launch, grouping, variant));

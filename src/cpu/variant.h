@@ -30,6 +30,7 @@ public:
   /// Null until it has been prepared.
   GroupFunction entry() const { return entry_.load(std::memory_order_acquire); }
   const CodeNeeds &needs() const { return needs_; }
+  const LoadedObject &object() const { return *object_; }
   /// What preparing the kernel's next variant may cost: little, if this one was in the cache.
   uint64_t compile_nanoseconds() const { return entry() ? compile_nanoseconds_ : 0; }
 

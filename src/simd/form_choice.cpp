@@ -1,6 +1,7 @@
 #include "simd/form_choice.h"
 
 #include "simd/analysis/cost_model.h"
+#include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
 #include "simd/analysis/waiting.h"
 #include "simd/transform/canonical_form.h"
@@ -92,6 +93,20 @@ Form costed_copy(Form::Kind kind, Function &item, const Options &options, PassRu
   return form;
 }
 
+void note_choice(ArrayRef<Form> by_cost, const Form &best, const Options &options) {
+  const auto is_scalar = [](const Form &form) { return form.kind == Form::Scalar; };
+  const Form *vector = find_if_not(by_cost, is_scalar);
+  if (vector == by_cost.end()) return;
+  Decisions &decisions = *options.decisions;
+  decisions.reason = Decisions::Reason::Cost;
+  decisions.scalar_cost = find_if(by_cost, is_scalar)->cost;
+  decisions.vector_cost = vector->cost;
+  if (!is_scalar(best)) return;
+  const BlockOrder order(*vector->item);
+  decisions.note_lanes(order, options,
+                       choose_layout(order, options, vector->space.tile_capacity(), vector->item_bytes).layout);
+}
+
 Form cheapest_form(Function &item, const Options &options, PassRunner &passes) {
   const VectorUse use(item);
   std::vector<Form> forms;
@@ -113,6 +128,7 @@ Form cheapest_form(Function &item, const Options &options, PassRunner &passes) {
 
   const bool has_choice = forms.size() > 1;
   const Form &best = forms[has_choice && options.strategy == Strategy::OtherForm];
+  if (options.decisions) note_choice(forms, best, options);
   for (const Form &form : forms)
     if (&form != &best) form.item->eraseFromParent();
   Form form = best.kind == Form::Scalar ? scalar_form(item, options, passes) : best;
@@ -126,11 +142,18 @@ bool must_be_vector(const Options &options) { return options.sub_group_size > 1 
 
 Form choose_form(Function &item, const Options &options, PassRunner &passes) {
   make_canonical(item, passes);
-  if (options.sub_group_size > 1) return vector_form(Form::Scalarised, item, options, passes);
-  // In lock step, the lane that holds a lock would never release it.
   const bool is_one_item = options.local_size == std::array<uint64_t, 3>{1, 1, 1};
-  if (options.forced_width == 1 || is_one_item || !waiting_loops(item, true).empty())
-    return scalar_form(item, options, passes);
+  // In lock step, the lane that holds a lock would never release it.
+  const bool may_wait = !waiting_loops(item, true).empty();
+  using enum Decisions::Reason;
+  if (options.decisions)
+    options.decisions->reason = options.sub_group_size > 1 ? SubGroups
+                                : is_one_item              ? OneItem
+                                : may_wait                 ? MayWait
+                                : options.forced_width     ? Forced
+                                                           : WideVectors; // Unless costs are weighed.
+  if (options.sub_group_size > 1) return vector_form(Form::Scalarised, item, options, passes);
+  if (options.forced_width == 1 || is_one_item || may_wait) return scalar_form(item, options, passes);
   if (options.thorough && !options.sub_group_size)
     step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
   if (!must_be_vector(options)) return cheapest_form(item, options, passes);

@@ -1,6 +1,7 @@
 #include "simd/group_function.h"
 
 #include "simd/analysis/cost_model.h"
+#include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
 #include "simd/form_choice.h"
 #include "simd/item_function.h"
@@ -38,6 +39,7 @@ Layout lay_out(Function &region, bool is_whole_kernel, const Form &form, const O
     make_canonical(region, passes);
   const BlockOrder order(region);
   const auto [layout, cost] = choose_layout(order, options, form.space.tile_capacity(), form.item_bytes);
+  if (options.decisions) options.decisions->note_lanes(order, options, layout);
   if (!must_be_vector(options) && !is_whole_kernel && options.strategy != Strategy::OtherForm &&
       cost >= scalar_cost(ShapeAnalysis(order, options)))
     return {};
@@ -61,6 +63,10 @@ GroupFunction build_group_function(Function &item, Options options, PassRunner &
     if (regions.regions.size() > 1) passes.run(*region.function, tidy_passes);
     make_canonical(*region.function, passes);
     group.layouts.push_back(lay_out(*region.function, regions.regions.size() == 1, form, options, passes));
+  }
+  if (options.decisions) {
+    options.decisions->layouts = group.layouts;
+    options.decisions->keeps_vector_types = form.kind == Form::Packed;
   }
   group.rivals = rivals_of(form, group.layouts, options);
   group.function = drive_regions(regions, group.layouts, options, form.space, name);

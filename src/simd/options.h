@@ -6,6 +6,8 @@
 
 namespace runnel::simd {
 
+struct Decisions;
+
 /// What the cost model and the choice of memory operations know of the machine. The IR itself suits any target.
 struct Target {
   unsigned vector_bytes = 32;
@@ -27,6 +29,7 @@ struct Options {
   bool small_objects = false; ///< No object in memory exceeds 2^29 bytes.
   bool thorough = false;      ///< Spend compile time and code size on speed.
   uint64_t layout_seed = 0;   ///< Unless 0, makes the cost model's choices at random, to test the code behind them all.
+  Decisions *decisions = nullptr; ///< Where to write them down, if anywhere.
 
   /// What to multiply the cost of a choice by.
   double luck(uint64_t choice) const {

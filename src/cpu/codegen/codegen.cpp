@@ -1,9 +1,11 @@
 #include "cpu/codegen/codegen.h"
 
+#include "compiler/emission.h"
 #include "compiler/llvm_errors.h"
 #include "compiler/portable_module.h"
 #include "compiler/roomy_stack.h"
-#include "cpu/codegen/emission.h"
+#include "cpu/codegen/debug_description.h"
+#include "cpu/codegen/debuggable.h"
 #include "cpu/codegen/entry_function.h"
 #include "cpu/codegen/host_target.h"
 #include "cpu/codegen/memory_classes.h"
@@ -11,11 +13,13 @@
 #include "cpu/codegen/retarget.h"
 #include "cpu/codegen/waiting_loops.h"
 #include "cpu/codegen/x86_lowering.h"
+#include "cpu/debug/debugger.h"
 #include "simd/group_function.h"
+#include "simd/transform/invariant_loads.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/settings.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Target/TargetMachine.h>
@@ -27,21 +31,23 @@ using namespace llvm;
 namespace runnel::cpu {
 namespace {
 
+using compiler::drop_unused;
+using compiler::Dumps;
+
 /// A unit's module on its way to an object.
 struct Job {
-  LLVMContext context;
-  compiler::ErrorCollector errors{context};
-  std::unique_ptr<TargetMachine> machine = HostTarget::get().create_machine(true);
+  compiler::ErrorCollector errors;
+  std::unique_ptr<TargetMachine> machine;
   std::unique_ptr<Module> module;
 
-  Job(const compiler::Unit &unit, const compiler::KernelInfo *kernel)
-      : module(compiler::load_kernel(unit, kernel, context)) {
-    StripDebugInfo(*module);
+  Job(const compiler::Unit &unit, const compiler::KernelInfo *kernel, LLVMContext &context, bool optimise = true)
+      : errors(context), machine(HostTarget::get().create_machine(optimise)),
+        module(compiler::load_kernel(unit, kernel, context)) {
     retarget(*module, *machine);
   }
 
   std::string finish() {
-    std::string object = emit_object(*module, *machine);
+    std::string object = compiler::emit_object(*module, *machine);
     errors.check();
     return object;
   }
@@ -56,7 +62,8 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
           .sub_group_size = sub_group_size(),
           .strategy = static_cast<simd::Strategy>(facts.attempt),
           .small_objects = facts.small,
-          .thorough = facts.hot};
+          .thorough = facts.hot,
+          .layout_seed = settings::layout_seed.number().value_or(0)};
 }
 
 CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
@@ -80,10 +87,10 @@ void verify(const Function &function) {
   if (verifyFunction(function, &stream)) throw std::logic_error("the vectoriser made invalid code: " + faults);
 }
 
-KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts) {
-  Job job(unit, &info);
+CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts,
+                   const Dumps &dumps, simd::Decisions *decisions = nullptr) {
   Module &module = *job.module;
-  const Dumps dumps(unit.options, info.name);
+  keep_only_lines(module);
   simd::PassRunner passes(job.machine.get());
   for (Function &function : module) {
     if (function.isDeclaration()) continue;
@@ -92,9 +99,12 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
   }
   Function &kernel = *module.getFunction(info.name);
   Item item = build_item(kernel, info, facts, passes);
+  // The functions in between describe nothing, so that their lines stay the kernel's own wherever they are inlined.
+  DISubprogram *description = kernel.getSubprogram();
   kernel.deleteBody();
   simd::Options options = vectoriser_options(facts);
   options.small_objects &= !follows_stored_pointers(*item.function);
+  options.decisions = decisions;
   classify_memory(*item.function, info, facts);
   passes.run(*item.function, pipelines::before_vectorising);
   passes.run(*item.function, pipelines::unroll);
@@ -108,17 +118,40 @@ KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info
         index, layout.describe());
   verify(*group.function);
   Function &entry = *build_entry(*group.function, kernel, info, item, facts);
+  entry.setSubprogram(description);
   drop_unused(module);
   for (Function &function : module) lower_primitives(function);
   passes.run(entry, pipelines::after_vectorising);
+  simd::sink_surplus_broadcasts(entry, options.target.vector_registers);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   if (is_scalar && options.forced_width != 1) passes.run(entry, pipelines::scalar_extras);
   if (options.target.mask_registers) avoid_masked_access_faults(entry);
   if (!is_scalar && !options.target.mask_registers) widen_masks_between_blocks(entry);
   drop_unused(module);
-  dumps.write_ir(module, "cpu");
-  dumps.write_assembly(module, *job.machine);
-  return {job.finish(), needs_of(item, group)};
+  return needs_of(item, group);
+}
+
+CodeNeeds leave_as_written(Module &module, const compiler::Unit &unit, const compiler::KernelInfo &info) {
+  wants_debuggable_code(unit.options) ? prepare_for_debugger(module) : keep_only_lines(module);
+  for (Function &function : module) fix_semantics(function, unit.options);
+  const CodeNeeds needs = make_debuggable(module, info);
+  drop_unused(module);
+  return needs;
+}
+
+KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts) {
+  LLVMContext context;
+  Job job(unit, &info, context, !facts.debuggable);
+  // The inquiry into a crash must not overwrite the files of the code that crashed.
+  const bool is_inquiry = facts.debuggable && !wants_debuggable_code(unit.options);
+  const Dumps dumps(unit.options, info.name);
+  const CodeNeeds needs =
+      facts.debuggable ? leave_as_written(*job.module, unit, info) : optimise(job, unit, info, facts, dumps);
+  if (!is_inquiry) {
+    dumps.write_ir(*job.module, "cpu");
+    dumps.write_assembly(*job.module, *job.machine);
+  }
+  return {job.finish(), needs};
 }
 
 } // namespace
@@ -137,8 +170,19 @@ KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInf
 
 std::string generate_variables(const compiler::Unit &unit) {
   std::string object;
-  compiler::run_on_roomy_stack([&] { object = Job(unit, nullptr).finish(); });
+  compiler::run_on_roomy_stack([&] {
+    LLVMContext context;
+    object = Job(unit, nullptr, context).finish();
+  });
   return object;
+}
+
+std::unique_ptr<Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel,
+                                     const LaunchFacts &facts, LLVMContext &context, simd::Decisions &decisions) {
+  Job job(unit, &kernel, context);
+  optimise(job, unit, kernel, facts, Dumps(unit.options, kernel.name), &decisions);
+  job.errors.check();
+  return std::move(job.module);
 }
 
 } // namespace runnel::cpu

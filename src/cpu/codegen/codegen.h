@@ -2,8 +2,18 @@
 
 #include "compiler/unit.h"
 
+#include <memory>
 #include <optional>
 #include <string_view>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace runnel::simd {
+struct Decisions;
+}
 
 namespace runnel::cpu {
 
@@ -30,6 +40,8 @@ struct LaunchFacts {
   std::array<uint64_t, 3> merged_size{};
   /// 0 for the cost model's choice, or one of CodeNeeds::attempts.
   unsigned attempt = 0;
+  /// Unoptimised code for cpu/debug/item_scheduler.h, which relies on no other fact.
+  bool debuggable = false;
 
   bool operator==(const LaunchFacts &) const = default;
 };
@@ -46,6 +58,7 @@ struct CodeNeeds {
   uint64_t attempts = 0;         ///< A bit for each other LaunchFacts::attempt that might be faster.
   uint64_t compile_nanoseconds = 0;
   uint64_t fibres = 0; ///< 1 if its sub-groups must run as cpu/fibres.h does it.
+  uint64_t stack_bytes = 0; ///< For each work-item of debuggable code.
 };
 
 struct KernelCode {
@@ -57,6 +70,11 @@ struct KernelCode {
 KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const LaunchFacts &facts);
 /// An object that defines the program-scope global variables, which kernels' objects only refer to.
 std::string generate_variables(const compiler::Unit &unit);
+
+/// All of generate_kernel but the last step, for the analyser. Needs the roomy stack.
+std::unique_ptr<llvm::Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel,
+                                           const LaunchFacts &facts, llvm::LLVMContext &context,
+                                           simd::Decisions &decisions);
 
 inline std::string entry_symbol(const compiler::KernelInfo &kernel) { return kernel.name + ".groups"; }
 

@@ -3,6 +3,7 @@
 #include "cpu/codegen/item_signature.h"
 #include "cpu/codegen/launch_abi.h"
 #include "cpu/codegen/retarget.h"
+#include "cpu/debug/crash_watch.h"
 #include "simd/counted_loop.h"
 
 #include <llvm/IR/Module.h>
@@ -116,6 +117,11 @@ private:
     set_extent(Signature::GlobalOffset, offset);
   }
 
+  void note_running_group(Value *number) {
+    Value *place = load(builder_.getPtrTy(), entry_->getArg(0), offsetof(LaunchRecord, running_group));
+    builder_.CreateStore(number, place, /*isVolatile=*/true);
+  }
+
   /// Row by row, so that nothing is divided for each group.
   CallInst *loop_over_groups() {
     Value *first = entry_->getArg(2), *end = builder_.CreateAdd(first, entry_->getArg(3));
@@ -137,6 +143,7 @@ private:
       Value *to = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(end, before), row_length);
       simd::emit_counted_loop(builder_, from, to, 1, "group", [&](Value *column) {
         enter_group(0, column);
+        if (reports_crashes()) note_running_group(builder_.CreateAdd(before, column));
         call = builder_.CreateCall(&group_, arguments_);
       });
     });

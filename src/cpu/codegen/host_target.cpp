@@ -1,6 +1,7 @@
 #include "cpu/codegen/host_target.h"
 
 #include "cpu/codegen/codegen.h"
+#include "cpu/debug/crash_watch.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -19,16 +20,24 @@ namespace {
 
 constexpr const char *triple = "x86_64-unknown-linux-gnu";
 
+constinit thread_local const HostTarget *cross_target = nullptr;
+
+/// Empty if LLVM knows no such CPU.
+StringMap<bool> features_of(StringRef cpu) {
+  if (X86::parseArchX86(cpu, true) == X86::CK_None) return {};
+  SmallVector<StringRef> listed;
+  X86::getFeaturesForCPU(cpu, listed);
+  StringMap<bool> features{{"64bit", true}};
+  for (const StringRef name : listed) X86::updateImpliedFeatures(name, features[name] = true, features);
+  return features;
+}
+
 /// Narrows the host's features to those of the named CPU. Returns false if the host cannot run its vector code.
 bool narrow_to(StringRef cpu, StringMap<bool> &features) {
-  if (X86::parseArchX86(cpu, true) == X86::CK_None) return false;
-  SmallVector<StringRef> wanted;
-  X86::getFeaturesForCPU(cpu, wanted);
-  const auto is_missing = [&](StringRef name) { return is_contained(wanted, name) && !features.lookup(name); };
-  if (any_of(ArrayRef<StringRef>{"sse4.2", "avx", "avx2", "avx512f"}, is_missing)) return false;
-  StringMap<bool> implied;
-  for (const StringRef name : wanted) X86::updateImpliedFeatures(name, implied[name] = true, implied);
-  for (auto &feature : features) feature.second &= implied.lookup(feature.first()) || feature.first() == "64bit";
+  const StringMap<bool> wanted = features_of(cpu);
+  const auto is_missing = [&](StringRef name) { return wanted.lookup(name) && !features.lookup(name); };
+  if (wanted.empty() || any_of(ArrayRef<StringRef>{"sse4.2", "avx", "avx2", "avx512f"}, is_missing)) return false;
+  for (auto &feature : features) feature.second &= wanted.lookup(feature.first());
   return true;
 }
 
@@ -39,18 +48,9 @@ unsigned forced_width() {
   return 0;
 }
 
-HostTarget detect() {
+HostTarget describe(StringRef cpu, const StringMap<bool> &features) {
   HostTarget target;
-  target.cpu = sys::getHostCPUName();
-  StringMap<bool> features = sys::getHostCPUFeatures();
-  if (const std::string_view named = settings::cpu.text(); !named.empty()) {
-    if (narrow_to(named, features))
-      target.cpu = named;
-    else
-      warn("ignoring {}={}, which is not a CPU that this one covers", settings::cpu.name, named);
-  }
-  if (target.cpu == "generic") target.cpu = "x86-64";
-
+  target.cpu = cpu == "generic" ? "x86-64" : cpu;
   const bool avx512 = features.lookup("avx512vl") && features.lookup("avx512bw") && features.lookup("avx512dq");
   target.has_avx = features.lookup("avx");
   target.has_fma = features.lookup("fma");
@@ -69,9 +69,26 @@ HostTarget detect() {
   return target;
 }
 
+HostTarget detect() {
+  StringMap<bool> features = sys::getHostCPUFeatures();
+  const std::string_view named = settings::cpu.text();
+  if (!named.empty() && narrow_to(named, features)) return describe(named, features);
+  if (!named.empty()) warn("ignoring {}={}, which is not a CPU that this one covers", settings::cpu.name, named);
+  return describe(sys::getHostCPUName(), features);
+}
+
 } // namespace
 
+CrossCompilation::CrossCompilation(const HostTarget &target) { cross_target = &target; }
+CrossCompilation::~CrossCompilation() { cross_target = nullptr; }
+
+std::optional<HostTarget> HostTarget::named(std::string_view cpu) {
+  const StringMap<bool> features = features_of(cpu);
+  return features.empty() ? std::nullopt : std::optional(describe(cpu, features));
+}
+
 const HostTarget &HostTarget::get() {
+  if (cross_target) return *cross_target;
   static const HostTarget &target = *new HostTarget(detect()); // Static destructors may still launch kernels.
   return target;
 }
@@ -97,7 +114,8 @@ std::unique_ptr<TargetMachine> HostTarget::create_machine(bool optimise) const {
 std::string_view target_identity() {
   const HostTarget &target = HostTarget::get();
   static const std::string &identity =
-      *new std::string(fmt::format("{} {} width {}", target.cpu, target.features, target.forced_width));
+      *new std::string(fmt::format("{} {} width {} seed {}{}", target.cpu, target.features, target.forced_width,
+                                   settings::layout_seed.text(), reports_crashes() ? " watched" : ""));
   return identity;
 }
 

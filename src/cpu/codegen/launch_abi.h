@@ -17,6 +17,8 @@ struct LaunchRecord {
   uint64_t private_offset; ///< Where local memory ends and private memory starts in the arena.
   uint64_t arena_size;
   uint64_t sub_group = 0; ///< The only one to run, for code with CodeNeeds::fibres.
+  /// While crashes are reported, where the code notes the number of each group that it starts.
+  uint64_t *running_group = nullptr;
 };
 
 /// Runs `count` groups, numbered with dimension 0 fastest, on the calling thread. The arena is that thread's own:

@@ -13,6 +13,8 @@ public:
   DebuggerEntry(const DebuggerEntry &) = delete;
   ~DebuggerEntry();
 
+  std::string_view object() const { return object_; }
+
   /// The interface's jit_code_entry.
   struct Link {
     Link *next;

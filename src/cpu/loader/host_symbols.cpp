@@ -2,6 +2,7 @@
 
 #include "cpu/fibres.h"
 #include "cpu/printf_output.h"
+#include "cpu/debug/item_scheduler.h"
 
 #include <cmath>
 #include <cstring>
@@ -48,7 +49,7 @@ void *host_symbol(std::string_view name) {
   SUPPORT_ROUTINES(FUNCTION)
   UNARY_MATH(UNARY)
   OTHER_MATH(MATH)
-  return nullptr;
+  return ItemScheduler::host_symbol(name);
 }
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 

@@ -4,6 +4,7 @@
 #include "cpu/loader/debugger_entry.h"
 #include "cpu/loader/host_symbols.h"
 #include "support/error.h"
+#include "cpu/loader/perf_map.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
@@ -22,8 +23,10 @@ public:
   /// RuntimeDyld's estimate leaves out the GOT entries of calls. Each is smaller than its relocation in the object.
   explicit SectionMemory(size_t object_size) : room_for_got_(object_size) {}
   ~SectionMemory() override {
-    if (mapping_) munmap(mapping_, size_);
+    if (mapping_ && !is_profiled()) munmap(mapping_, size_); // perf knows code only by its address.
   }
+
+  std::span<uint8_t> code() const { return {mapping_, static_cast<uint8_t *>(code_.next)}; }
 
   bool needsToReserveAllocationSpace() override { return true; }
 
@@ -134,5 +137,11 @@ LoadedObject::LoadedObject(std::string_view object, std::shared_ptr<const Loaded
 LoadedObject::~LoadedObject() = default;
 
 void *LoadedObject::address(std::string_view symbol) const { return image_->symbols.lookup(symbol); }
+
+std::span<const std::byte> LoadedObject::code() const { return std::as_bytes(image_->memory.code()); }
+
+std::string_view LoadedObject::described() const {
+  return image_->debugger_entry ? image_->debugger_entry->object() : std::string_view();
+}
 
 } // namespace runnel::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 
 namespace runnel::cpu {
@@ -16,6 +17,9 @@ public:
 
   /// Of a symbol that the object defines, or null.
   void *address(std::string_view symbol) const;
+  std::span<const std::byte> code() const;
+  /// The object with the addresses that it was loaded at, or nothing if it has no debug information.
+  std::string_view described() const;
 
 private:
   struct Image;

@@ -45,11 +45,13 @@ void widen_instruction(Tile &tile, const Instruction &instruction) {
 void widen_body(Tile &tile, BasicBlock &block) {
   const auto groups = group_accesses(block, tile.shapes);
   for (const Instruction &instruction : make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
+    tile.builder.SetCurrentDebugLocation(instruction.getDebugLoc());
     if (const auto group = groups.find(&instruction); group != groups.end())
       widen_accesses(tile, group->second);
     else if (!is_plain_access(instruction) || tile.shapes.is_uniform(getLoadStorePointerOperand(&instruction)))
       widen_instruction(tile, instruction);
   }
+  tile.builder.SetCurrentDebugLocation(block.getTerminator()->getDebugLoc());
 }
 
 class Lineariser {
@@ -71,6 +73,7 @@ public:
       enter(block);
       widen_body(tile_, *order_[block]);
       leave(block);
+      builder_.SetCurrentDebugLocation({});
     }
     builder_.SetInsertPoint(end_);
     return std::move(variables_);

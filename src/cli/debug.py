@@ -1,0 +1,154 @@
+"""What `runnel debug` adds to gdb: the current work-item, a stop at a chosen one, and a stop at the checker's reports."""
+
+import atexit
+import filecmp
+import itertools
+import os
+import shlex
+import shutil
+import struct
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import gdb
+
+PER_DIMENSION = "global_id local_id group_id global_size local_size enqueued_local_size num_groups global_offset"
+SINGLE = "work_dim global_linear_id local_linear_id"
+NO_ITEM = (2**64 - 1, 0, 0)
+
+
+def kernel_frame() -> tuple[gdb.Frame, gdb.Value] | None:
+    """The innermost frame that is a kernel's, and its work-item."""
+    frame: gdb.Frame | None = gdb.newest_frame()
+    while frame is not None:
+        table = frame.find_sal().symtab
+        item = table.objfile.lookup_static_symbol("__work_item") if table else None
+        if item is not None:
+            return frame, item.value()
+        frame = frame.older()
+    return None
+
+
+def describe(item: gdb.Value) -> str:
+    def ids(name: str) -> str:
+        return ", ".join(str(int(item[name][dimension])) for dimension in range(3))
+
+    return f"work-item ({ids('global_id')}), which is ({ids('local_id')}) of group ({ids('group_id')})"
+
+
+def address_in_driver(symbol: str) -> int | None:
+    try:
+        return int(gdb.parse_and_eval(f"(unsigned long)&{symbol}"))
+    except gdb.error:
+        return None
+
+
+class WorkItem(gdb.Command):
+    """Show the current work-item, or stop at the start of a chosen one.
+    Usage: work-item [X [Y [Z]] | off]
+    With a global id, each launch stops when that work-item comes to the kernel's first line.
+    To stop it at another line: break LOCATION if get_global_id(0) == X"""
+
+    def __init__(self) -> None:
+        super().__init__("work-item", gdb.COMMAND_BREAKPOINTS)
+        self.chosen: tuple[int, ...] = NO_ITEM
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        words = argument.replace(",", " ").split()
+        if not words:
+            found = kernel_frame() if gdb.selected_thread() else None
+            if found is None:
+                raise gdb.GdbError("This thread is not in a kernel.")
+            print(describe(found[1]))
+            return
+        if words == ["off"]:
+            self.chosen = NO_ITEM
+        elif len(words) <= 3 and all(word.isdecimal() and int(word) < 2**64 for word in words):
+            self.chosen = (*map(int, words), 0, 0)[:3]
+            print(f"Each launch will stop at work-item {self.chosen}.")
+        else:
+            raise gdb.GdbError("Usage: work-item [X [Y [Z]] | off]")
+        self.tell_driver()
+
+    def tell_driver(self) -> None:
+        address = address_in_driver("runnel_chosen_work_item") if gdb.selected_thread() else None
+        if address is not None:
+            gdb.selected_inferior().write_memory(address, struct.pack("=3Q", *self.chosen))
+
+
+class Sources:
+    """A folder for source that was only ever a string. It lasts as long as gdb."""
+
+    def __init__(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="runnel-"))
+        atexit.register(shutil.rmtree, self.folder, ignore_errors=True)
+        gdb.execute(f"set environment RUNNEL_SOURCE_DIR={self.folder}")
+        self.seen: set[Path] = set()
+
+    @staticmethod
+    def files_nearby() -> Iterator[Path]:
+        """Those that the program's arguments name, and those near the program and the working directory."""
+        yield from map(Path, shlex.split(str(gdb.parameter("args"))))
+        for top in (Path.cwd(), Path(gdb.current_progspace().filename or ".").parent):
+            for folder, _, names in itertools.islice(os.walk(top), 200):
+                yield from (Path(folder, name) for name in names if name.endswith((".cl", ".ocl", ".opencl")))
+
+    def link_to_originals(self) -> None:
+        """If the string was read from a file, a breakpoint may name that file too."""
+        for kept in set(self.folder.glob("*/program.cl")) - self.seen:
+            self.seen.add(kept)
+            for file in self.files_nearby():
+                if os.path.isfile(file) and os.access(file, os.R_OK) and filecmp.cmp(kept, file, shallow=False):
+                    kept.unlink()
+                    kept.symlink_to(file.resolve())
+                    gdb.execute("set basenames-may-differ on")
+                    break
+
+
+class BeforeNewCode(gdb.Breakpoint):
+    """Comes before gdb looks for breakpoints in a kernel's code."""
+
+    def stop(self) -> bool:
+        work_item.tell_driver()
+        sources.link_to_originals()
+        return False
+
+
+class Session:
+    def __init__(self) -> None:
+        self.hooks: list[gdb.Breakpoint] = []
+        self.shown = ""
+        gdb.events.new_objfile.connect(self.on_new_file)
+        gdb.events.stop.connect(self.on_stop)
+
+    def on_new_file(self, event: gdb.NewObjFileEvent) -> None:
+        if self.hooks or not Path(event.new_objfile.filename or "").name.startswith("librunnel.so"):
+            return
+        self.hooks = [
+            gdb.Breakpoint("runnel_check_reported", internal=True),
+            BeforeNewCode("__jit_debug_register_code", internal=True),
+        ]
+        self.hooks[0].silent = True
+
+    def on_stop(self, event: gdb.StopEvent) -> None:
+        hit = event.breakpoints if isinstance(event, gdb.BreakpointEvent) else []
+        at_report = any(hook in hit for hook in self.hooks)
+        found = kernel_frame()
+        if at_report:
+            print("\nStopped at the checker's report.")
+        if at_report and found:
+            gdb.execute(f"frame {found[0].level()}")
+        now = describe(found[1]) if found else ""
+        if now and (hit or now != self.shown or isinstance(event, gdb.SignalEvent)):
+            print(f"[{now}]")
+        self.shown = now
+
+
+for name in PER_DIMENSION.split():
+    gdb.execute(f"macro define get_{name}(d) __work_item.{name}[d]")
+for name in SINGLE.split():
+    gdb.execute(f"macro define get_{name}() __work_item.{name}")
+work_item = WorkItem()
+sources = Sources()
+session = Session()
