@@ -5,8 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(cmake ninja-build ccache python3 clang-22 lld-22 llvm-22-dev llvm-22-tools libclang-22-dev
-  libpolly-22-dev zlib1g-dev libzstd-dev libfmt-dev libcli11-dev nlohmann-json3-dev libstb-dev libgtest-dev
-  libgmock-dev opencl-c-headers opencl-clhpp-headers ocl-icd-opencl-dev)
+  libpolly-22-dev zlib1g-dev libzstd-dev libxxhash-dev libfmt-dev libcli11-dev nlohmann-json3-dev libstb-dev
+  libgtest-dev libgmock-dev opencl-c-headers opencl-clhpp-headers ocl-icd-opencl-dev)
 
 die() {
   printf '%s\n' "$@" >&2

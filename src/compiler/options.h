@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/unit.h"
+#include "support/option_words.h"
 
 #include <optional>
 #include <string_view>
@@ -18,10 +19,6 @@ struct Options {
   bool create_library = false;
   bool enable_link_options = false;
 };
-
-/// Splits at white space. Double quotes group, and a backslash escapes a space, a quote or itself. Single quotes
-/// group too, except that a character literal and a lone apostrophe stay as written. Throws Error(code).
-std::vector<std::string> split_options(std::string_view text, cl_int code);
 
 /// Throws the step's code for invalid options.
 Options parse_options(std::string_view text, Step step);

@@ -22,8 +22,8 @@ std::string quoted(const std::vector<std::string> &words) {
 /// Any text is parsed or refused, and quoting its words gives the same words back.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) try {
   const std::string_view text(reinterpret_cast<const char *>(data), size);
-  const std::vector<std::string> words = split_options(text, CL_INVALID_BUILD_OPTIONS);
-  if (split_options(quoted(words), CL_INVALID_BUILD_OPTIONS) != words) std::abort();
+  const std::vector<std::string> words = runnel::split_options(text, CL_INVALID_BUILD_OPTIONS);
+  if (runnel::split_options(quoted(words), CL_INVALID_BUILD_OPTIONS) != words) std::abort();
   parse_options(text, static_cast<Step>(size % 3));
   return 0;
 } catch (const runnel::Error &) {

@@ -1,0 +1,154 @@
+#include "capture/compare/search.h"
+#include "capture/tools.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace runnel::capture {
+namespace {
+
+constexpr size_t reports_shown = 5;
+/// How many times slower than the comparison a whole run may be, under the checker too.
+constexpr double whole_run_margin = 100;
+
+struct Conclusion {
+  Verdict verdict;
+  std::string reason;
+};
+
+const char *title(Verdict verdict) {
+  constexpr const char *titles[] = {"they agree", "rounding", "atomic order", "the driver", "your code", "cannot tell"};
+  return titles[static_cast<size_t>(verdict)];
+}
+
+std::vector<Choice> choose_all(Workshop &workshop, std::vector<std::string> names) {
+  if (names.empty()) names.emplace_back();
+  std::vector<Choice> choices;
+  choices.reserve(names.size());
+  for (const std::string &name : names) choices.push_back(workshop.drivers.choose(name, workshop.survey.device));
+  const std::vector<Choice> unnumbered = choices;
+  for (size_t side = 0; side < choices.size(); ++side)
+    if (std::ranges::count(unnumbered, unnumbered[side].label, &Choice::label) > 1)
+      choices[side].label += fmt::format(" #{}", side + 1);
+  if (choices.size() == 1) fmt::print("Recorded on {}\n", describe(workshop.survey.device));
+  for (const Choice &choice : choices) fmt::print("Replaying on {}\n", describe(choice.device));
+  std::fflush(stdout);
+  return choices;
+}
+
+void print(const char *heading, const Incident &incident) {
+  fmt::print("\n{}: {}\n{}", heading, incident.place, incident.finding.evidence);
+  std::fflush(stdout);
+}
+
+void print(const Checker::Outcome &checked) {
+  const size_t count = checked.reports.size();
+  if (checked.quiet()) fmt::print("\nThe checker is quiet.\n");
+  if (!checked.failure.empty()) fmt::print("\nUnder the checker the replay {}\n", checked.failure);
+  if (count) fmt::print("\nThe checker has {} report{}:\n", count, count == 1 ? "" : "s");
+  for (size_t i = 0; i < std::min(count, reports_shown); ++i)
+    fmt::print("{}{}", checked.reports[i], checked.reports[i].ends_with('\n') ? "" : "\n");
+  if (count > reports_shown) fmt::print("`runnel check` on the recording shows them all.\n");
+}
+
+class Diff {
+public:
+  explicit Diff(const DiffOptions &options)
+      : workshop_(options.recording, options.timeout), survey_(workshop_.survey), options_(options) {}
+
+  int run() {
+    if (!survey_.device.id) survey_.require_whole();
+    choices_ = choose_all(workshop_, options_.devices);
+    const auto started = std::chrono::steady_clock::now();
+    found_ = compare_step_by_step(workshop_, choices_);
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started;
+    whole_run_seconds_ = std::max(options_.timeout, timed_out() ? 0 : whole_run_margin * spent.count());
+    if (found_.harmless) print("First difference", *found_.harmless);
+    if (found_.harmless_count > 1) fmt::print("  {} more such differences follow.\n", found_.harmless_count - 1);
+    if (found_.decisive) print_decisive();
+    check();
+    if (!found_.decisive && !found_.saw_atomic_order && all_checked_.quiet()) look_for_overlap_faults();
+    if (!found_.decisive && !found_.harmless)
+      fmt::print("\nNo difference in the results of {} launches and {} reads.\n", found_.launches_compared,
+                 found_.reads_compared);
+    print(all_checked_);
+    const auto [verdict, reason] = conclude();
+    fmt::print("\nVerdict: {}. {}\n", title(verdict), reason);
+    if (verdict == Verdict::Driver && found_.decisive->in_launch)
+      fmt::print("`runnel extract --launch {}` writes a program to send to its vendor.\n", found_.decisive->launch);
+    std::fflush(stdout);
+    survey_.require_whole();
+    return verdict != Verdict::Agree;
+  }
+
+private:
+  bool timed_out() const {
+    return found_.decisive && found_.decisive->finding.verdict == Verdict::CannotTell &&
+           (found_.decisive->finding.standings.empty() ||
+            std::ranges::count(found_.decisive->finding.standings, Standing::Failed));
+  }
+
+  void print_decisive() const { print(found_.harmless ? "A later difference" : "First difference", *found_.decisive); }
+
+  /// A fault in a later launch does not explain a difference.
+  void check() {
+    Checker checker(workshop_);
+    const bool early = found_.decisive && found_.decisive->launch < survey_.launches;
+    const auto through = [&](uint64_t launch) {
+      return checker.run({Request::Kind::PlayOverlapped, launch}, whole_run_seconds_);
+    };
+    all_checked_ = checked_ = through(early ? found_.decisive->launch : UINT64_MAX);
+    if (early && checked_.failure.empty()) all_checked_ = through(UINT64_MAX);
+  }
+
+  void look_for_overlap_faults() {
+    for (const Choice &choice : choices_) {
+      found_.decisive = compare_with_overlap(workshop_, choice, whole_run_seconds_);
+      if (found_.decisive) return print_decisive();
+    }
+  }
+
+  Conclusion conclude_from_difference(const Finding &finding) const {
+    if (finding.verdict == Verdict::Driver && !checked_.quiet())
+      return {Verdict::CannotTell,
+              finding.reason + (checked_.failure.empty() ? " But what the checker warns of could cause that."
+                                                         : " But the checker could not clear the program.")};
+    return {finding.verdict, finding.reason};
+  }
+
+  Conclusion conclude() const {
+    if (checked_.errors)
+      return {Verdict::YourCode,
+              found_.decisive || found_.harmless
+                  ? "What the checker reports is undefined in OpenCL, so drivers may differ."
+                  : "The results agree this time, but what the checker reports is undefined in OpenCL."};
+    if (!survey_.gaps.empty()) return {Verdict::CannotTell, fmt::format("The recording lacks {}.", survey_.gaps[0])};
+    if (found_.decisive) return conclude_from_difference(found_.decisive->finding);
+    if (choices_.size() == 1 && survey_.fault())
+      return {Verdict::CannotTell,
+              fmt::format("The recorded program crashed ({}) and the replay does not. The fault may "
+                          "lie in its host code, or in one of its last launches.",
+                          signal_name(survey_.fault()))};
+    if (found_.harmless) return conclude_from_difference(found_.harmless->finding);
+    if (!checked_.reports.empty()) return {Verdict::YourCode, "The results agree, but the checker has warnings."};
+    if (!checked_.failure.empty()) return {Verdict::CannotTell, "The results agree, but the checker did not finish."};
+    if (survey_.cut_short) return {Verdict::CannotTell, "They agree for as far as the recording goes."};
+    if (!found_.launches_compared && !found_.reads_compared)
+      return {Verdict::CannotTell, "The recording has no results to compare."};
+    return {Verdict::Agree, "Every value is the same, and the checker is quiet."};
+  }
+
+  Workshop workshop_;
+  const Survey &survey_;
+  const DiffOptions &options_;
+  std::vector<Choice> choices_;
+  SearchResult found_;
+  double whole_run_seconds_ = 0;
+  Checker::Outcome checked_, all_checked_; ///< Up to the decisive difference, and to the end.
+};
+
+} // namespace
+
+int diff(const DiffOptions &options) { return Diff(options).run(); }
+
+} // namespace runnel::capture

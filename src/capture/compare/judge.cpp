@@ -1,0 +1,253 @@
+#include "capture/compare/judge.h"
+
+#include <algorithm>
+
+namespace runnel::capture {
+namespace {
+
+/// A variant is one sample of what is legal. A driver may go this many times as far, in this many times as many values.
+constexpr double reach_margin = 8, count_margin = 4;
+/// Beyond this many times as far, a difference is not in doubt.
+constexpr double doubt_margin = 1000;
+/// For sums whose order is up to atomics.
+constexpr uint64_t reordered_ulps = 1024;
+
+std::string ulps_text(uint64_t ulps) { return fmt::format("{} ulp{}", ulps, ulps == 1 ? "" : "s"); }
+
+std::string join(const std::vector<std::string> &names) {
+  std::string text;
+  for (size_t i = 0; i < names.size(); ++i) text += (i == 0 ? "" : i + 1 == names.size() ? " and " : ", ") + names[i];
+  return text;
+}
+
+/// The view and the opinion that differ first from the first opinion, where a far difference goes before a near one.
+struct Worst {
+  const View *view = nullptr;
+  Distance distance;
+  uint64_t most_ulps = 0;
+};
+
+Worst find_worst(const std::vector<View> &views, const std::vector<const Opinion *> &opinions) {
+  Worst worst;
+  for (const View &view : views) {
+    for (size_t other = 1; other < opinions.size(); ++other) {
+      const Distance distance = measure(view, opinions[0]->reply.state, opinions[other]->reply.state);
+      worst.most_ulps = std::max(worst.most_ulps, distance.most_ulps);
+      if ((distance.differing && !worst.view) || (distance.far && !worst.distance.far))
+        std::tie(worst.view, worst.distance) = std::pair(&view, distance);
+    }
+  }
+  return worst;
+}
+
+/// How far the variants move one view.
+struct Spread {
+  double reach = 0;
+  uint64_t moved = 0;
+  bool reorders = false, permutes = false;
+};
+
+class Panel {
+public:
+  Panel(Workshop &workshop, const std::vector<View> &views, const State &reference, const Traits &traits,
+        const Consult &consult)
+      : workshop_(workshop), views_(views), reference_(reference), traits_(traits), consult_(consult) {}
+
+  Standing standing(const Reply &reply) {
+    if (!reply.done()) return reply.outcome == Reply::Outcome::Crashed ? Standing::Crashed : Standing::Failed;
+    Standing worst = Standing::Same;
+    for (size_t view = 0; view < views_.size(); ++view) worst = std::max(worst, standing(view, reply.state));
+    return worst;
+  }
+
+  const std::vector<Spread> &spreads() {
+    if (!spreads_.empty()) return spreads_;
+    spreads_.resize(views_.size());
+    for (const Variant &variant : variants_for(traits_)) {
+      const Reply reply = consult_(workshop_.reference(variant.prelude));
+      incomplete_ |= !reply.done();
+      for (size_t view = 0; view < views_.size() && reply.done(); ++view) widen(view, variant, reply.state);
+    }
+    return spreads_;
+  }
+
+private:
+  void widen(size_t view, const Variant &variant, const State &state) {
+    const Distance distance = measure(views_[view], reference_, state);
+    Spread &spread = spreads_[view];
+    spread.reach = std::max(spread.reach, distance.largest_of_all);
+    spread.moved = std::max(spread.moved, distance.differing);
+    if (!variant.reorders || !distance.differing) return;
+    spread.reorders = true;
+    spread.permutes = is_permutation(views_[view], reference_, state);
+  }
+
+  Standing standing(size_t index, const State &state) {
+    const View &view = views_[index];
+    const Distance distance = measure(view, reference_, state);
+    if (!distance.differing) return Standing::Same;
+    if (!distance.far && !traits_.atomics) return Standing::Near;
+    const Spread &spread = spreads()[index];
+    if (!distance.far) return spread.reorders ? Standing::Reordered : Standing::Near;
+    // Where the order cannot be changed, to test whether it matters, it may.
+    const bool may_reorder = spread.reorders || (traits_.atomics && traits_.collectives);
+    if (may_reorder && is_permutation(view, reference_, state)) return Standing::Reordered;
+    if (spread.permutes) return Standing::Unsure;
+    if (spread.reorders && distance.only_reals && distance.most_ulps <= reordered_ulps) return Standing::Reordered;
+    if (distance.largest <= reach_margin * spread.reach && distance.far <= count_margin * (spread.moved + 1))
+      return spread.reorders ? Standing::Reordered : Standing::Rounding;
+    const bool untested = may_reorder != spread.reorders || traits_.filtering || (incomplete_ && distance.only_reals);
+    return untested || distance.largest <= doubt_margin * spread.reach ? Standing::Unsure : Standing::Alone;
+  }
+
+  Workshop &workshop_;
+  const std::vector<View> &views_;
+  const State &reference_;
+  const Traits &traits_;
+  const Consult &consult_;
+  std::vector<Spread> spreads_;
+  bool incomplete_ = false;
+};
+
+class Ruling {
+public:
+  Ruling(const std::vector<Opinion> &opinions, Finding &finding) : opinions_(opinions), finding_(finding) {}
+
+  void decide(const Worst &worst) {
+    const auto crashed = labels(Standing::Crashed, Standing::Crashed), alone = labels(Standing::Alone, Standing::Alone);
+    const auto backers = labels(Standing::Same, Standing::Reordered),
+               failed = labels(Standing::Failed, Standing::Failed);
+    if (!crashed.empty())
+      return rule(Verdict::Driver,
+                  fmt::format("{} crash{} on work that {} complete{}.", join(crashed), crashed.size() == 1 ? "es" : "",
+                              with_reference(backers), backers.empty() ? "s" : ""));
+    if (!alone.empty()) return blame(alone, backers);
+    if (!failed.empty())
+      return rule(Verdict::CannotTell,
+                  join(failed) + " gives no result to compare, which may be a limit of the device.");
+    if (has(Standing::Unsure))
+      return rule(
+          Verdict::CannotTell,
+          "These results depend on rounding, filtering or the order of atomics, all of which drivers may choose. "
+          "The difference is not one that such choices gave on the scalar reference, but they could cause it.");
+    const std::string distance = worst.most_ulps ? ", by at most " + ulps_text(worst.most_ulps) : "";
+    if (has(Standing::Reordered))
+      return rule(Verdict::AtomicOrder,
+                  fmt::format("The results differ{}. The kernel uses atomics, whose order OpenCL leaves open, and "
+                              "another order of work-items explains such a difference.",
+                              distance));
+    rule(Verdict::Rounding, fmt::format("The results differ{}. Drivers may fuse a multiply and an add, and their "
+                                        "built-in functions may be a few ulps apart.{}",
+                                        distance,
+                                        has(Standing::Rounding) ? " On the scalar reference, such changes alone "
+                                                                  "move these results about as far."
+                                                                : ""));
+  }
+
+private:
+  void rule(Verdict verdict, std::string reason) {
+    finding_.verdict = verdict;
+    finding_.reason = std::move(reason);
+  }
+  bool has(Standing standing) const { return std::ranges::count(finding_.standings, standing); }
+  std::vector<std::string> labels(Standing from, Standing to) const {
+    std::vector<std::string> found;
+    for (size_t i = 0; i < opinions_.size(); ++i)
+      if (finding_.standings[i] >= from && finding_.standings[i] <= to) found.push_back(opinions_[i].label);
+    return found;
+  }
+  static std::string with_reference(std::vector<std::string> names) {
+    if (!std::ranges::count(names, scalar_reference().label)) names.push_back(scalar_reference().label);
+    return join(names);
+  }
+
+  void blame(const std::vector<std::string> &alone, const std::vector<std::string> &backers) {
+    if (alone.size() > 1 || (backers.empty() && opinions_.size() > 1))
+      return rule(Verdict::CannotTell, fmt::format("No single driver stands alone: {} {} from the scalar reference.",
+                                                   join(alone), alone.size() > 1 ? "all differ" : "differs"));
+    bool independent = false;
+    for (size_t i = 0; i < opinions_.size(); ++i)
+      independent |= !opinions_[i].is_runnel && finding_.standings[i] != Standing::Alone;
+    const auto outlier = std::ranges::find(finding_.standings, Standing::Alone) - finding_.standings.begin();
+    independent |= opinions_[outlier].is_runnel;
+    rule(Verdict::Driver, fmt::format("{} stands alone against {}, and no change of rounding or order explains it.{}",
+                                      alone[0], with_reference(backers),
+                                      independent ? ""
+                                                  : " The reference is Runnel's too, so a third driver would "
+                                                    "make the case stronger."));
+  }
+
+  const std::vector<Opinion> &opinions_;
+  Finding &finding_;
+};
+
+std::vector<const Opinion *> finished(std::vector<const Opinion *> opinions) {
+  std::erase_if(opinions, [](const Opinion *opinion) { return !opinion->reply.done(); });
+  return opinions;
+}
+
+} // namespace
+
+std::string show_difference(const std::vector<View> &views, const std::vector<const Opinion *> &opinions) {
+  std::string text;
+  for (const Opinion *opinion : opinions)
+    if (!opinion->reply.done()) text += fmt::format("  {} {}\n", opinion->label, failure_of(opinion->reply));
+  const std::vector<const Opinion *> shown = finished(opinions);
+  const auto [view, distance, most_ulps] = find_worst(views, shown);
+  if (!view) return text;
+  text += fmt::format("  {}, {}:\n", view->title, name_of(*view, distance.first));
+  size_t width = 0;
+  for (const Opinion *opinion : shown) width = std::max(width, opinion->label.size());
+  for (const Opinion *opinion : shown) {
+    const uint64_t ulps = ulps_at(*view, distance.first, shown[0]->reply.state, opinion->reply.state).value_or(0);
+    text +=
+        fmt::format("    {:<{}}  {}{}\n", opinion->label, width, value_at(*view, distance.first, opinion->reply.state),
+                    ulps ? fmt::format("  ({} from the first)", ulps_text(ulps)) : "");
+  }
+  return text + fmt::format("  {} of its {} values differ{}{}\n", distance.differing, distance.values,
+                            distance.differing == 1 ? "s" : "",
+                            distance.most_ulps ? ", by at most " + ulps_text(distance.most_ulps) : "");
+}
+
+Consult running_alone(const Workshop &workshop, const Snapshot &snapshot) {
+  return
+      [&](Worker &worker) { return worker.ask({.kind = Request::Kind::Run, .snapshot = snapshot}, workshop.seconds); };
+}
+
+Finding judge(Workshop &workshop, const Snapshot &snapshot, const std::vector<Opinion> &opinions, const Traits &traits,
+              const Consult &consult) {
+  const std::vector<View> views = workshop.views(snapshot);
+  std::vector<const Opinion *> all;
+  all.reserve(opinions.size() + 1);
+  for (const Opinion &opinion : opinions) all.push_back(&opinion);
+  Finding finding;
+  Ruling ruling(opinions, finding);
+  const Worst worst = find_worst(views, finished(all));
+  if (opinions.size() > 1 && finished(all).size() == all.size()) {
+    if (!worst.view) return finding;
+    if (!worst.distance.far && !traits.atomics) {
+      finding.standings.assign(opinions.size(), Standing::Near);
+      finding.evidence = show_difference(views, all);
+      ruling.decide(worst);
+      return finding;
+    }
+  }
+
+  Opinion reference{scalar_reference().label, true, consult(workshop.reference())};
+  if (!std::ranges::count(opinions, reference.label, &Opinion::label)) all.push_back(&reference);
+  finding.evidence = show_difference(views, all);
+  if (!reference.reply.done()) {
+    finding.verdict = Verdict::CannotTell;
+    finding.reason = "The scalar reference gives no result to compare with.";
+    return finding;
+  }
+  Panel panel(workshop, views, reference.reply.state, traits, consult);
+  for (const Opinion &opinion : opinions) finding.standings.push_back(panel.standing(opinion.reply));
+  if (opinions.size() == 1)
+    for (const Spread &spread : panel.spreads()) finding.tolerances.push_back(reach_margin * spread.reach);
+  if (opinions.size() > 1 || finding.standings[0] != Standing::Same) ruling.decide(worst);
+  finding.reference = std::move(reference.reply.state);
+  return finding;
+}
+
+} // namespace runnel::capture

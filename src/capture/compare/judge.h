@@ -1,0 +1,45 @@
+#pragma once
+
+#include "capture/compare/variants.h"
+#include "capture/compare/workshop.h"
+
+#include <functional>
+
+namespace runnel::capture {
+
+enum class Verdict : uint8_t { Agree, Rounding, AtomicOrder, Driver, YourCode, CannotTell };
+
+/// What one driver made of a launch.
+struct Opinion {
+  std::string label;
+  bool is_runnel = false;
+  Reply reply;
+};
+
+/// How an opinion stands to the scalar reference, from best to worst.
+enum class Standing : uint8_t { Same, Near, Rounding, Reordered, Unsure, Alone, Crashed, Failed };
+
+struct Finding {
+  Verdict verdict = Verdict::Agree;
+  std::string evidence, reason; ///< Indented lines, and a sentence or two.
+  // Only where the reference was asked:
+  std::vector<Standing> standings;
+  State reference;
+  std::vector<double> tolerances; ///< For each view, how far legal differences were seen to reach.
+
+  bool is_harmless() const { return verdict <= Verdict::AtomicOrder; }
+};
+
+/// Gets a reference to compute the state in question.
+using Consult = std::function<Reply(Worker &)>;
+Consult running_alone(const Workshop &workshop, const Snapshot &snapshot);
+
+/// Weighs opinions on the state of a snapshot's roots, on the assumption that the kernel is free of faults. A single
+/// opinion is weighed against the reference.
+Finding judge(Workshop &workshop, const Snapshot &snapshot, const std::vector<Opinion> &opinions, const Traits &traits,
+              const Consult &consult);
+
+/// The first value in which the opinions differ, as each has it.
+std::string show_difference(const std::vector<View> &views, const std::vector<const Opinion *> &opinions);
+
+} // namespace runnel::capture

@@ -1,0 +1,125 @@
+#include "capture/compare/worker.h"
+
+#include "capture/format/reader.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace runnel::capture {
+namespace {
+
+constexpr size_t last_words_size = 600;
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string> &changes) {
+  std::vector<std::string> variables;
+  for (char **entry = environ; *entry; ++entry)
+    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) variables.emplace_back(*entry);
+  for (const auto &[name, value] : changes) variables.push_back(fmt::format("{}={}", name, value));
+  return variables;
+}
+
+std::vector<char *> pointers_to(std::vector<std::string> &words) {
+  std::vector<char *> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
+} // namespace
+
+void Worker::start() {
+  std::vector<std::string> words{installed_file("runnel-replayer"), "serve"};
+  // ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and takes the second.
+  auto changes = setup_.environment;
+  changes["OCL_ICD_VENDORS"] = changes["OCL_ICD_FILENAMES"] = setup_.library;
+  std::vector<std::string> variables = environment_with(changes);
+
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    fail(bad_input, "cannot make a socket: {}", std::strerror(errno));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], replayer_socket);
+  if (!setup_.shows_output) {
+    log_ = fmt::format("{}/{}.log", setup_.opening.folder, static_cast<void *>(this));
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log_.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  }
+  const int error = posix_spawn(&process_, words[0].c_str(), &actions, nullptr, pointers_to(words).data(),
+                                pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  socket_ = ends[0];
+  if (error) {
+    process_ = 0;
+    fail(bad_input, "cannot run {}: {}", words[0], std::strerror(error));
+  }
+  // Crashes are expected here, often many times over.
+  const rlimit no_core{};
+  prlimit(process_, RLIMIT_CORE, &no_core, nullptr);
+  opening_ = !setup_.opening.recording.empty();
+  if (opening_) send_message(socket_, Request{.kind = Request::Kind::Open, .opening = setup_.opening});
+}
+
+int Worker::stop() {
+  int status = 0;
+  if (process_) {
+    kill(process_, SIGKILL);
+    while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
+    }
+  }
+  if (socket_ >= 0) close(socket_);
+  process_ = 0;
+  socket_ = -1;
+  return status;
+}
+
+Reply Worker::explain_death() {
+  const int status = stop();
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+    return {Reply::Outcome::Failed, "its process was killed, perhaps for lack of memory"};
+  std::string text = WIFSIGNALED(status) ? signal_name(WTERMSIG(status)) : fmt::format("exit {}", WEXITSTATUS(status));
+  std::string said = read_file(log_, uint64_t{1} << 20).value_or("");
+  said.erase(said.find_last_not_of("\n ") + 1);
+  if (!said.empty())
+    text += "; it said: " + printable(said.substr(said.size() - std::min(said.size(), last_words_size)));
+  return {Reply::Outcome::Crashed, text};
+}
+
+void Worker::send(const Request &request) {
+  if (!process_) start();
+  send_message(socket_, request);
+}
+
+Reply Worker::receive_one(double seconds) {
+  pollfd ready{socket_, POLLIN};
+  const int milliseconds = seconds > 0 ? static_cast<int>(std::min(seconds * 1e3, 2e9)) : -1;
+  int count = 0;
+  while ((count = poll(&ready, 1, milliseconds)) < 0 && errno == EINTR) {
+  }
+  if (count == 0) {
+    stop();
+    return {Reply::Outcome::TimedOut, fmt::format("no end within {:.3g} s", seconds)};
+  }
+  auto reply = receive_message<Reply>(socket_);
+  return reply ? std::move(*reply) : explain_death();
+}
+
+Reply Worker::receive(double seconds) {
+  if (std::exchange(opening_, false)) {
+    Reply opened = receive_one(0);
+    if (!opened.done()) {
+      stop();
+      return {Reply::Outcome::Failed, "it cannot start: " + opened.text};
+    }
+  }
+  return receive_one(seconds);
+}
+
+} // namespace runnel::capture

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "capture/replay/protocol.h"
+
+#include <map>
+
+namespace runnel::capture {
+
+/// A replayer process that sees one driver. It starts at the first request, and afresh at the first after its death.
+class Worker {
+public:
+  struct Setup {
+    std::string library;
+    Opening opening; ///< Its folder also takes what the process prints.
+    std::map<std::string, std::string> environment;
+    bool shows_output = false;
+  };
+  explicit Worker(Setup setup) : setup_(std::move(setup)) {}
+  Worker(const Worker &) = delete;
+  ~Worker() { stop(); }
+
+  /// Several workers can be sent requests before any reply is received.
+  void send(const Request &request);
+  /// Waits for ever if `seconds` is 0.
+  Reply receive(double seconds);
+  Reply ask(const Request &request, double seconds) {
+    send(request);
+    return receive(seconds);
+  }
+
+private:
+  void start();
+  /// Gives the status of waitpid.
+  int stop();
+  Reply receive_one(double seconds);
+  Reply explain_death();
+
+  Setup setup_;
+  std::string log_;
+  int process_ = 0, socket_ = -1;
+  bool opening_ = false;
+};
+
+} // namespace runnel::capture

@@ -1,0 +1,60 @@
+#include "capture/compare/workshop.h"
+
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+
+namespace runnel::capture {
+
+Workshop::Workshop(const std::string &recording, double limit)
+    : survey(recording, true), drivers(folder_.path()), seconds(limit) {}
+
+std::unique_ptr<Worker> Workshop::hire(const Choice &choice, Opening opening, bool shows_output) const {
+  opening.recording = survey.path;
+  opening.folder = folder_.path();
+  opening.device = choice.device.id;
+  return std::make_unique<Worker>(Worker::Setup{choice.library, std::move(opening), choice.environment, shows_output});
+}
+
+Worker &Workshop::reference(const std::string &prelude) {
+  auto &worker = references_[prelude];
+  if (!worker) worker = hire(scalar_reference(), {.prelude = prelude, .follows_recording = follows_recording});
+  return *worker;
+}
+
+std::vector<View> Workshop::views(const Snapshot &snapshot) {
+  const auto [known, added] = parameters_.try_emplace({snapshot.program.id, snapshot.kernel});
+  if (added && !snapshot.kernel.empty()) {
+    const Snapshot outline{.program = snapshot.program, .kernel = snapshot.kernel, .launch = snapshot.launch};
+    known->second = reference().ask({.kind = Request::Kind::Parameters, .snapshot = outline}, seconds).parameters;
+  }
+  return views_of(snapshot, known->second);
+}
+
+std::string failure_of(const Reply &reply) {
+  if (reply.outcome == Reply::Outcome::Crashed) return fmt::format("crashes ({})", reply.text);
+  return (reply.outcome == Reply::Outcome::TimedOut ? "comes to " : "fails: ") + reply.text;
+}
+
+Checker::Checker(Workshop &workshop) {
+  static int count = 0;
+  log_ = workshop.file("reports-") + std::to_string(++count);
+  Choice choice = own_device();
+  choice.environment = {{"RUNNEL_CHECK", "memory,races,uninit,divergence,division"}, {"RUNNEL_CHECK_LOG", log_}};
+  worker_ = workshop.hire(choice, {.for_checker = true});
+}
+
+Checker::Outcome Checker::run(const Request &request, double seconds) {
+  Outcome outcome;
+  if (const Reply reply = worker_->ask(request, seconds); !reply.done()) outcome.failure = failure_of(reply);
+  std::ifstream log(log_);
+  for (std::string line; std::getline(log, line);) {
+    const auto report = nlohmann::json::parse(line, nullptr, false);
+    if (!report.is_object() || !report.contains("text")) continue; // It counts the repeats of an earlier one.
+    outcome.reports.push_back(printable(report.value("text", "")));
+    outcome.errors += report.value("severity", "error") == "error";
+  }
+  return outcome;
+}
+
+} // namespace runnel::capture

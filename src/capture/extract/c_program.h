@@ -1,0 +1,21 @@
+#pragma once
+
+#include "capture/compare/difference.h"
+
+namespace runnel::capture {
+
+/// A launch, and what it should leave.
+struct Reproducer {
+  const Snapshot &snapshot;
+  const State &expected;
+  const std::vector<View> &views;
+  /// For each view, by how much a value may be off besides its near ulps. Without any, results must be exact.
+  std::vector<double> tolerances;
+  std::string symptom; ///< A sentence for the reader.
+  bool same_platform = false;
+};
+
+/// One C99 file that needs only OpenCL's header and loader.
+std::string c_program(const Reproducer &reproducer);
+
+} // namespace runnel::capture

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "capture/record/recorder.h"
+
+namespace runnel::capture::record {
+
+// Each puts its entry points into the layer's table. The loader fills the rest from the next table.
+void hook_queues_and_events(cl_icd_dispatch &table);
+void hook_memory(cl_icd_dispatch &table);
+void hook_transfers(cl_icd_dispatch &table);
+void hook_programs(cl_icd_dispatch &table);
+void hook_kernels(cl_icd_dispatch &table);
+
+/// Keeps exceptions from the program. They come only from a lack of memory.
+template <auto function> struct Guarded;
+template <class Result, class... Args, Result (*function)(Args...)> struct Guarded<function> {
+  static Result call(Args... args) {
+    try {
+      return function(args...);
+    } catch (const std::exception &) {
+      if constexpr (std::is_same_v<Result, cl_int>) {
+        return CL_OUT_OF_HOST_MEMORY;
+      } else {
+        [[maybe_unused]] const auto last = std::get<sizeof...(Args) - 1>(std::tuple(args...));
+        if constexpr (std::is_same_v<decltype(last), cl_int *const>)
+          if (last) *last = CL_OUT_OF_HOST_MEMORY;
+        return Result();
+      }
+    }
+  }
+};
+template <auto function> constexpr auto guarded = &Guarded<function>::call;
+
+/// Makes an entry point of a function that passes its parameters on as they are.
+template <auto entry, class Body, class Result, class... Args> constexpr auto entry_point(Result (*)(Args...)) {
+  return guarded<+[](Args... args) -> Result { return Body{}(next.*entry, args...); }>;
+}
+template <auto entry, class Body> void hook(cl_icd_dispatch &table, Body) {
+  table.*entry = entry_point<entry, Body>(table.*entry);
+}
+
+/// Follows the program's references to one kind of object.
+template <auto registry, auto retain, auto release> void count_references(cl_icd_dispatch &table) {
+  hook<retain>(table, [](auto call, auto handle) {
+    const cl_int status = call(handle);
+    const auto lock = Recorder::get().lock();
+    if (status == CL_SUCCESS) (Recorder::get().*registry).retain(handle);
+    return status;
+  });
+  // The driver may give the handle to another thread's new object as soon as it is released.
+  hook<release>(table, [](auto call, auto handle) {
+    {
+      const auto lock = Recorder::get().lock();
+      (Recorder::get().*registry).release(handle);
+    }
+    return call(handle);
+  });
+}
+
+} // namespace runnel::capture::record

@@ -1,0 +1,28 @@
+// Bytes that pass between the program and its memory objects. All of these need the recorder's lock.
+#pragma once
+
+#include "capture/record/recorder.h"
+
+namespace runnel::capture::record {
+
+/// Stores the host's side of a region.
+Data store_rows(const MemoryState &memory, const Region &region, HostRows rows);
+/// Image calls give the pitch of a 1D array's layers as that of slices.
+HostRows image_rows(const Memory &image, const void *start, uint64_t row_pitch, uint64_t slice_pitch);
+
+/// The part of a memory object that a command uses.
+struct Use {
+  std::shared_ptr<MemoryState> memory;
+  Region region;
+  bool writes;
+};
+
+/// Whether the host can change this memory with no command.
+bool is_open_to_host(MemoryState &memory);
+void start_watching(MemoryState &memory, HostRows rows);
+/// Records what the host has changed, as writes that precede a command.
+void record_host_changes(const Use &use, const Order &command);
+/// Takes what a finished command has changed for known.
+void accept_device_changes(const Use &use);
+
+} // namespace runnel::capture::record
