@@ -1,11 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# runnel_test(NAME SOURCES file... [LIBRARIES target...] [ONE_PROCESS])
+# runnel_test(NAME SOURCES file... [LIBRARIES target...] [ONE_PROCESS] [PREFIX text])
 # Declares a GoogleTest program that reaches this build's driver through tests/common. ctest runs each test in a
 # process of its own, unless ONE_PROCESS asks for a single entry, which suits hundreds of very short tests.
 function(runnel_test name)
-  cmake_parse_arguments(TEST "ONE_PROCESS" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(TEST "ONE_PROCESS" "PREFIX" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${TEST_SOURCES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_link_libraries(${name} PRIVATE test_main ${TEST_LIBRARIES})
@@ -20,7 +20,8 @@ function(runnel_test name)
     add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
   else()
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX "${TEST_PREFIX}"
+                         PROPERTIES TIMEOUT 300)
   endif()
 endfunction()
 

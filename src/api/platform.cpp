@@ -4,6 +4,9 @@
 #include "api/guard.h"
 #include "api/info.h"
 #include "cpu/cpu_device.h"
+#include "cuda/cuda_device.h"
+#include "support/log.h"
+#include "support/settings.h"
 
 #include <CL/cl_ext.h>
 
@@ -14,18 +17,32 @@
 namespace runnel::api {
 namespace {
 
-const std::vector<Ref<Device>> &root_devices() {
-  static const std::vector<Ref<Device>> devices{cpu::make_device()};
+Device &cpu_device() {
+  static const Ref<Device> device = cpu::make_device();
+  return *device;
+}
+
+/// Looking for them starts CUDA, so only a request that may take one comes here.
+const std::vector<Ref<Device>> &gpu_devices() {
+  static const std::vector<Ref<Device>> devices = cuda::make_devices();
   return devices;
 }
 
-/// Those that all devices have.
-std::vector<cl_name_version> platform_extensions() {
-  std::vector<cl_name_version> extensions = root_devices().front()->info().extensions;
-  for (const Ref<Device> &device : root_devices())
-    std::erase_if(extensions, [&](const cl_name_version &extension) { return !device->supports(extension.name); });
-  return extensions;
+/// The kinds of hardware that the platform shows. The checker is the CPU device's alone.
+cl_device_type shown_hardware() {
+  static const cl_device_type shown = []() -> cl_device_type {
+    const std::string_view wanted = settings::devices.text();
+    if (wanted == "cpu" || settings::check.enabled()) return CL_DEVICE_TYPE_CPU;
+    if (wanted == "gpu") return CL_DEVICE_TYPE_GPU;
+    if (!wanted.empty() && wanted != "all")
+      warn("ignoring {}={}, which is not one of {}", settings::devices.name, wanted, settings::devices.values);
+    return CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
+  }();
+  return shown;
 }
+
+/// A GPU has all of the CPU's.
+const std::vector<cl_name_version> &platform_extensions() { return cpu_device().info().extensions; }
 
 void *extension_function(const char *name) {
 #define FUNCTION(function) std::pair<std::string_view, void *>(#function, reinterpret_cast<void *>(function))
@@ -56,10 +73,14 @@ std::vector<Ref<Device>> devices_of_type(cl_device_type type) {
   require(type == CL_DEVICE_TYPE_ALL || (type && !(type & ~known)), CL_INVALID_DEVICE_TYPE,
           "{:#x} is not a device type", type);
   std::vector<Ref<Device>> found;
-  for (const Ref<Device> &device : root_devices()) {
-    const bool is_default = device.get() == root_devices().front().get();
-    if (type & (device->info().type | (is_default ? CL_DEVICE_TYPE_DEFAULT : 0))) found.push_back(device);
-  }
+  // A program that is being checked gets the CPU for the GPU that it asks for.
+  const cl_device_type cpu_types =
+      cpu_device().info().type | CL_DEVICE_TYPE_DEFAULT | (settings::check.enabled() ? CL_DEVICE_TYPE_GPU : 0);
+  if (shown_hardware() & CL_DEVICE_TYPE_CPU && type & cpu_types) found.emplace_back(cpu_device());
+  const bool wants_default = type & CL_DEVICE_TYPE_DEFAULT && found.empty();
+  if (shown_hardware() & CL_DEVICE_TYPE_GPU && (type & CL_DEVICE_TYPE_GPU || wants_default))
+    for (const Ref<Device> &device : gpu_devices())
+      if (type & CL_DEVICE_TYPE_GPU || found.empty()) found.push_back(device);
   require(!found.empty(), CL_DEVICE_NOT_FOUND, "there is no device of type {:#x}", type);
   return found;
 }

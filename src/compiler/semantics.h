@@ -12,6 +12,7 @@ namespace runnel::compiler {
 struct Arithmetic {
   bool has_fma;
   unsigned sub_group_size;
+  bool has_half_fma = false;
 };
 
 /// Settles what must be settled before any optimisation: integer division cannot trap, a multiply-add is fused

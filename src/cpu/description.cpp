@@ -2,6 +2,7 @@
 
 #include "cpu/codegen/codegen.h"
 #include "cpu/host_resources.h"
+#include "runtime/capabilities.h"
 #include "support/log.h"
 #include "support/settings.h"
 
@@ -79,18 +80,6 @@ void describe_execution(DeviceInfo &info) {
   info.sub_group_size = sub_group_size();
 }
 
-void describe_arithmetic(DeviceInfo &info) {
-  // Conversions and half stores, which are all that OpenCL C lets choose, round in every direction.
-  constexpr cl_device_fp_config ieee =
-      CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
-  info.half_config = ieee;
-  info.float_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  info.double_config = ieee;
-  info.atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
-                 CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
-  info.fences = info.atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
-}
-
 void describe_memory(DeviceInfo &info) {
   info.global_bytes = memory_bytes();
   info.max_allocation = info.global_bytes / 2 / mebibyte * mebibyte;
@@ -98,22 +87,11 @@ void describe_memory(DeviceInfo &info) {
   info.cache_line_bytes = 64;
   info.local_type = CL_GLOBAL;
   info.local_bytes = mebibyte / 2;
-  info.constant_bytes = 16 * mebibyte;
-  info.max_constant_arguments = 64;
-  info.max_parameter_bytes = 4096;
-  info.max_variable_bytes = 16 * mebibyte;
   info.printf_bytes = 16 * mebibyte;
   info.shares_host_memory = true;
   info.svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
              CL_DEVICE_SVM_ATOMICS;
-  info.images = {.max_2d_size = 16384,
-                 .max_3d_size = 2048,
-                 .max_array_size = 2048,
-                 .max_buffer_size = std::min<size_t>(info.max_allocation / 16, size_t{1} << 27),
-                 .max_arguments = 128,
-                 .max_samplers = 128,
-                 .pitch_alignment = 1,
-                 .base_alignment = 1};
+  add_common_limits(info);
 }
 
 } // namespace
@@ -124,7 +102,6 @@ DeviceInfo describe_host() {
   identify(info);
   add_capabilities(info);
   describe_execution(info);
-  describe_arithmetic(info);
   describe_memory(info);
   return info;
 }

@@ -78,9 +78,11 @@ private:
   }
 
   Function *declare(Function &old) {
+    // Only a function that is made under its name is known for an intrinsic.
+    const std::string name = old.getName().str();
+    old.setName("");
     Function *fresh =
-        Function::Create(cast<FunctionType>(remapType(old.getFunctionType())), old.getLinkage(), "", module_);
-    fresh->takeName(&old);
+        Function::Create(cast<FunctionType>(remapType(old.getFunctionType())), old.getLinkage(), name, module_);
     fresh->copyAttributesFrom(&old);
     fresh->setSubprogram(old.getSubprogram());
     for (const Argument &parameter : old.args())

@@ -43,7 +43,8 @@ void retarget(Module &module, const compiler::CodeOptions &options, Target &targ
     function.setDoesNotThrow();
     function.removeFnAttr(Attribute::OptimizeNone);
     if (options.flush_denormals) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
-    compiler::fix_semantics(function, options, {.has_fma = true, .sub_group_size = target.sub_group_size()});
+    compiler::fix_semantics(function, options,
+                            {.has_fma = true, .sub_group_size = target.sub_group_size(), .has_half_fma = true});
     tidy(function, passes);
   }
   target.adapt(module, options);

@@ -76,8 +76,6 @@ struct DeviceInfo {
   std::map<cl_device_info, cl_uint> vendor_answers;
 };
 
-/// Lists the extensions and the OpenCL C features that the built-in library gives every device.
-void add_capabilities(DeviceInfo &info);
 compiler::Dialect dialect_of(const DeviceInfo &info);
 
 } // namespace runnel

@@ -39,7 +39,7 @@ cl_device_id only_device() {
   check(clGetPlatformIDs(1, &platform, &count), "clGetPlatformIDs");
   if (count != 1) throw std::runtime_error("the ICD loader shows several platforms");
   cl_device_id device = nullptr;
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr), "clGetDeviceIDs");
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, nullptr), "clGetDeviceIDs");
   return device;
 }
 

@@ -30,11 +30,11 @@
       return total;                                                                                                    \
     }                                                                                                                  \
     if (mode == RUNNEL_REDUCE) {                                                                                       \
-      for (uint step = 1; step < cluster; step *= 2)                                                                   \
+      _Pragma("unroll") for (uint step = 1; step < cluster; step *= 2)                                                 \
         value = join(value, __runnel_sub_group_shuffle_##T(value, lane ^ step), operation);                            \
       return value;                                                                                                    \
     }                                                                                                                  \
-    for (uint step = 1; step < size; step *= 2) {                                                                      \
+    _Pragma("unroll") for (uint step = 1; step < size; step *= 2) {                                                    \
       T joined = join(__runnel_sub_group_shuffle_##T(value, lane - step), value, operation);                           \
       value = lane >= step ? joined : value;                                                                           \
     }                                                                                                                  \

@@ -1,66 +1,16 @@
 #include "cpu/codegen/retarget.h"
 
+#include "compiler/semantics.h"
 #include "cpu/codegen/codegen.h"
 #include "cpu/codegen/host_target.h"
 #include "simd/item_function.h"
 
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
 namespace runnel::cpu {
-namespace {
-
-/// The guard looks at the divisor alone, so that a uniform divisor stays uniform.
-void guard_division(BinaryOperator &division) {
-  using namespace PatternMatch;
-  const bool is_signed = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
-  if (match(division.getOperand(1),
-            m_CheckedInt([](const APInt &value) { return !value.isZero() && !value.isAllOnes(); })))
-    return;
-  IRBuilder<> builder(&division);
-  Value *divisor = builder.CreateFreeze(division.getOperand(1));
-  Constant *one = ConstantInt::get(divisor->getType(), 1);
-  Value *traps =
-      is_signed ? builder.CreateICmpULE(builder.CreateAdd(divisor, one), one) : builder.CreateIsNull(divisor);
-  Value *dividend = division.getOperand(0);
-  if (division.getOpcode() == Instruction::SDiv)
-    dividend = builder.CreateSelect(builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(divisor->getType())),
-                                    builder.CreateNeg(dividend), dividend);
-  division.setOperand(0, dividend);
-  division.setOperand(1, builder.CreateSelect(traps, one, divisor));
-}
-
-Value *settle_multiply_add(IntrinsicInst &call) {
-  IRBuilder<> builder(&call);
-  builder.setFastMathFlags(call.getFastMathFlags());
-  Value *a = call.getArgOperand(0), *b = call.getArgOperand(1), *c = call.getArgOperand(2);
-  if (call.getType()->getScalarType()->isHalfTy()) {
-    // A product of halves is exact as a float.
-    const auto widen = [&](Value *half) {
-      return builder.CreateFPExt(half, half->getType()->getWithNewType(builder.getFloatTy()));
-    };
-    return builder.CreateFPTrunc(builder.CreateFAdd(builder.CreateFMul(widen(a), widen(b)), widen(c)), call.getType());
-  }
-  if (HostTarget::get().has_fma) return builder.CreateFMA(a, b, c);
-  return builder.CreateFAdd(builder.CreateFMul(a, b), c);
-}
-
-Value *settled_value(CallInst &call, const compiler::CodeOptions &options) {
-  if (call.getIntrinsicID() == Intrinsic::fmuladd) return settle_multiply_add(cast<IntrinsicInst>(call));
-  const StringRef name = call.getCalledOperand()->getName();
-  if (name == "__runnel_has_fast_fma") return ConstantInt::get(call.getType(), HostTarget::get().has_fma);
-  if (name == "__runnel_relaxed_math") return ConstantInt::get(call.getType(), options.relaxed_math);
-  if (name == "__runnel_sub_group_size") return ConstantInt::get(call.getType(), sub_group_size());
-  return nullptr;
-}
-
-} // namespace
 
 void set_target_attributes(Function &function) {
   const HostTarget &target = HostTarget::get();
@@ -76,37 +26,18 @@ void retarget(Module &module, const TargetMachine &machine) {
   module.setDataLayout(machine.createDataLayout());
   for (Function &function : module) {
     if (function.isIntrinsic()) continue;
-    function.setCallingConv(CallingConv::C);
-    function.removeFnAttr("frame-pointer");
+    compiler::make_plain(function);
     if (function.getName() == "__runnel_rsqrt_estimate") {
       function.addFnAttr(simd::elementwise_attribute);
       function.addFnAttr(Attribute::Speculatable);
       function.setNotConvergent();
     }
-    if (function.isDeclaration()) continue;
-    set_target_attributes(function);
-    // Inlining would turn these into scopes that claim a barrier leaves the memory alone.
-    for (Argument &parameter : function.args()) parameter.removeAttr(Attribute::NoAlias);
-    for (Instruction &instruction : instructions(function)) {
-      instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
-      instruction.setMetadata(LLVMContext::MD_tbaa_struct, nullptr);
-      if (auto *call = dyn_cast<CallInst>(&instruction)) {
-        call->setCallingConv(CallingConv::C);
-        call->removeFnAttr(Attribute::Convergent); // The callee says so where it matters.
-      }
-    }
+    if (!function.isDeclaration()) set_target_attributes(function);
   }
 }
 
 void fix_semantics(Function &function, const compiler::CodeOptions &options) {
-  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    if (instruction.isIntDivRem()) guard_division(cast<BinaryOperator>(instruction));
-    auto *call = dyn_cast<CallInst>(&instruction);
-    if (Value *value = call ? settled_value(*call, options) : nullptr) {
-      call->replaceAllUsesWith(value);
-      call->eraseFromParent();
-    }
-  }
+  compiler::fix_semantics(function, options, {HostTarget::get().has_fma, sub_group_size()});
 }
 
 } // namespace runnel::cpu

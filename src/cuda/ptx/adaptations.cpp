@@ -114,6 +114,11 @@ std::string typed_constraints(const CallInst &call, StringRef constraints) {
   return join(typed, ",");
 }
 
+/// PTX's `.file` has no room for a file's text.
+DIFile *without_source(const DIFile *file) {
+  return DIFile::get(file->getContext(), file->getFilename(), file->getDirectory());
+}
+
 } // namespace
 
 void use_special_function_unit(Module &module, const compiler::CodeOptions &options) {
@@ -180,10 +185,15 @@ void keep_only_line_directives(Module &module) {
   finder.processModule(module);
   const DICompileUnit *first = *module.debug_compile_units_begin();
   module.getNamedMetadata("llvm.dbg.cu")->clearOperands();
-  DICompileUnit *unit = DIBuilder(module).createCompileUnit(first->getSourceLanguage(), first->getFile(), "Runnel",
-                                                            true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
+  DICompileUnit *unit =
+      DIBuilder(module).createCompileUnit(first->getSourceLanguage(), without_source(first->getFile()), "Runnel", true,
+                                          "", 0, "", DICompileUnit::DebugDirectivesOnly);
   for (DISubprogram *function : finder.subprograms())
     if (function->getUnit()) function->replaceUnit(unit);
+  auto scopes = to_vector_of<DIScope *>(finder.subprograms());
+  append_range(scopes, finder.scopes());
+  for (DIScope *scope : scopes)
+    if (isa<DILocalScope>(scope) && scope->getFile()) scope->replaceOperandWith(0, without_source(scope->getFile()));
 }
 
 } // namespace runnel::cuda

@@ -1,0 +1,131 @@
+#include "cuda/lane.h"
+
+#include "cuda/watcher.h"
+#include "runtime/queue.h"
+#include "support/error.h"
+
+namespace runnel::cuda {
+
+Lane::~Lane() {
+  if (stream_) card.gpu.tidy_up([&] { driver.cuStreamDestroy(stream_); });
+  if (progress_) card.gpu.give_back(*progress_);
+}
+
+Lane::Entry Lane::begin_entry(Event &event, Aftermath aftermath) {
+  if (!stream_) stream_ = card.gpu.create_stream();
+  Entry entry{&event, std::move(aftermath)};
+  if (entry.aftermath.meter) entry.issued = host_time();
+  if (!event.profiled()) return entry;
+  entry.epoch = card.clock.epoch();
+  entry.start = card.gpu.record(stream_, true);
+  return entry;
+}
+
+Stream::Progress Lane::end_entry(Entry entry) {
+  constexpr size_t longest_run = 256;
+  Event &event = *entry.event;
+  const Ref<Event> kept = event; // Once it is listed, another thread may end it.
+  const bool holds_up_queue = entry.aftermath.holds_up_queue;
+  // A queue's last command is usually the only one that is waited for, but a stream that is never idle must empty too.
+  if (event.has_audience() || event.profiled() || !event.queue()->in_order() || entry.aftermath.step ||
+      ++unfenced_ == longest_run) {
+    entry.end = card.gpu.record(stream_, event.profiled());
+    unfenced_ = 0;
+  }
+  if (const std::lock_guard lock(entries_mutex_); true) {
+    if (!entry.aftermath.writes.empty()) pending_writes_.push_back(entry.aftermath.writes);
+    entries_.push_back(std::move(entry));
+    ++count_;
+  }
+  if (holds_up_queue || event.is_awaited()) hurry();
+  Watcher::get().note_work();
+  return holds_up_queue ? Stream::Progress::Pending : Stream::Progress::Ordered;
+}
+
+Gpu::ProgressWord *Lane::announce(const char *lasting_name) {
+  if (!progress_) progress_ = &card.gpu.take_progress_word();
+  const char *previous = std::exchange(last_kernel_, lasting_name);
+  if (!previous) progress_->store(lasting_name, std::memory_order_relaxed);
+  return previous && previous != lasting_name ? progress_ : nullptr;
+}
+
+bool Lane::will_write(std::span<const std::byte> host) {
+  const std::lock_guard lock(entries_mutex_);
+  return std::ranges::any_of(pending_writes_, [&](std::span<const std::byte> bytes) {
+    return bytes.data() < host.data() + host.size() && host.data() < bytes.data() + bytes.size();
+  });
+}
+
+void Lane::hurry() {
+  if (is_empty()) return;
+  urgent_ = true;
+  Watcher::get().hurry();
+}
+
+/// After a fault, all of them.
+size_t Lane::count_finished() {
+  std::unique_lock lock(entries_mutex_);
+  const auto fenced = std::ranges::find_if(entries_, [](const Entry &entry) { return entry.end != nullptr; });
+  const Gpu::Fence *fence = fenced == entries_.end() ? nullptr : &fenced->end;
+  const size_t count = fenced - entries_.begin() + (fence != nullptr);
+  lock.unlock();
+  try {
+    const Gpu::Current current(card.gpu);
+    return count && (fence ? card.gpu.has_passed(*fence) : card.gpu.is_idle(stream_)) ? count : 0;
+  } catch (const Error &) {
+    return card.gpu.is_lost() ? count : 0;
+  }
+}
+
+void Lane::take_times(const Entry &entry) {
+  const Gpu::Current current(card.gpu);
+  const cl_ulong measured = entry.epoch->host_time + card.clock.nanoseconds_between(entry.epoch->fence, entry.start);
+  // The two clocks agree only to microseconds, which must not upset the order of things.
+  const cl_ulong now = host_time(),
+                 start = std::min(std::max({measured, entry.event->time_of(CL_SUBMITTED), last_end_}), now);
+  last_end_ = std::min(start + card.clock.nanoseconds_between(entry.start, entry.end), now);
+  entry.event->set_times(start, last_end_);
+}
+
+void Lane::conclude(Entry &entry) noexcept {
+  try {
+    card.gpu.require_working();
+    if (entry.aftermath.meter) {
+      const cl_ulong start = std::max(entry.issued, last_metered_);
+      *entry.aftermath.meter += (last_metered_ = host_time()) - start;
+    }
+    if (entry.start) take_times(entry);
+    if (entry.aftermath.step) std::exchange(entry.aftermath.step, {})();
+  } catch (...) {
+    return entry.event->fail(std::current_exception());
+  }
+  entry.event->finish();
+}
+
+bool Lane::poll() noexcept {
+  if (is_empty() || polling_.exchange(true, std::memory_order_acquire)) return false;
+  bool ended_any = false;
+  for (size_t count = 0; !is_empty() && (count = count_finished()) != 0; ended_any = true) {
+    for (std::unique_lock lock(entries_mutex_); count > 0; --count) {
+      // It stays listed meanwhile, so that an empty lane has no command that is still to end.
+      Entry &entry = entries_.front();
+      lock.unlock();
+      conclude(entry);
+      lock.lock();
+      if (!entry.aftermath.writes.empty()) pending_writes_.erase(pending_writes_.begin());
+      entries_.pop_front();
+      if (--count_ == 0) urgent_ = false;
+    }
+  }
+  if (ended_any) come_to_rest();
+  polling_.store(false, std::memory_order_release);
+  return ended_any;
+}
+
+void Lane::come_to_rest() {
+  const std::unique_lock lock(issuing_, std::try_to_lock);
+  if (lock && is_empty() && !card.gpu.is_lost() && std::exchange(last_kernel_, nullptr))
+    progress_->store(nullptr, std::memory_order_relaxed);
+}
+
+} // namespace runnel::cuda

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "cuda/clock.h"
+#include "cuda/gpu_memory.h"
+#include "runtime/event.h"
+
+#include <deque>
+
+namespace runnel::cuda {
+
+/// All that a device's streams share.
+struct Card {
+  Card(int handle, size_t total_bytes) : gpu(handle), memory(gpu, total_bytes), clock(gpu) {}
+
+  Gpu gpu;
+  GpuMemory memory;
+  Clock clock;
+};
+
+/// What is left to do once a command's work on the GPU has ended.
+struct Aftermath {
+  std::function<void()> step;
+  /// The bytes of the host's that the step writes.
+  std::span<const std::byte> writes;
+  /// Gets a rough measure of the command's nanoseconds added to it.
+  std::atomic<uint64_t> *meter = nullptr;
+  /// Whether later commands are held back until then.
+  bool holds_up_queue = false;
+};
+
+/// A CUDA stream, with the commands that are under way in it.
+///
+/// Recording an event costs almost as much as a launch, so a command gets one only if its end can be observed by
+/// itself. The others are known to have ended when a later one has, or when the stream is idle.
+class Lane {
+public:
+  explicit Lane(Card &owner) : card(owner) {}
+  ~Lane();
+
+  /// `issue(stream)` makes the CUDA calls. The lane then ends the event in due course.
+  template <class Issue> Stream::Progress push(Event &event, const Issue &issue, Aftermath aftermath = {}) {
+    const Gpu::Current current(card.gpu);
+    const std::lock_guard lock(issuing_);
+    Entry entry = begin_entry(event, std::move(aftermath));
+    issue(stream_);
+    return end_entry(std::move(entry));
+  }
+  /// For `issue` to call before a launch. Returns the word that the kernel must set to its name, if any.
+  Gpu::ProgressWord *announce(const char *lasting_name);
+
+  bool is_empty() const { return count_ == 0; }
+  bool will_write(std::span<const std::byte> host);
+  /// Ends the commands that the GPU has finished, and says whether there were any.
+  bool poll() noexcept;
+  void hurry();
+  bool is_urgent() const { return urgent_; }
+
+  Card &card;
+
+private:
+  struct Entry {
+    Event *event;
+    Aftermath aftermath;
+    cl_ulong issued = 0;
+    std::shared_ptr<const Clock::Epoch> epoch;
+    Gpu::Fence start;
+    Gpu::Fence end;
+  };
+
+  Entry begin_entry(Event &event, Aftermath aftermath);
+  Stream::Progress end_entry(Entry entry);
+  size_t count_finished();
+  void conclude(Entry &entry) noexcept;
+  void take_times(const Entry &entry);
+  void come_to_rest();
+
+  std::mutex issuing_;
+  StreamHandle stream_ = nullptr;
+  Gpu::ProgressWord *progress_ = nullptr;
+  const char *last_kernel_ = nullptr;
+  size_t unfenced_ = 0;
+
+  std::mutex entries_mutex_;
+  std::deque<Entry> entries_;
+  std::vector<std::span<const std::byte>> pending_writes_;
+  std::atomic<size_t> count_{0};
+  std::atomic<bool> urgent_{false};
+
+  std::atomic<bool> polling_{false}; ///< Whoever sets it alone removes entries, and owns the members below.
+  cl_ulong last_end_ = 0;
+  cl_ulong last_metered_ = 0;
+};
+
+} // namespace runnel::cuda

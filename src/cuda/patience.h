@@ -1,0 +1,32 @@
+#pragma once
+
+#include <immintrin.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace runnel::cuda {
+
+/// How to wait for a GPU without spinning a core for long, yet adding no more than about 1% to the wait.
+class Patience {
+public:
+  static constexpr std::chrono::microseconds shortest_nap{20}, longest_nap{1000};
+
+  bool may_spin() const { return waited() < std::chrono::milliseconds(5); }
+  std::chrono::microseconds nap() const { return std::clamp(waited() / 128, shortest_nap, longest_nap); }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  std::chrono::microseconds waited() const {
+    return std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start_);
+  }
+
+  Clock::time_point start_ = Clock::now();
+};
+
+/// Lets other threads at the driver's locks.
+inline void pause_briefly() {
+  for (int i = 0; i < 4; ++i) _mm_pause();
+}
+
+} // namespace runnel::cuda

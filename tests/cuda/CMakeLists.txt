@@ -1,0 +1,18 @@
+add_compile_options(-O0) # These files take several times longer to optimise than to run.
+
+add_library(mock_cuda SHARED mock_driver.cpp)
+set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(mock_cuda PRIVATE ${PROJECT_BINARY_DIR}/rooms/cuda ${PROJECT_BINARY_DIR}/rooms/gpu)
+target_link_libraries(mock_cuda PRIVATE Threads::Threads)
+
+find_program(PTXAS ptxas PATHS /usr/local/cuda/bin)
+if(PTXAS)
+  target_compile_definitions(mock_cuda PRIVATE PTXAS="${PTXAS}")
+endif()
+
+add_library(any_gpu_tests OBJECT migration_test.cpp order_test.cpp)
+target_link_libraries(any_gpu_tests PRIVATE test_main)
+
+# Linking the mock makes it the libcuda.so.1 that the driver finds.
+runnel_test(mock_gpu_tests SOURCES mock_test.cpp ptx_test.cpp LIBRARIES any_gpu_tests mock_cuda PREFIX mock.)
+runnel_test(gpu_tests SOURCES card_test.cpp LIBRARIES any_gpu_tests PREFIX gpu.)

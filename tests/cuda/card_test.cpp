@@ -1,0 +1,126 @@
+// What needs a real card: generated code, compared with the CPU device where both can run it.
+#include "kernels.h"
+
+#include <CL/cl_ext.h>
+
+#include <numeric>
+
+namespace runnel::test {
+namespace {
+
+using Card = OnGpu;
+
+std::vector<cl_uint> ramp(size_t count) {
+  std::vector<cl_uint> values(count);
+  for (cl_uint state = 1; cl_uint &value : values) value = (state = state * 1664525 + 1013904223) >> 8;
+  return values;
+}
+
+/// Launches often enough for the code to be specialised, and returns `out`.
+std::vector<cl_uint> result_on(const Session &on, const std::string &body, const Range &range, bool in_place) {
+  const size_t items = std::reduce(range.global.begin(), range.global.end(), size_t{1}, std::multiplies<>());
+  const Memory out = on.buffer(ramp(items)), in = on.buffer(ramp(items + 7));
+  const Kernel kernel = on.kernel("kernel void run(global uint *out, global const uint *in, int width, int n) {"
+                                  "size_t i = get_global_linear_id(); int x = get_global_id(0), y = get_global_id(1);" +
+                                      body + "}",
+                                  "run", "-cl-std=CL3.0");
+  for (int launch = 0; launch < 4; ++launch)
+    on.run(kernel, range, out, in_place ? out : in, static_cast<int>(range.global[0]), static_cast<int>(items - 77));
+  return on.read<cl_uint>(out);
+}
+
+TEST_F(Card, InterleavedWorkItemsGiveTheCpusResults) {
+  const char *const bodies[] = {
+      "if (i < n) out[i] = out[i] * 3 + in[i];",
+      "if (x * 7 < y + width) out[i] += in[i]; else out[i] ^= x;",
+      "if (__builtin_expect(in[i] % 64 == 0, 0)) out[i] = out[i] / (in[i] | 1); else out[i] += y;",
+      "uint sum = 0; for (int k = 0; k < width % 9; k++) if (x + k < width) sum += k * in[i]; out[i] += sum;",
+      "out[i] += 1; if (x > 3) out[i] *= in[i];",
+  };
+  const Range ranges[] = {
+      {{1'000'003}}, {{1031, 1013}}, {{1024, 1022}, {16, 2}}, {{101, 103, 107}}, {{1031, 1013}, {}, {5, 9}}};
+  const Session gpu = session(), cpu(0, cpu_device());
+  for (const char *body : bodies)
+    for (const Range &range : ranges) {
+      const bool in_place = &range == &ranges[1] && body == bodies[0];
+      EXPECT_TRUE(result_on(gpu, body, range, in_place) == result_on(cpu, body, range, in_place))
+          << body << " over " << range.global[0];
+    }
+}
+
+TEST_F(Card, InlinePtxRunsAndItsErrorsReachTheBuildLog) {
+  const Session on = session();
+  const Memory out = on.zeros<float>(32);
+  on.run(on.kernel(R"(kernel void run(global float *out) {
+    uint lane; float other;
+    asm("mov.u32 %0, %laneid;" : "=r"(lane));
+    asm volatile("{ .reg .f32 t; shfl.sync.bfly.b32 t, %1, %2, 31, -1; add.f32 %0, t, t; }" : "=f"(other) : "f"((float)lane), "n"(1));
+    asm volatile("st.global.f32 [%0], %1;" :: "l"(out + lane), "f"(other) : "memory");
+  })",
+                   "run"),
+         {{32}, {32}}, out);
+  for (int lane = 0; const float value : on.read<float>(out)) EXPECT_EQ(value, 2 * (lane++ ^ 1));
+  const Program wrong = on.program("kernel void run() { asm(\"frobnicate;\"); }");
+  EXPECT_EQ(clBuildProgram(wrong, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_NE(on.build_log(wrong).find("frobnicate"), std::string::npos) << on.build_log(wrong);
+  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, on.device, CL_DEVICE_WARP_SIZE_NV), 32U);
+}
+
+TEST_F(Card, AllTheReportedLocalMemoryCanBeUsed) {
+  const Session on = session();
+  const cl_uint own = 50'000 / 4,
+                given = info<cl_ulong>(clGetDeviceInfo, on.device, CL_DEVICE_LOCAL_MEM_SIZE) / 4 - own - 1;
+  const Memory out = on.zeros<cl_uint>(1);
+  on.run(on.kernel(R"(kernel void run(global uint *out, local uint *one, local uint *given, uint count) {
+    local uint own[50000 / 4];
+    uint l = get_local_id(0), sum = 0;
+    for (uint i = l; i < count; i += 1024) given[i] = 1;
+    for (uint i = l; i < 50000 / 4; i += 1024) own[i] = 2;
+    if (l == 0) *one = 3;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = 1023 - l; i < count; i += 1024) sum += given[i];
+    for (uint i = 1023 - l; i < 50000 / 4; i += 1024) sum += own[i];
+    *out = work_group_reduce_add(sum) + *one;
+  })",
+                   "run", "-cl-std=CL3.0"),
+         {{1024}, {1024}}, out, Local{4}, Local{size_t{4} * given}, given);
+  EXPECT_EQ(on.read<cl_uint>(out)[0], given + 2 * own + 3);
+}
+
+TEST_F(Card, KernelsShareVariablesThatPointAtEachOther) {
+  const Session on = session();
+  const Program program = on.build(R"(
+    typedef struct link { constant struct link *next; int value; } link;
+    extern constant link ring[2];
+    constant link ring[2] = {{&ring[1], 5}, {&ring[0], 7}};
+    global int counts[3] = {1, 2, 3};
+    global int *global last = &counts[2];
+    constant link *global cursor = ring;
+    kernel void advance() { cursor = cursor->next; *last += cursor->value; }
+    kernel void look(global int *out) { *out = counts[2] * 10 + (cursor == &ring[1]); })",
+                                   "-cl-std=CL3.0");
+  const Memory out = on.zeros<cl_int>(1);
+  for (int i = 0; i < 3; ++i) on.run(Kernel(create(clCreateKernel, program, "advance")), {{1}});
+  on.run(Kernel(create(clCreateKernel, program, "look")), {{1}}, out);
+  EXPECT_EQ(on.read<cl_int>(out)[0], 221);
+}
+
+TEST_F(Card, PrintfKeepsWholeCallsWhenItsBufferOverflows) {
+  const Session on = session();
+  const Kernel kernel = on.kernel(R"(kernel void run(global int *failures) {
+    if (printf("%*d %s%% %v2hlf\n", 3, 7, get_global_id(0) < 1 << 30 ? "yes" : "no", (float2)(1, 2))) atomic_inc(failures);
+  })",
+                                  "run");
+  const Memory failures = on.zeros<cl_int>(1);
+  testing::internal::CaptureStdout();
+  on.run(kernel, {{200'000}}, failures);
+  const std::string printed = testing::internal::GetCapturedStdout();
+  const int lost = on.read<cl_int>(failures)[0];
+  std::string expected;
+  for (int line = lost; line < 200'000; ++line) expected += "  7 yes% 1.000000,2.000000\n";
+  EXPECT_TRUE(lost > 0 && lost < 100'000) << lost;
+  EXPECT_TRUE(printed == expected) << printed.substr(0, 100);
+}
+
+} // namespace
+} // namespace runnel::test

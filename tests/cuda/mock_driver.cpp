@@ -1,0 +1,331 @@
+// Stands in for libcuda.so.1. Streams are threads, device addresses cannot be read by the host, and misuse of the API
+// ends the process. PTX is assembled where ptxas is installed, but never run: the kernels of kernels.h have twins here.
+#include "mock_driver.h"
+
+#include "cuda/driver.h"
+#include "gpu/launch_abi.h"
+
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+using namespace runnel::cuda;
+using Clock = std::chrono::steady_clock;
+
+namespace {
+
+int setting(const char *name, int usual) { return getenv(name) ? std::stoi(getenv(name)) : usual; }
+
+void insist(bool holds, const char *rule) {
+  if (holds) return;
+  fprintf(stderr, "mock libcuda: %s\n", rule);
+  abort();
+}
+
+constexpr uintptr_t device_bit = uintptr_t{1} << 62;
+constexpr size_t memory_bytes = 256 << 20;
+
+struct Block {
+  size_t size;
+  OpaqueContext *owner; ///< Null for pinned host memory.
+};
+
+std::mutex mutex;
+auto &blocks = *new std::map<const std::byte *, Block>;
+thread_local OpaqueContext *contexts[16];
+thread_local size_t depth = 0;
+
+} // namespace
+
+struct runnel::cuda::OpaqueContext {
+  std::atomic<Result> fault{CUDA_SUCCESS};
+  size_t used = 0;
+};
+
+struct runnel::cuda::OpaqueStream {
+  void post(std::function<void()> job) {
+    const std::lock_guard lock(guard);
+    jobs.push_back(std::move(job));
+    posted.notify_one();
+  }
+  void serve() {
+    for (std::unique_lock lock(guard);; jobs.pop_front()) {
+      posted.wait(lock, [&] { return !jobs.empty(); });
+      const std::function<void()> &job = jobs.front();
+      if (!job) return;
+      lock.unlock();
+      if (context->fault == CUDA_SUCCESS) job();
+      lock.lock();
+    }
+  }
+
+  OpaqueContext *context;
+  std::mutex guard;
+  std::condition_variable posted;
+  std::deque<std::function<void()>> jobs;
+  std::thread thread{[this] { serve(); }};
+};
+
+struct runnel::cuda::OpaqueEvent {
+  bool timed;
+  std::atomic<int> pending{0};
+  Clock::time_point time;
+};
+
+struct runnel::cuda::OpaqueModule {
+  std::string ptx;
+  std::string kernel;
+  unsigned max_threads = 0;
+  int max_dynamic_bytes = 48 << 10;
+};
+
+namespace {
+
+OpaqueContext cards[4];
+
+OpaqueContext &current() {
+  insist(depth > 0, "no context is current");
+  return *contexts[depth - 1];
+}
+
+/// Where the host finds bytes that the current device must be able to reach.
+std::byte *reach(const std::byte *address, size_t size) {
+  const std::lock_guard lock(mutex);
+  const auto after = blocks.upper_bound(address);
+  insist(after != blocks.begin(), "an address is neither on the device nor pinned");
+  const auto &[start, block] = *std::prev(after);
+  insist(address + size <= start + block.size, "a range is not within one block that is on the device or pinned");
+  insist(!block.owner || block.owner == &current(), "an address is another device's");
+  return reinterpret_cast<std::byte *>(reinterpret_cast<uintptr_t>(address) & ~device_bit);
+}
+
+Result post(StreamHandle stream, std::function<void()> job) {
+  insist(stream && stream->context == &current(), "a stream is not the current context's");
+  stream->post(std::move(job));
+  return current().fault;
+}
+
+void add_block(const std::byte *start, size_t size, OpaqueContext *owner) {
+  const std::lock_guard lock(mutex);
+  const auto after = blocks.lower_bound(start + size);
+  insist(after == blocks.begin() || std::prev(after)->first + std::prev(after)->second.size <= start,
+         "pages are pinned twice");
+  blocks[start] = {size, owner};
+}
+
+size_t remove_block(const std::byte *start) {
+  const std::lock_guard lock(mutex);
+  insist(blocks.contains(start), "no block starts there");
+  return blocks.extract(start).mapped().size;
+}
+
+template <class T> T parameter(void **parameters, size_t index) { return *static_cast<T *>(parameters[index]); }
+
+/// The twin of a kernel, for one grid.
+std::function<void()> twin_of(const std::string &name, const unsigned (&grid)[3], const unsigned (&block)[3],
+                              void **parameters) {
+  const auto record = parameter<runnel::gpu::LaunchRecord>(parameters, 0);
+  if (name == "go_astray") return [&context = current()] { context.fault = CUDA_ERROR_ILLEGAL_ADDRESS; };
+  if (name == "linger")
+    return [time = std::chrono::milliseconds(parameter<int>(parameters, 1))] { std::this_thread::sleep_for(time); };
+  if (name != "mix_in") return [] {};
+  const size_t width = record.global_size[0], height = record.global_size[1];
+  auto *values = reinterpret_cast<uint32_t *>(reach(parameter<std::byte *>(parameters, 1), width * height * 4));
+  const auto ids = [&](size_t d) {
+    const size_t first = record.first_group[d] * record.enqueued_size[d];
+    return std::pair(first, first + size_t{grid[d]} * block[d]);
+  };
+  return [=, columns = ids(0), rows = ids(1), term = parameter<uint32_t>(parameters, 2)] {
+    insist(columns.second <= width && rows.second <= height, "a grid passes its range");
+    for (size_t y = rows.first; y < rows.second; ++y)
+      for (size_t x = columns.first; x < columns.second; ++x) values[y * width + x] = values[y * width + x] * 3 + term;
+  };
+}
+
+bool assembles([[maybe_unused]] const std::string &ptx) {
+#ifdef PTXAS
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed.
+  FILE *assembler =
+      popen("f=$(mktemp); cat >\"$f\"; '" PTXAS "' -O1 -arch sm_90 -o /dev/null \"$f\"; s=$?; rm \"$f\"; exit $s", "w");
+  fputs(ptx.c_str(), assembler);
+  return pclose(assembler) == 0;
+#else
+  return true;
+#endif
+}
+
+} // namespace
+
+#pragma GCC visibility push(default)
+MockCounts mock_counts;
+
+extern "C" {
+
+Result cuDriverGetVersion(int *version) { return *version = setting("MOCK_CUDA_VERSION", 13000), CUDA_SUCCESS; }
+Result cuInit(unsigned) { return ++mock_counts.starts, CUDA_SUCCESS; }
+Result cuGetErrorString(Result, const char **text) { return *text = "the mock's error", CUDA_SUCCESS; }
+Result cuDeviceGetCount(int *count) { return *count = setting("MOCK_CUDA_DEVICES", 2), CUDA_SUCCESS; }
+Result cuDeviceGet(int *device, int ordinal) { return *device = ordinal, CUDA_SUCCESS; }
+Result cuDeviceGetName(char *name, int size, int device) {
+  return snprintf(name, size, "Mock GPU %d", device), CUDA_SUCCESS;
+}
+Result cuDeviceGetUuid_v2(void *uuid, int device) { return std::memset(uuid, device + 1, 16), CUDA_SUCCESS; }
+Result cuDeviceTotalMem_v2(size_t *bytes, int) { return *bytes = memory_bytes, CUDA_SUCCESS; }
+
+Result cuDeviceGetAttribute(int *value, Attribute which, int) {
+  *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR            ? setting("MOCK_CUDA_CAPABILITY", 9)
+           : which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR          ? 0
+           : which == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN ? 227 << 10
+           : which == CU_DEVICE_ATTRIBUTE_MAX_PITCH                         ? 1 << 20
+                                                                            : 1;
+  return CUDA_SUCCESS;
+}
+
+Result cuDevicePrimaryCtxRetain(ContextHandle *context, int device) {
+  return ++mock_counts.contexts, *context = &cards[device], CUDA_SUCCESS;
+}
+Result cuCtxPushCurrent_v2(ContextHandle context) { return contexts[depth++] = context, CUDA_SUCCESS; }
+Result cuCtxPopCurrent_v2(ContextHandle *context) { return *context = contexts[--depth], CUDA_SUCCESS; }
+
+Result cuMemAlloc_v2(std::byte **address, size_t size) {
+  if (const std::lock_guard lock(mutex); current().used + size > memory_bytes)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  else
+    current().used += size;
+  void *bytes = std::aligned_alloc(256, (size + 255) / 256 * 256);
+  std::memset(bytes, 0xcd, std::min<size_t>(size, 4 << 20));
+  *address = reinterpret_cast<std::byte *>(reinterpret_cast<uintptr_t>(bytes) | device_bit);
+  return add_block(*address, size, &current()), CUDA_SUCCESS;
+}
+
+Result cuMemFree_v2(std::byte *address) {
+  std::byte *bytes = reach(address, 0);
+  const size_t size = remove_block(address);
+  std::free(bytes);
+  const std::lock_guard lock(mutex);
+  return current().used -= size, CUDA_SUCCESS;
+}
+
+Result cuMemHostRegister_v2(std::byte *address, size_t size, unsigned) {
+  return add_block(address, size, nullptr), current().fault;
+}
+Result cuMemHostUnregister(std::byte *address) { return remove_block(address), current().fault; }
+Result cuMemHostAlloc(std::byte **address, size_t size, unsigned flags) {
+  return cuMemHostRegister_v2(*address = new std::byte[size], size, flags);
+}
+
+Result cuMemcpyAsync(std::byte *to, const std::byte *from, size_t size, StreamHandle stream) {
+  const auto on_device = [](const std::byte *address) {
+    return (reinterpret_cast<uintptr_t>(address) & device_bit) != 0;
+  };
+  if (on_device(to) != on_device(from)) (on_device(to) ? mock_counts.bytes_up : mock_counts.bytes_down) += size;
+  return post(stream, [to = reach(to, size), from = reach(from, size), size] { std::memcpy(to, from, size); });
+}
+
+Result cuMemcpy3DAsync_v2(const BoxCopy *copy, StreamHandle stream) {
+  const auto [width, rows, slices] = copy->region;
+  for (const BoxCopy::Side &side : {copy->from, copy->to})
+    insist(side.row_pitch >= width && side.row_pitch <= 1 << 20 && side.rows_in_slice >= rows,
+           "a box's pitches are wrong");
+  for (size_t row = 0; row < rows * slices; ++row) {
+    const auto in = [&](const BoxCopy::Side &side) {
+      return side.address + (row / rows * side.rows_in_slice + row % rows) * side.row_pitch;
+    };
+    cuMemcpyAsync(in(copy->to), in(copy->from), width, stream);
+  }
+  return current().fault;
+}
+
+Result cuMemsetD8Async(std::byte *to, uint8_t value, size_t count, StreamHandle stream) {
+  return post(stream, [=, to = reach(to, count)] { std::memset(to, value, count); });
+}
+
+Result cuMemsetD32Async(std::byte *to, uint32_t value, size_t count, StreamHandle stream) {
+  insist(reinterpret_cast<uintptr_t>(to) % 4 == 0, "words are misaligned");
+  return post(stream, [=, to = reinterpret_cast<uint32_t *>(reach(to, 4 * count))] { std::fill_n(to, count, value); });
+}
+
+Result cuStreamCreate(StreamHandle *stream, unsigned) {
+  return *stream = new OpaqueStream{&current()}, current().fault;
+}
+
+Result cuStreamDestroy_v2(StreamHandle stream) {
+  post(stream, {});
+  stream->thread.join();
+  delete stream;
+  return CUDA_SUCCESS;
+}
+
+Result cuStreamQuery(StreamHandle stream) {
+  std::this_thread::yield();
+  const std::lock_guard lock(stream->guard);
+  return current().fault != CUDA_SUCCESS ? current().fault.load()
+         : stream->jobs.empty()          ? CUDA_SUCCESS
+                                         : CUDA_ERROR_NOT_READY;
+}
+
+Result cuEventCreate(EventHandle *event, unsigned flags) {
+  return *event = new OpaqueEvent{!(flags & CU_EVENT_DISABLE_TIMING)}, current().fault;
+}
+
+Result cuEventRecord(EventHandle event, StreamHandle stream) {
+  ++mock_counts.records, ++event->pending;
+  return post(stream, [event] { event->time = Clock::now(), --event->pending; });
+}
+
+Result cuEventQuery(EventHandle event) {
+  std::this_thread::yield();
+  return current().fault != CUDA_SUCCESS ? current().fault.load()
+         : event->pending                ? CUDA_ERROR_NOT_READY
+                                         : CUDA_SUCCESS;
+}
+
+Result cuEventElapsedTime(float *milliseconds, EventHandle start, EventHandle end) {
+  insist(start->timed && end->timed && !start->pending && !end->pending, "an event has no time");
+  return *milliseconds = std::chrono::duration<float, std::milli>(end->time - start->time).count(), CUDA_SUCCESS;
+}
+
+Result cuModuleLoadDataEx(ModuleHandle *module, const void *image, unsigned, JitOption *, void **) {
+  const std::string ptx = static_cast<const char *>(image);
+  if (!assembles(ptx)) return CUDA_ERROR_INVALID_PTX;
+  ++mock_counts.modules;
+  return *module = new OpaqueModule{ptx}, current().fault;
+}
+
+Result cuModuleUnload(ModuleHandle module) { return delete module, current().fault; }
+
+Result cuModuleGetFunction(FunctionHandle *function, ModuleHandle module, const char *name) {
+  module->kernel = name;
+  insist(module->ptx.find(".entry " + module->kernel + "(") != std::string::npos, "the module lacks the kernel");
+  module->max_threads = std::stoi(module->ptx.substr(module->ptx.find(".maxntid ") + 9, 5));
+  return *function = reinterpret_cast<FunctionHandle>(module), CUDA_SUCCESS;
+}
+
+Result cuFuncGetAttribute(int *value, FunctionAttribute, FunctionHandle) { return *value = 0, CUDA_SUCCESS; }
+Result cuFuncSetAttribute(FunctionHandle function, FunctionAttribute, int value) {
+  return reinterpret_cast<ModuleHandle>(function)->max_dynamic_bytes = value, CUDA_SUCCESS;
+}
+Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *count, FunctionHandle, int threads, size_t) {
+  return *count = 2048 / threads, CUDA_SUCCESS;
+}
+
+Result cuLaunchKernel(FunctionHandle function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                      unsigned bz, unsigned local_bytes, StreamHandle stream, void **parameters, void **) {
+  const OpaqueModule &module = *reinterpret_cast<ModuleHandle>(function);
+  insist(gx && gy && gz && gy <= 0xffff && gz <= 0xffff, "a grid is empty or too large");
+  insist(bx && by && bz && bx * by * bz <= module.max_threads && bz <= 64, "a block is empty or too large");
+  insist(local_bytes <= static_cast<unsigned>(module.max_dynamic_bytes), "a launch has too much shared memory");
+  const auto record = parameter<runnel::gpu::LaunchRecord>(parameters, 0);
+  return post(stream, [record, twin = twin_of(module.kernel, {gx, gy, gz}, {bx, by, bz}, parameters)] {
+    if (record.progress_word) *reinterpret_cast<std::atomic<uint64_t> *>(record.progress_word) = record.serial;
+    twin();
+  });
+}
+
+} // extern "C"
+#pragma GCC visibility pop

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+/// What the mock libcuda has been asked to do.
+struct MockCounts {
+  std::atomic<size_t> starts, contexts, modules, records, bytes_up, bytes_down;
+};
+extern __attribute__((visibility("default"))) MockCounts mock_counts;

@@ -1,0 +1,123 @@
+// Makes PTX of the project's kernels on the mock driver, which passes it to ptxas where that is installed.
+#include "kernels.h"
+#include "mock_driver.h"
+
+#include <filesystem>
+#include <fstream>
+#include <regex>
+#include <sstream>
+
+namespace runnel::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Ptx = OnGpu;
+
+std::string contents_of(const fs::path &file) { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
+
+/// The mock runs nothing, so any value of the right kind will do.
+Memory set_any_argument(const Session &on, cl_kernel kernel, cl_uint index) {
+  const std::string type = info_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  const auto space = info<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 4, 4};
+  Memory memory =
+      type == "image2d_t" ? Memory(create(clCreateImage, on.context, 0, &format, &shape, nullptr)) : on.zeros<char>(16);
+  const std::vector<char> zeros(4096);
+  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
+    set_argument(kernel, index, Local{64});
+  else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
+    set_argument(kernel, index, memory);
+  else
+    for (size_t size = 1; size < zeros.size() && clSetKernelArg(kernel, index, size, zeros.data()) != CL_SUCCESS;)
+      ++size;
+  return memory;
+}
+
+void launch(const Session &on, cl_kernel kernel, const Range &range) {
+  std::deque<Memory> memories;
+  for (cl_uint index = 0; index < info<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS); ++index)
+    memories.push_back(set_any_argument(on, kernel, index));
+  on.enqueue(kernel, range);
+  on.finish();
+}
+
+TEST_F(Ptx, EveryKernelFileCompiles) {
+  const Session on = session();
+  size_t files = 0;
+  for (const char *folder : {"/tests/cases", "/bench/kernels", "/examples"})
+    for (const fs::path &file : fs::directory_iterator(RUNNEL_SOURCE_DIR + std::string(folder))) {
+      if (file.extension() != ".cl") continue;
+      SCOPED_TRACE(file);
+      const Program program =
+          on.build(contents_of(file), ++files % 3 ? "-cl-kernel-arg-info" : "-cl-kernel-arg-info -g");
+      std::istringstream names(info_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES));
+      for (std::string name; std::getline(names, name, ';');) {
+        const size_t before = mock_counts.modules;
+        launch(on, Kernel(create(clCreateKernel, program, name.c_str())),
+               files % 4 ? Range{{256, 256}} : Range{{256}, {}, {1}});
+        EXPECT_EQ(mock_counts.modules, before + 1);
+      }
+    }
+  EXPECT_GT(files, 30U);
+}
+
+struct Expectation {
+  const char *body;
+  const char *pattern;
+  ptrdiff_t count;
+  const char *options = "";
+};
+
+TEST_F(Ptx, HasTheInstructionsThatItShould) {
+  const Expectation expectations[] = {
+      {"out[i] = in[i] * 2;", R"(ld\.global\.nc)", 5}, // Four work-items in lock step, and one alone.
+      {"out[i] = sub_group_reduce_add(in[i]);", R"(shfl\.sync)", 6},
+      {"for (int k = 0; k < in[i]; k++) out[i] += k;", R"(ld\.global\.nc)", 1}, // Work-items part ways in this loop.
+      {"out[i] = in[i] / in[0] + sqrt(in[1]);", R"(approx|div\.full)", 0},
+      {"out[get_local_id(0)] = native_exp(in[i]);", R"(ex2\.approx)", 1},
+      {"float square = in[i] * in[i]; out[get_local_id(0)] = square + 1;", R"(fma|mul\.f32)", 0},
+      {"out[get_local_id(0)] = in[i] + 1;", R"(add\.rn\.ftz)", 1, "-cl-denorms-are-zero"},
+      {"out[i] = work_group_reduce_add(in[i]);", R"(\.shared .*\[272\])", 1},
+      {"atomic_fetch_add((global atomic_int *)out, 1);", R"(fence\.sc\.gpu)", 1},
+      {"out[i] = to_local((float *)in + 1) != 0; printf(\"%s\", \"text\");", R"(\.func)", 1},
+      {R"(asm("{ cvt.rn.f32.u64 %0, %1; mov.u32 %0, %laneid; }" : "=f"(out[i]) : "l"(i));)",
+       R"(u64 %r\d+, %rd\d+; mov.u32 %r\d+, %laneid;)", 1},
+      {"\n\nout[get_local_id(0)] = 1;", R"(\.loc\s+1 4 22)", 1, "-g"},
+      {"out[i] = 1;", R"(\.loc\s|debug)", 0},
+  };
+  const Session on = session();
+  const fs::path folder = fs::path(getenv("XDG_CACHE_HOME")) / "temps";
+  for (const auto &[body, pattern, count, options] : expectations) {
+    fs::remove_all(folder);
+    const std::string source =
+        std::string("kernel void run(global float *out, global const float *in) {\nsize_t i = get_global_id(0);") +
+        body + "}";
+    launch(on,
+           on.kernel(source, "run", "-cl-std=CL3.0 -cl-kernel-arg-info -save-temps=" + folder.string() + " " + options),
+           {{1 << 16}});
+    std::string ptx;
+    for (const fs::path &file : fs::directory_iterator(folder))
+      if (file.extension() == ".ptx") ptx = contents_of(file);
+    const std::regex expression(pattern);
+    EXPECT_EQ(std::distance(std::sregex_iterator(ptx.begin(), ptx.end(), expression), {}), count) << body << "\n"
+                                                                                                  << ptx;
+  }
+}
+
+TEST_F(Ptx, TheCpuRefusesAGpusBinaryWithInlineAssembly) {
+  const Program program = session().build(common_kernels, "-cl-std=CL3.0");
+  const auto size = info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  std::vector<unsigned char> binary(size);
+  const unsigned char *bytes = binary.data();
+  CHECK_CL(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void *>(&bytes), nullptr));
+  for (cl_device_id device : {gpus().front(), cpu_device()}) {
+    const Session on(0, device);
+    const Program loaded(create(clCreateProgramWithBinary, on.context, 1, &device, &size, &bytes, nullptr));
+    EXPECT_EQ(clBuildProgram(loaded, 0, nullptr, "", nullptr, nullptr),
+              device == cpu_device() ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS);
+  }
+}
+
+} // namespace
+} // namespace runnel::test
