@@ -6,6 +6,7 @@
 #include "simd/analysis/waiting.h"
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/private_arrays.h"
+#include "simd/transform/retry_loops.h"
 #include "simd/transform/scalarise.h"
 #include "simd/transform/strided_loops.h"
 
@@ -41,7 +42,7 @@ struct VectorUse {
 
   bool may_scalarise() const { return scalarised_size <= 150'000; }
   bool may_pack(const Options &options) const {
-    const bool is_worthwhile = usual_bytes >= 8 && on_vectors * (options.thorough ? 10 : 5) >= instructions;
+    const bool is_worthwhile = usual_bytes >= 4 && on_vectors * (options.thorough ? 10 : 5) >= instructions;
     return (is_worthwhile || (on_vectors && options.layout_seed)) && instructions <= (options.thorough ? 20'000 : 5000);
   }
   /// As in `c.x += a.x * b; c.y += a.y * b; ...`
@@ -143,6 +144,7 @@ bool must_be_vector(const Options &options) { return options.sub_group_size > 1 
 Form choose_form(Function &item, const Options &options, PassRunner &passes) {
   make_canonical(item, passes);
   const bool is_one_item = options.local_size == std::array<uint64_t, 3>{1, 1, 1};
+  if (options.forced_width != 1 && !is_one_item && outline_retry_loops(item)) make_canonical(item, passes);
   // In lock step, the lane that holds a lock would never release it.
   const bool may_wait = !waiting_loops(item, true).empty();
   using enum Decisions::Reason;

@@ -13,7 +13,8 @@ struct Target {
   unsigned vector_bytes = 32;
   unsigned vector_registers = 16;
   bool mask_registers = false; ///< Masks are free on every operation, whatever the element's size.
-  bool fast_gather = false;
+  bool fast_gather = false;    ///< The instruction is no slower than a load for each lane.
+  bool slowed_gather = false;  ///< Nor is it much faster.
 };
 
 /// The cost model's choice, or a departure from it: scalar for vector or the reverse, or another size of tile.

@@ -10,6 +10,7 @@
 #include "cpu/codegen/host_target.h"
 #include "cpu/codegen/memory_classes.h"
 #include "cpu/codegen/pipelines.h"
+#include "cpu/codegen/prefetch.h"
 #include "cpu/codegen/retarget.h"
 #include "cpu/codegen/waiting_loops.h"
 #include "cpu/codegen/x86_lowering.h"
@@ -125,6 +126,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   simd::sink_surplus_broadcasts(entry, options.target.vector_registers);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   if (is_scalar && options.forced_width != 1) passes.run(entry, pipelines::scalar_extras);
+  if (facts.hot) prefetch_columns(entry);
   if (options.target.mask_registers) avoid_masked_access_faults(entry);
   if (!is_scalar && !options.target.mask_registers) widen_masks_between_blocks(entry);
   drop_unused(module);

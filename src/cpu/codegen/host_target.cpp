@@ -1,6 +1,7 @@
 #include "cpu/codegen/host_target.h"
 
 #include "cpu/codegen/codegen.h"
+#include "cpu/codegen/gather_speed.h"
 #include "cpu/debug/crash_watch.h"
 #include "support/error.h"
 #include "support/log.h"
@@ -74,7 +75,9 @@ HostTarget detect() {
   const std::string_view named = settings::cpu.text();
   if (!named.empty() && narrow_to(named, features)) return describe(named, features);
   if (!named.empty()) warn("ignoring {}={}, which is not a CPU that this one covers", settings::cpu.name, named);
-  return describe(sys::getHostCPUName(), features);
+  HostTarget target = describe(sys::getHostCPUName(), features);
+  target.simd.slowed_gather = target.simd.fast_gather && gathers_are_slowed();
+  return target;
 }
 
 } // namespace
@@ -113,9 +116,9 @@ std::unique_ptr<TargetMachine> HostTarget::create_machine(bool optimise) const {
 
 std::string_view target_identity() {
   const HostTarget &target = HostTarget::get();
-  static const std::string &identity =
-      *new std::string(fmt::format("{} {} width {} seed {}{}", target.cpu, target.features, target.forced_width,
-                                   settings::layout_seed.text(), reports_crashes() ? " watched" : ""));
+  static const std::string &identity = *new std::string(
+      fmt::format("{} {} slowed {} width {} seed {}{}", target.cpu, target.features, target.simd.slowed_gather,
+                  target.forced_width, settings::layout_seed.text(), reports_crashes() ? " watched" : ""));
   return identity;
 }
 

@@ -100,13 +100,13 @@ public:
     double total = 0;
     for (const auto &[loop, body] : bodies_) {
       const double spilled =
-          std::max(0.0, body.most_live - target_.vector_registers + 2) / std::max(body.most_live, 1.0);
+          std::max(0.0, body.most_live - target_.vector_registers * 0.8) / std::max(body.most_live, 1.0);
       const double exposed = body.longest_chain * body.instructions / (body.instructions + window);
       // The processor fetches ahead in only so many streams.
       const double unforeseen =
           std::max(1.0, static_cast<double>(body.streams.size() * layout_.width()) / most_streams);
       total += std::sqrt(unforeseen) * iterations(loop) *
-               std::max({body.busy * (1 + 0.7 * spilled) + body.spilled_phis(target_.vector_registers) + 1,
+               std::max({body.busy * (1 + 1.2 * spilled) + body.spilled_phis(target_.vector_registers) + 1,
                          body.recurrence, exposed}) /
                (is_scalar() && loop && suits_loop_vectoriser(*loop) ? target_.vector_bytes / 8 : 1);
     }
@@ -162,7 +162,7 @@ private:
       return std::max<double>(layout_.lanes, registers(getLoadStoreType(&access))) * (masked ? 1.7 : 1.3);
     const bool native = is_store ? target_.mask_registers && getLoadStoreType(&access)->getScalarSizeInBits() >= 32
                                  : target_.fast_gather;
-    if (native && layout_.lanes >= 8) return layout_.lanes * (is_store ? 1.1 : 0.65) + 2;
+    if (native && layout_.lanes >= 8) return layout_.lanes * (is_store ? 1.1 : target_.slowed_gather ? 1.8 : 0.65) + 2;
     return layout_.lanes * (masked ? 1.7 : 1.3);
   }
 

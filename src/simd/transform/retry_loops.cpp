@@ -1,0 +1,66 @@
+#include "simd/transform/retry_loops.h"
+
+#include "simd/item_function.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+const Value *without_casts(const Value *value) {
+  while (isa<BitCastInst, FreezeInst>(value)) value = cast<Instruction>(value)->getOperand(0);
+  return value;
+}
+
+bool is_result(const Value *value, const AtomicCmpXchgInst &exchange) {
+  const auto *field = dyn_cast<ExtractValueInst>(without_casts(value));
+  return field && field->getAggregateOperand() == &exchange;
+}
+
+/// Whether the loop goes round only if the exchange fails, and then expects what memory holds. Taking a lock differs.
+bool only_retries(const Loop &loop, const AtomicCmpXchgInst &exchange, const DominatorTree &dominators) {
+  const BasicBlock *exiting = loop.getExitingBlock();
+  if (!loop.isInnermost() || !exiting || !dominators.dominates(exiting, loop.getLoopLatch())) return false;
+  const Value *condition = cast<BranchInst>(exiting->getTerminator())->getCondition();
+  const Value *expected = without_casts(exchange.getCompareOperand());
+  const auto *compare = dyn_cast<CmpInst>(condition);
+  const auto compares_with_expected = [&](unsigned side) {
+    return is_result(compare->getOperand(side), exchange) && without_casts(compare->getOperand(1 - side)) == expected;
+  };
+  if (compare ? !compares_with_expected(0) && !compares_with_expected(1) : !is_result(condition, exchange))
+    return false;
+  if (const auto *phi = dyn_cast<PHINode>(expected); phi && phi->getParent() == loop.getHeader())
+    expected = without_casts(phi->getIncomingValueForBlock(loop.getLoopLatch()));
+  return is_result(expected, exchange) || (isa<LoadInst>(expected) && loop.contains(cast<LoadInst>(expected)));
+}
+
+bool has_primitive(const BasicBlock *block) {
+  return any_of(*block, [](const Instruction &call) { return primitive_of(call) != Primitive::None; });
+}
+
+} // namespace
+
+bool outline_retry_loops(Function &item) {
+  if (none_of(instructions(item), IsaPred<AtomicCmpXchgInst>)) return false;
+  const DominatorTree dominators(item);
+  const LoopInfo loops(dominators);
+  SmallVector<SmallVector<BasicBlock *>> bodies;
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    const auto retries = [&](const BasicBlock *block) {
+      return any_of(*block, [&](const Instruction &exchange) {
+        return isa<AtomicCmpXchgInst>(exchange) && only_retries(*loop, cast<AtomicCmpXchgInst>(exchange), dominators);
+      });
+    };
+    if (any_of(loop->blocks(), retries) && none_of(loop->blocks(), has_primitive)) bodies.emplace_back(loop->blocks());
+  }
+  for (const auto &body : bodies) CodeExtractor(body).extractCodeRegion(CodeExtractorAnalysisCache(item));
+  return !bodies.empty();
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace runnel::simd {
+
+/// Moves each loop that retries a compare-and-exchange into a function, which the lanes then call one by one. In lock
+/// step, all but one of the lanes that update the same place would fail each time. Returns whether there was one.
+bool outline_retry_loops(llvm::Function &item);
+
+} // namespace runnel::simd
