@@ -267,12 +267,14 @@ private:
   void track_registers(const Instruction &instruction, Body &body) {
     body.live -= released_.lookup(&instruction);
     const Instruction *last = last_use_.lookup(&instruction);
-    const bool is_vector = is_wide(&instruction) || (is_scalar() && instruction.getType()->isVectorTy());
+    const bool is_vector =
+        is_wide(&instruction) || instruction.getType()->isVectorTy() || instruction.getType()->isFloatingPointTy();
     if (!last || !is_vector || isa<GetElementPtrInst>(instruction) ||
         loops_.getLoopFor(last->getParent()) != loops_.getLoopFor(instruction.getParent()) ||
         (target_.mask_registers && instruction.getType()->isIntegerTy(1)))
       return;
-    const double held = registers(instruction.getType()) * copies(shapes_.shape(&instruction));
+    const double held = (is_wide(&instruction) || is_scalar() ? registers(instruction.getType()) : 1) *
+                        copies(shapes_.shape(&instruction));
     if (isa<PHINode>(instruction) && loops_.isLoopHeader(instruction.getParent())) body.carried += held;
     released_[last] += held;
     body.live += held;
