@@ -15,6 +15,7 @@ from pathlib import Path
 import report
 from applications import APPLICATIONS, RunError
 from drivers import Driver, find_peers, identify
+from growth import print_growth
 from measure import Result, Row, kernel_row, overhead_rows, run_round
 from workload import Workload, read_workload
 
@@ -32,6 +33,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="Runnel's build folder")
     parser.add_argument("--kernels", type=Path, default=HERE / "kernels", help="a folder of kernel files")
     parser.add_argument("--applications", action="store_true", help="time hashcat, CLBlast, clpeak and darktable")
+    parser.add_argument("--growth", action="store_true", help="measure how Runnel's builds grow with the kernel")
     parser.add_argument("--caches", type=Path, metavar="DIR", help="keep what the applications compile here")
     parser.add_argument("--only", default="", help="kernel or application names, separated by commas")
     parser.add_argument("--small", action="store_true", help="use tiny sizes, to check results only")
@@ -101,6 +103,9 @@ def main() -> int:
         runnel = identify(icd, {}, runner, scratch) if icd.exists() and runner.exists() else None
         if not runnel:
             raise SystemExit(f"There is no working build in {options.build}")
+        if options.growth:
+            print_growth(runner, runnel)
+            return 0
         drivers = [runnel, *find_peers(options.peers, runner, scratch)]
         if len(drivers) == 1:
             print("No other CPU driver was found, so there is nothing to compare with.", file=sys.stderr)

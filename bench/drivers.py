@@ -22,14 +22,18 @@ class Driver:
     libraries: Path | None = None
     """Those of the conda environment that it is in."""
 
-    def run(
-        self, command: list[str], cache: Path, text: str = "", timeout: float = 120
-    ) -> subprocess.CompletedProcess[str]:
+    def environment(self, cache: Path) -> dict[str, str]:
         cache.mkdir(parents=True, exist_ok=True)
         env = {**os.environ, "OCL_ICD_VENDORS": f"{self.vendors}/", "XDG_CACHE_HOME": str(cache), **self.settings}
         env.pop("OCL_ICD_FILENAMES", None)
         if self.libraries:  # A C++ client would load the system's, which is too old for the driver.
             env["LD_PRELOAD"] = str(self.libraries / "libstdc++.so.6")
+        return env
+
+    def run(
+        self, command: list[str], cache: Path, text: str = "", timeout: float = 120
+    ) -> subprocess.CompletedProcess[str]:
+        env = self.environment(cache)
         return subprocess.run(
             command, input=text, env=env, text=True, capture_output=True, timeout=timeout, check=False
         )

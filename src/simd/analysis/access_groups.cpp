@@ -108,12 +108,17 @@ struct Family {
   }
 
   /// Whether members may still move past this access to the same memory, as an update in place needs.
-  bool lets_pass(const Instruction &access, const AddressForm &other) {
+  bool lets_pass(const Instruction &access, const AddressForm &other, Family &home) {
     const std::optional<int64_t> element = element_of(access, other);
     if (!element) return false;
-    if (isa<StoreInst>(sample())) return !members.contains(*element);
-    overwritten.push_back(*element);
-    return true;
+    if (isa<LoadInst>(sample())) {
+      overwritten.push_back(*element);
+      return true;
+    }
+    // These stores may now happen after a family of loads that starts here.
+    if (home.members.size() == 1)
+      for (const auto &[stored, store] : members) home.overwritten.push_back(stored - *element);
+    return !members.contains(*element);
   }
 };
 
@@ -144,7 +149,7 @@ private:
   }
 
   void visit(Instruction &instruction) {
-    const Family *home = nullptr;
+    Family *home = nullptr;
     std::optional<AddressForm> form;
     if (is_plain_access(instruction) && !address_shape(instruction).is_uniform()) {
       const AccessGroup::Kind kind = kind_alone(instruction);
@@ -160,14 +165,14 @@ private:
       const Instruction &other = family.sample();
       const bool conflicts = (instruction.mayWriteToMemory() || other.mayWriteToMemory()) && !is_fixed(instruction) &&
                              !is_fixed(other) && may_overlap(instruction, other) &&
-                             !(form && family.lets_pass(instruction, *form));
+                             !(form && family.lets_pass(instruction, *form, *home));
       const bool ends = conflicts || (open_.size() > most_open && &family == &open_.front());
       if (ends) close(family);
       return ends;
     });
   }
 
-  const Family &place(Instruction &access, const AddressForm &form) {
+  Family &place(Instruction &access, const AddressForm &form) {
     for (Family &family : open_)
       if (family.adopt(access, form)) return family;
     return open_.emplace_back(Family{form, {{0, &access}}});

@@ -56,3 +56,21 @@ define void @in_place(i32 %x, i64 %pitch, ptr %p) {
   %again = load float, ptr %b
   ret void
 }
+
+; The first store waits for the second, so the load of what it wrote may not join the load between them.
+; CHECK-LABEL: @no_crossing:
+; CHECK: scattered load c.
+; CHECK: chunks store a b.
+; CHECK: scattered load a.
+define void @no_crossing(i32 %x, i64 %pitch, ptr %p) {
+  %id = zext i32 %x to i64
+  %row = mul i64 %id, %pitch
+  %a = getelementptr float, ptr %p, i64 %row
+  %b = getelementptr float, ptr %a, i64 1
+  %c = getelementptr float, ptr %a, i64 2
+  store float 1.0, ptr %a
+  %third = load float, ptr %c
+  store float %third, ptr %b
+  %first = load float, ptr %a
+  ret void
+}
