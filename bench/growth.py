@@ -7,7 +7,7 @@ from pathlib import Path
 
 from drivers import Driver
 
-USUAL_STEPS = 50
+USUAL_STEPS = 20
 LAUNCH = "global 256\ngroup 64\nout uint 256 zero\nin uint 1024 ramp 1 0\nvalue uint 3"
 STEPS = {
     "arithmetic": "x = rotate(x + y, {n}u % 31 + 1) ^ y; y = y * 2654435761u + (x >> 7) + {n};",
@@ -47,7 +47,7 @@ def cold_build(runner: Path, driver: Driver, text: str) -> tuple[float, float]:
 
 def print_growth(runner: Path, driver: Driver) -> None:
     seconds, memory = cold_build(runner, driver, source("", 0))
-    print(f"An empty kernel takes {seconds:.3f} s and {memory:.0f} MiB. Beyond that, for 1 and 10 times the size:")
+    print(f"An empty kernel takes {seconds:.3f} s and {memory:.0f} MiB. Beyond that, for 1, 10 and 25 times the size:")
     for kind, step in STEPS.items():
-        costs = [cold_build(runner, driver, source(step, USUAL_STEPS * times)) for times in (1, 10)]
+        costs = [cold_build(runner, driver, source(step, USUAL_STEPS * times)) for times in (1, 10, 25)]
         print(f"{kind:<12}" + "".join(f"{time - seconds:8.2f} s {peak - memory:5.0f} MiB" for time, peak in costs))
