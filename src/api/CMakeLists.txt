@@ -1,4 +1,4 @@
-runnel_room(api PUBLIC runtime PRIVATE cpu cuda)
+runnel_room(api PUBLIC runtime PRIVATE check cpu cuda)
 runnel_precompile(api standard)
 
 add_library(driver SHARED $<TARGET_OBJECTS:api>)

@@ -1,6 +1,7 @@
 #include "api/guard.h"
 #include "api/info.h"
 #include "api/platform.h"
+#include "check/options.h"
 
 #include <CL/cl_ext.h>
 
@@ -180,7 +181,8 @@ void answer_identity(const Device &device, cl_device_info name, const InfoReply 
   case CL_DEVICE_VENDOR_ID: return reply.value<cl_uint>(info.vendor_id);
   case CL_DEVICE_UUID_KHR: return reply.list<cl_uchar>(info.uuid);
   case CL_DRIVER_UUID_KHR: return reply.list<cl_uchar>(driver_uuid);
-  case CL_DRIVER_VERSION: return reply.text(RUNNEL_VERSION);
+  // Applications key their caches of binaries by this, and one built without the checker has no source lines.
+  case CL_DRIVER_VERSION: return reply.text(check::checks().in_kernels() ? RUNNEL_VERSION "+check" : RUNNEL_VERSION);
   case CL_DEVICE_PROFILE: return reply.text("FULL_PROFILE");
   case CL_DEVICE_VERSION: return reply.text("OpenCL 3.0 Runnel");
   case CL_DEVICE_NUMERIC_VERSION: return reply.value<cl_version>(opencl_version);

@@ -1,6 +1,7 @@
 #include "api/dispatch.h"
 
 #include "api/guard.h"
+#include "check/checker.h"
 
 #include <CL/cl_icd.h>
 
@@ -195,6 +196,7 @@ void add_absent_features(cl_icd_dispatch &table) {
 
 const void *dispatch_table() {
   static const cl_icd_dispatch filled = [] {
+    check::start();
     cl_icd_dispatch table{};
     add_core(table);
     add_images(table);

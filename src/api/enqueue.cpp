@@ -30,7 +30,9 @@ void submit(Queue &queue, cl_command_type type, Command &&command, WaitList wait
             CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event of the wait list ended with an error");
     require_no_fault(queue);
   }
-  if (event) *event = to_user(std::move(enqueued));
+  if (!event) return;
+  *event = to_user(std::move(enqueued));
+  if (observer) observer->created("a clEnqueue function", **event);
 }
 
 void *submit_map(Queue &queue, cl_command_type type, Memory &memory, const Mapping &mapping, WaitList waits,

@@ -65,9 +65,12 @@ cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void *val
     case CL_EVENT_COMMAND_QUEUE: return reply.value<cl_command_queue>(e.queue());
     case CL_EVENT_CONTEXT: return reply.value<cl_context>(&e.context());
     case CL_EVENT_COMMAND_TYPE: return reply.value<cl_command_type>(e.type());
-    case CL_EVENT_COMMAND_EXECUTION_STATUS:
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: {
       if (e.queue() && !e.ended()) e.queue()->stream().hurry();
-      return reply.value<cl_int>(e.status());
+      const cl_int status = e.status();
+      if (observer && status <= CL_COMPLETE) observer->seen(e);
+      return reply.value<cl_int>(status);
+    }
     case CL_EVENT_REFERENCE_COUNT: return reply.value<cl_uint>(e.user_references());
     default: unknown_query(name);
     }
@@ -94,6 +97,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t si
     require(e.profiled(), CL_PROFILING_INFO_NOT_AVAILABLE, "the event is not of a queue with profiling enabled");
     const cl_int status = status_of_timestamp(name);
     require(e.status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
+    if (observer) observer->seen(e);
     InfoReply(size, value, size_ret).value<cl_ulong>(e.time_of(status));
   });
 }

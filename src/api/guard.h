@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/context.h"
+#include "runtime/observer.h"
 #include "support/error.h"
 
 #include <type_traits>
@@ -34,6 +35,8 @@ template <class Body> cl_int guard(const char *function, Body &&body) noexcept {
 template <class Body> auto guard(const char *function, cl_int *errcode_ret, Body &&body) noexcept {
   std::invoke_result_t<Body> result = nullptr;
   const cl_int status = guard(function, [&] { result = body(); });
+  if constexpr (std::is_convertible_v<decltype(result), Handle *>)
+    if (observer && result) observer->created(function, *result);
   if (errcode_ret) *errcode_ret = status;
   return result;
 }
@@ -66,14 +69,19 @@ template <class T, class HandleStruct> T &lookup(HandleStruct *handle, const Con
 
 /// The whole of a clRetain* function.
 template <class T, class HandleStruct> cl_int retain(const char *function, HandleStruct *handle) {
-  return guard(function, [&] { lookup<T>(handle).retain_for_user(); });
+  return guard(function, [&] {
+    lookup<T>(handle).retain_for_user();
+    if (observer) observer->retained(*handle);
+  });
 }
 
 /// The whole of a clRelease* function.
 template <class T, class HandleStruct> cl_int release(const char *function, HandleStruct *handle) {
   return guard(function, [&] {
-    require(lookup<T>(handle).release_for_user(), T::traits.invalid_code,
-            "the {} has been released more often than retained", T::traits.noun);
+    T &object = lookup<T>(handle);
+    if (observer) observer->released(static_cast<Handle *>(handle));
+    require(object.release_for_user(), T::traits.invalid_code, "the {} has been released more often than retained",
+            T::traits.noun);
   });
 }
 

@@ -60,7 +60,10 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel 
       std::vector<Ref<Kernel>> made;
       made.reserve(unit->kernels.size());
       for (const compiler::KernelInfo &info : unit->kernels) made.push_back(make_ref<Kernel>(p, info.name));
-      for (Ref<Kernel> &kernel : made) *kernels++ = to_user(std::move(kernel));
+      for (Ref<Kernel> &kernel : made) {
+        if (observer) observer->created("clCreateKernelsInProgram", *kernel);
+        *kernels++ = to_user(std::move(kernel));
+      }
     }
     if (count) *count = unit->kernels.size();
   });

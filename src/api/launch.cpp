@@ -1,4 +1,5 @@
 #include "api/enqueue.h"
+#include "check/checker.h"
 #include "runtime/kernel.h"
 
 #include <CL/cl_ext.h>
@@ -61,6 +62,7 @@ void enqueue_kernel(cl_command_type type, cl_command_queue queue, cl_kernel kern
   require(local_bytes <= device.info().local_bytes, CL_OUT_OF_RESOURCES,
           "kernel '{}' needs {} bytes of local memory, and the device has {}", k.info().name, local_bytes,
           device.info().local_bytes);
+  check::require_within_limits(k.info(), launch);
   submit(q, type, std::move(launch), list, event);
 }
 

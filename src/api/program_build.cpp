@@ -113,6 +113,7 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
     const compiler::Result result = p->translate(list, or_empty(options), link);
     if (result.status == CL_INVALID_LINKER_OPTIONS) throw Error(result.status, result.log);
     linked = to_user(p);
+    if (observer) observer->created("clLinkProgram", *linked);
     completion.conclude(*p, result);
   });
   if (errcode_ret) *errcode_ret = status;

@@ -52,13 +52,16 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     require(size > 0 && size <= c.max_allocation(), CL_INVALID_BUFFER_SIZE, "the size is {}, and must be from 1 to {}",
             size, c.max_allocation());
     require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "alignment {} is not a power of two", alignment);
-    return c.svm().add(c.allocate_shared(size, alignment), size);
+    void *pointer = c.svm().add(c.allocate_shared(size, alignment), size);
+    if (observer) observer->allocated_svm(c, pointer, size, flags);
+    return pointer;
   });
 }
 
 void clSVMFree(cl_context context, void *pointer) {
   guard(__func__, [&] {
     auto &c = lookup<Context>(context);
+    if (observer) observer->released(pointer);
     require(!pointer || c.svm().free(pointer), CL_INVALID_VALUE, "{} is not an SVM allocation of this context",
             pointer);
   });

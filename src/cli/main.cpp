@@ -1,4 +1,5 @@
 // The command line. This is the only file that includes CLI11, which is slow to compile.
+#include "check.h"
 #include "commands.h"
 #include "debug.h"
 #include "support/log.h"
@@ -16,6 +17,27 @@ std::string settings_help() {
   for (const Setting &setting : settings::all())
     text += fmt::format("\n  {}={}\n      {}", setting.name, setting.values, setting.help);
   return text;
+}
+
+void add_check(CLI::App &app, const std::vector<std::string> &command, int &status) {
+  static CheckOptions options;
+  static constexpr const char *usage = "runnel check [OPTION...] -- PROGRAM [ARGUMENT...]";
+  CLI::App *check = app.add_subcommand("check", fmt::format("Find faults in a program's kernels and calls: {}", usage));
+  const auto add = [&](const char *name, std::string &value, const char *type, const std::string &help) {
+    check->add_option(name, value, help)->type_name(type);
+  };
+  add("--checks", options.checks, "LIST",
+      fmt::format("{} (default: all); -NAME leaves one out", settings::check.values));
+  add("--suppressions", options.suppressions, "FILE", "Leave out the reports that its KIND:PATTERN lines match");
+  add("--json", options.json, "FILE", "Write the reports here too, as JSON");
+  add("--sarif", options.sarif, "FILE", "Write the reports here too, as SARIF 2.1.0");
+  add("--max-group-size", options.group_size, "N", "Allow no more work-items in a group, as a GPU would");
+  add("--local-memory", options.local_memory, "BYTES", "Allow no more local memory, such as 32K");
+  add("--constant-memory", options.constant_memory, "BYTES", "Allow no more constant memory, such as 64K");
+  check->callback([&] {
+    if (command.empty()) throw CLI::ValidationError("Usage", usage);
+    status = check_program(options, command);
+  });
 }
 
 void add_debug(CLI::App &app, const std::vector<std::string> &command, int &status) {
@@ -57,6 +79,7 @@ int dispatch(int count, char **words) {
           throw CLI::ValidationError("Usage", "runnel run -- PROGRAM [ARGUMENT...]");
         status = run_program(command);
       });
+  add_check(app, command, status);
   add_debug(app, command, status);
 
   try {

@@ -12,6 +12,8 @@
 namespace runnel::compiler {
 namespace {
 
+constexpr llvm::StringLiteral loaded_mark = "runnel.loaded";
+
 /// The program's variables, and the constants that those point to, whose addresses all kernels must agree on.
 Symbols shared_variables(llvm::Module &module) {
   std::vector<llvm::GlobalObject *> roots;
@@ -47,8 +49,14 @@ llvm::Function &body_of(llvm::Module &module, const KernelInfo &kernel) {
 
 } // namespace
 
+void mark_as_loaded(llvm::Module &module) { module.getOrInsertNamedMetadata(loaded_mark); }
+
 std::unique_ptr<llvm::Module> load_kernel(const Unit &unit, const KernelInfo *kernel, llvm::LLVMContext &context) {
   std::unique_ptr<llvm::Module> module = load_lazily(unit, context);
+  if (module->getNamedMetadata(loaded_mark)) {
+    check_loaded(module->materializeAll());
+    return module;
+  }
   const Symbols shared = shared_variables(*module);
   llvm::Function *body = kernel ? &body_of(*module, *kernel) : nullptr;
   const Symbols used = body ? reachable_from({body}) : shared;

@@ -18,4 +18,9 @@ namespace runnel::compiler {
 /// With no kernel, the module holds just those variables and what their initialisers name.
 std::unique_ptr<llvm::Module> load_kernel(const Unit &unit, const KernelInfo *kernel, llvm::LLVMContext &context);
 
+/// For a module from load_kernel that goes into a unit of its own. load_kernel then returns it as it is.
+void mark_as_loaded(llvm::Module &module);
+/// On a kernel that spends its time in calls, so that vectorising it would only cost compile time.
+inline constexpr const char *prefers_scalar_attribute = "runnel-scalar";
+
 } // namespace runnel::compiler

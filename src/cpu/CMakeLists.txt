@@ -1,2 +1,2 @@
-runnel_room(cpu PUBLIC runtime PRIVATE compiler simd llvm)
+runnel_room(cpu PUBLIC runtime PRIVATE check compiler simd llvm)
 runnel_precompile(cpu standard llvm)

@@ -1,5 +1,9 @@
 #include "cpu/cpu_device.h"
 
+#include "check/checker.h"
+#include "check/options.h"
+#include "check/shadow/blocks.h"
+#include "cpu/checked_program.h"
 #include "cpu/description.h"
 #include "cpu/executable.h"
 #include "cpu/host_memory.h"
@@ -35,27 +39,31 @@ private:
   static Progress start(Event &, Handover &) { return Progress::Finished; }
   Progress start(Event &event, Copy &copy) const { return start_copy(event, copy, seats_); }
   Progress start(Event &event, Fill &fill) const { return start_fill(event, fill, seats_); }
-  Progress start(Event &event, Launch &launch) const { return start_launch(event, launch, seats_); }
+  Progress start(Event &event, Launch &launch) const {
+    return is_checked_ ? start_checked_launch(event, launch, seats_) : start_launch(event, launch, seats_);
+  }
   Progress start(Event &event, HostCall &call) const {
     WorkerPool::get().post(std::make_unique<HostCallTask>(event, seats_, call));
     return Progress::Pending;
   }
 
   Seats seats_;
+  const bool is_checked_ = check::checks().in_kernels();
 };
 
 class CpuDevice final : public Device {
 public:
-  CpuDevice() : Device(describe_host()), seats_{0, info().compute_units} {}
+  CpuDevice() : Device(check::with_limits(describe_host())), seats_{0, info().compute_units} {}
   CpuDevice(CpuDevice &parent, Seats seats, std::vector<cl_device_partition_property> type)
       : Device(with_units(parent.info(), seats.count), parent, std::move(type)), seats_(seats) {}
 
   std::unique_ptr<Allocation> allocate(size_t size, size_t alignment) override {
-    return allocate_host_memory(size, alignment);
+    std::unique_ptr<Allocation> allocation = allocate_host_memory(size, alignment);
+    return check::checks().in_kernels() ? check::track(std::move(allocation), size) : std::move(allocation);
   }
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<CpuStream>(seats_); }
   std::shared_ptr<Executable> load(std::shared_ptr<const compiler::Unit> unit) override {
-    return load_executable(std::move(unit), seats_.count);
+    return (check::checks().in_kernels() ? load_checked : load_executable)(std::move(unit), seats_.count);
   }
   Ref<Device> partition(cl_uint first, cl_uint count, std::vector<cl_device_partition_property> type) override {
     return make_ref<CpuDevice>(*this, Seats{seats_.first + first, count}, std::move(type));

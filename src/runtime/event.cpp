@@ -4,6 +4,7 @@
 #include "runtime/failure.h"
 #include "runtime/migration.h"
 #include "runtime/notifier.h"
+#include "runtime/observer.h"
 #include "runtime/queue.h"
 #include "runtime/threads.h"
 
@@ -13,6 +14,7 @@ namespace runnel {
 namespace {
 
 void call(const Event::Callback &callback, Event &event, cl_int reached) {
+  if (observer) observer->seen(event);
   callback.function(&event, reached < 0 ? reached : callback.status, callback.user_data);
 }
 
@@ -49,7 +51,9 @@ Event::Event(Queue &queue, cl_command_type type, Command &&command)
   if (profiled_) times_[CL_QUEUED] = host_time();
 }
 
-Event::~Event() = default;
+Event::~Event() {
+  if (observer) observer->destroyed(*this);
+}
 
 // Whoever changes the status then reads observed_, so one of the two threads is sure to see the other.
 cl_int Event::observe_status() {
@@ -127,6 +131,7 @@ std::optional<cl_int> Event::submit(ReadyList &ready) {
     if (ahead_in_queue_.back()->status() < 0) dependency_failed_ = true;
   if (dependency_failed_.load(std::memory_order_relaxed)) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   advance(CL_SUBMITTED);
+  if (observer) observer->starts(*this);
   return attempt([&] { return context_.migrates() ? migrate_and_submit(*this) : queue_->stream().submit(*this); },
                  ready);
 }
@@ -188,6 +193,7 @@ void Event::end(cl_int status, ReadyList &ready) {
   }
   // First, so that whoever sees the status can count on the command's objects having been let go.
   command_.emplace<Marker>();
+  if (observer) observer->ends(*this);
   if (!queue_)
     status_ = status;
   else if (Event *next = queue_->retire(*this, status); next && next->satisfy_one())
@@ -206,11 +212,8 @@ void Event::end(cl_int status, ReadyList &ready) {
 }
 
 void Event::wait() {
-  if (ended()) return;
-  if (queue_)
-    queue_->stream().wait(*this);
-  else
-    sleep();
+  if (!ended()) queue_ ? queue_->stream().wait(*this) : sleep();
+  if (observer) observer->seen(*this);
 }
 
 void Event::sleep() {

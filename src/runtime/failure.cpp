@@ -1,6 +1,7 @@
 #include "runtime/failure.h"
 
 #include "runtime/context.h"
+#include "runtime/observer.h"
 #include "support/error.h"
 #include "support/log.h"
 
@@ -80,6 +81,7 @@ cl_int report_failure(const char *where, const std::exception_ptr &failure, cons
     char message[2048]; // Not on the heap, which may be what ran out.
     std::snprintf(message, sizeof message, "%s: %s: %s", where, error_name(code), reason);
     if (log_enabled()) write_to_stderr(message);
+    if (observer) observer->failed(where, code, error_name(code), reason);
     if (context) context->notify(message);
     return code;
   };

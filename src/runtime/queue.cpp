@@ -1,6 +1,7 @@
 #include "runtime/queue.h"
 
 #include "runtime/migration.h"
+#include "runtime/observer.h"
 
 namespace runnel {
 
@@ -8,7 +9,9 @@ Queue::Queue(Context &context, Device &device, cl_command_queue_properties prope
              std::vector<cl_queue_properties> property_list)
     : Object(ObjectKind::Queue), context_(context), device_(device), properties_(properties),
       property_list_(std::move(property_list)), stream_(device.open_stream()),
-      pipelined_(in_order() && stream_->orders_commands()) {}
+      pipelined_(in_order() && stream_->orders_commands()) {
+  if (observer) observer->queue_created(*this);
+}
 
 Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits, Interest interest) {
   if (context_->migrates()) reserve_memory(command, *device_);
@@ -18,6 +21,7 @@ Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<con
   event->retain(); // Until it ends.
   for (cl_event earlier : waits) event->depend_on(*static_cast<Event *>(earlier), true);
   append(*event, !waits.empty());
+  if (observer) observer->enqueued(*event, waits);
   event->run_when_satisfied(interest == Interest::Blocks);
   return event;
 }
@@ -69,6 +73,7 @@ Ref<Event> Queue::unfinished_just_before(Event &event) {
 void Queue::finish() {
   uint64_t end = UINT64_MAX;
   while (const Ref<Event> event = unfinished_before(end)) event->wait();
+  if (observer) observer->seen(*this);
 }
 
 Ref<Event> Queue::unfinished_before(uint64_t &end) {

@@ -1,5 +1,6 @@
 #include "cpu/loader/host_symbols.h"
 
+#include "check/checked_kernel.h"
 #include "cpu/fibres.h"
 #include "cpu/printf_output.h"
 #include "cpu/debug/item_scheduler.h"
@@ -41,6 +42,7 @@ void *host_symbol(std::string_view name) {
   if (name == "__runnel_printf") return reinterpret_cast<void *>(&print_from_kernel);
   if (name == "__runnel_yield") return reinterpret_cast<void *>(&yield_fibre);
   if (name == "__runnel_await_group") return reinterpret_cast<void *>(&await_other_fibres);
+  if (void *hook = check::hook_named(name)) return hook;
   FUNCTION(memcpy)
   FUNCTION(memmove)
   FUNCTION(memset)

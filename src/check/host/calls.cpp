@@ -1,0 +1,150 @@
+#include "check/host/calls.h"
+
+#include "check/options.h"
+#include "check/report/reporter.h"
+#include "runtime/threads.h"
+
+#include <fmt/core.h>
+#include <llvm/Demangle/Demangle.h>
+
+#include <dlfcn.h>
+#include <execinfo.h>
+
+#include <unordered_map>
+
+namespace runnel::check {
+namespace {
+
+/// Whether the code is a question's answer, or the fault of something other than the call.
+bool is_no_misuse(std::string_view function, cl_int code, std::string_view reason) {
+  switch (code) {
+  case CL_DEVICE_NOT_FOUND:
+  case CL_IMAGE_FORMAT_NOT_SUPPORTED:
+  case CL_KERNEL_ARG_INFO_NOT_AVAILABLE:
+  case CL_INVALID_BINARY:
+  case CL_BUILD_PROGRAM_FAILURE:
+  case CL_COMPILE_PROGRAM_FAILURE:
+  case CL_LINK_PROGRAM_FAILURE:
+  case CL_DEVICE_PARTITION_FAILED:
+  case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+  case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+  case CL_OUT_OF_HOST_MEMORY: return true;
+  default: return function.starts_with("clGet") && reason.find("is not a query") != std::string_view::npos;
+  }
+}
+
+std::string_view fix_for(cl_int code, std::string_view reason) {
+  switch (code) {
+  case CL_INVALID_ARG_SIZE:
+    if (reason.find("takes") == std::string_view::npos) return "give a local argument its size in bytes";
+    if (reason.find("*)") != std::string_view::npos) return "pass sizeof(cl_mem) and the address of the buffer's handle";
+    return "pass a value of the kernel's own type. For a struct this is a sign of a layout mismatch between host and "
+           "device: a float3 has the size and alignment of a float4, and `runnel layout` shows both layouts";
+  case CL_INVALID_KERNEL_ARGS: return "set every argument before the launch, and keep its buffer until then";
+  case CL_INVALID_WORK_ITEM_SIZE:
+  case CL_INVALID_WORK_GROUP_SIZE: return "choose a local size within CL_KERNEL_WORK_GROUP_SIZE, and round the global size up to a multiple of it";
+  default: return "correct the call, and test the code that it returns";
+  }
+}
+
+class Ledger {
+public:
+  struct Entry {
+    const char *function, *noun;
+    const Context *context;
+    size_t size;
+    HostTrace trace;
+    uint64_t serial = 0;
+    size_t references = 1;
+  };
+
+  void add(const void *object, Entry entry) {
+    const std::lock_guard lock(mutex_);
+    entry.serial = ++serial_;
+    entries_.insert_or_assign(object, entry);
+  }
+
+  void count(const void *object, int change) {
+    const std::lock_guard lock(mutex_);
+    const auto entry = entries_.find(object);
+    if (entry != entries_.end() && (entry->second.references += change) == 0) entries_.erase(entry);
+  }
+
+  /// A program that still holds a context has left all its cleaning up to the exit, which does no harm.
+  void report_rest() {
+    const std::lock_guard lock(mutex_);
+    std::map<uint64_t, const Entry *> lost;
+    std::map<std::string_view, size_t> left;
+    for (const auto &[object, entry] : entries_)
+      if (!checks().all_leaks && entries_.contains(static_cast<const _cl_context *>(entry.context)))
+        ++left[entry.noun];
+      else
+        lost[entry.serial] = &entry;
+    for (const auto &[serial, entry] : lost) report_leak(*entry);
+    if (left.empty()) return;
+    std::string list;
+    for (const auto &[noun, count] : left) list += fmt::format("{}{} {}{}", list.empty() ? "" : ", ", count, noun, count == 1 ? "" : "s");
+    report({.kind = Kind::Leak, .message = "leaked at exit, with the context still held: " + list, .distinction = list, .is_warning = true});
+  }
+
+private:
+  static void report_leak(const Entry &entry) {
+    report({.kind = Kind::Leak,
+            .message = fmt::format("leaked {}{}: it was never released", entry.noun, entry.size ? fmt::format(" of {} bytes", entry.size) : ""),
+            .locations = {{fmt::format("created by {}", entry.function), entry.trace.describe()}},
+            .fix = "release it once for its creation, and once for each retain",
+            .distinction = entry.noun});
+  }
+
+  std::mutex mutex_;
+  uint64_t serial_ = 0;
+  std::unordered_map<const void *, Entry> entries_;
+};
+
+} // namespace
+
+HostTrace HostTrace::here() {
+  HostTrace trace;
+  trace.size_ = backtrace(trace.addresses_.data(), trace.addresses_.size());
+  return trace;
+}
+
+Stack HostTrace::describe() const {
+  constexpr size_t most_frames = 5;
+  Dl_info driver{}, found{};
+  dladdr(reinterpret_cast<void *>(&report_leaks), &driver);
+  Stack stack;
+  for (void *address : std::span(addresses_).first(size_)) {
+    if (stack.size() == most_frames || !dladdr(address, &found) || found.dli_fbase == driver.dli_fbase) continue;
+    if (std::string_view(found.dli_fname).find("libOpenCL.so") != std::string_view::npos) continue;
+    // One byte back is within the call, as addr2line wants it.
+    const ptrdiff_t offset = static_cast<char *>(address) - static_cast<char *>(found.dli_fbase) - 1;
+    stack.push_back({found.dli_sname ? llvm::demangle(found.dli_sname) : "", fmt::format("{}+{:#x}", found.dli_fname, offset)});
+  }
+  return stack;
+}
+
+void check_failed_call(const char *function, cl_int code, const char *code_name, const char *reason) {
+  if (!checks().api || is_no_misuse(function, code, reason)) return;
+  Stack stack = HostTrace::here().describe();
+  stack.insert(stack.begin(), {function, "(Runnel)"});
+  std::string distinction = code_name + (stack.size() > 1 ? stack[1].file : "");
+  // Bindings make all their calls from one place, so the reason counts too, but for its numbers.
+  for (const char c : std::string_view(reason).substr(std::string_view(reason).starts_with("0x") ? std::strcspn(reason, " ") : 0))
+    if (c < '0' || c > '9') distinction += c;
+  report({.kind = Kind::ApiMisuse,
+          .message = fmt::format("{} failed with {}: {}", function, code_name, reason),
+          .locations = {{"call", std::move(stack)}},
+          .fix = std::string(fix_for(code, reason)),
+          .distinction = std::move(distinction)});
+}
+
+void note_created(const char *function, const void *object, const char *noun, const Context *context, size_t size) {
+  if (checks().leaks) per_process<Ledger>().add(object, {function, noun, context, size, HostTrace::here()});
+}
+
+void note_retained(const void *object) { per_process<Ledger>().count(object, 1); }
+void note_released(const void *object) { per_process<Ledger>().count(object, -1); }
+void report_leaks() { per_process<Ledger>().report_rest(); }
+
+} // namespace runnel::check

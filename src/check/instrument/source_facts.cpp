@@ -1,0 +1,297 @@
+#include "check/instrument/source_facts.h"
+
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include <set>
+
+using namespace llvm;
+
+namespace runnel::check {
+namespace {
+
+constexpr StringLiteral layout_kind = "check.layout";
+
+/// The type that the code itself gives to what a pointer points to, or null.
+Type *pointee_type(Value *pointer) {
+  while (const auto *cast = dyn_cast<AddrSpaceCastOperator>(pointer)) pointer = cast->getOperand(0);
+  if (const auto *variable = dyn_cast<AllocaInst>(pointer)) return variable->getAllocatedType();
+  if (const auto *variable = dyn_cast<GlobalVariable>(pointer)) return variable->getValueType();
+  if (const auto *address = dyn_cast<GEPOperator>(pointer)) return address->getResultElementType();
+  if (const auto *parameter = dyn_cast<Argument>(pointer)) return parameter->getPointeeInMemoryValueType();
+  return nullptr;
+}
+
+bool is_union(const StructType &type) { return type.hasName() && type.getName().starts_with("union."); }
+
+bool selects_member(const GEPOperator &address) {
+  return address.getSourceElementType()->isStructTy() && address.getNumIndices() == 2;
+}
+
+const DIType *without_typedefs(const DIType *type) {
+  while (const auto *derived = dyn_cast_or_null<DIDerivedType>(type)) {
+    if (derived->getTag() == dwarf::DW_TAG_pointer_type) break;
+    type = derived->getBaseType();
+  }
+  return type;
+}
+
+/// Clang reads or writes a whole vector for `v.x`, which would race with a neighbour's `v.y`.
+class ComponentAccesses {
+public:
+  ComponentAccesses(LoadInst &load, IRBuilder<> &builder)
+      : load_(load), builder_(builder), type_(cast<FixedVectorType>(load.getType())) {}
+
+  void narrow() {
+    auto *user = cast<Instruction>(load_.user_back());
+    auto *store = user->hasOneUse() ? dyn_cast<StoreInst>(user->user_back()) : nullptr;
+    const bool updates = store && store->getPointerOperand() == load_.getPointerOperand() && user->getType() == type_ &&
+                         user->getOperand(0) == &load_;
+    auto *shuffle = dyn_cast<ShuffleVectorInst>(user);
+    builder_.SetInsertPoint(updates ? static_cast<Instruction *>(store) : &load_);
+    if (updates && isa<InsertElementInst>(user)) {
+      store_component(user->getOperand(1), user->getOperand(2));
+    } else if (updates && shuffle && !isa<UndefValue>(user->getOperand(1))) {
+      for (const auto [lane, source] : enumerate(shuffle->getShuffleMask()))
+        if (source != static_cast<int>(lane))
+          store_component(builder_.CreateExtractElement(shuffle, lane), builder_.getInt32(lane));
+    } else {
+      return narrow_read(*user, shuffle);
+    }
+    store->eraseFromParent();
+    user->setOperand(0, Constant::getNullValue(type_));
+    load_.eraseFromParent();
+  }
+
+private:
+  void narrow_read(Instruction &user, const ShuffleVectorInst *shuffle) {
+    std::set<unsigned> lanes;
+    if (const auto *index = isa<ExtractElementInst>(user) ? dyn_cast<ConstantInt>(user.getOperand(1)) : nullptr)
+      lanes.insert(index->getZExtValue());
+    else if (shuffle && isa<UndefValue>(user.getOperand(1)))
+      lanes.insert(shuffle->getShuffleMask().begin(), shuffle->getShuffleMask().end());
+    std::erase_if(lanes, [&](unsigned lane) { return lane >= type_->getNumElements(); });
+    // All of a 3-vector is read as the first three of four.
+    if (lanes.empty() || lanes.size() == type_->getNumElements() || lanes == std::set<unsigned>{0, 1, 2}) return;
+    Value *vector = Constant::getNullValue(type_);
+    for (const unsigned lane : lanes) {
+      Value *index = builder_.getInt32(lane);
+      Value *component =
+          builder_.CreateAlignedLoad(type_->getElementType(), address(index), alignment(index), load_.isVolatile());
+      vector = builder_.CreateInsertElement(vector, component, index);
+    }
+    load_.replaceAllUsesWith(vector);
+    load_.eraseFromParent();
+  }
+
+  Value *address(Value *index) { return builder_.CreateGEP(type_->getElementType(), load_.getPointerOperand(), index); }
+  Align alignment(Value *index) const {
+    const auto *known = dyn_cast<ConstantInt>(index);
+    return commonAlignment(load_.getAlign(), type_->getScalarSizeInBits() / 8 * (known ? known->getZExtValue() : 1));
+  }
+  void store_component(Value *value, Value *index) {
+    builder_.CreateAlignedStore(value, address(index), alignment(index), load_.isVolatile());
+  }
+
+  LoadInst &load_;
+  IRBuilder<> &builder_;
+  FixedVectorType *type_;
+};
+
+class Marking {
+public:
+  explicit Marking(Workshop &shop) : shop_(shop), builder_(shop.builder) {
+    for (Function &function : shop.module)
+      if (!function.isDeclaration() && (is_users(function) || &function == &shop.kernel))
+        for (Instruction &instruction : instructions(function)) instructions_.emplace_back(&instruction);
+    descriptions_.processModule(shop.module);
+  }
+
+  void run() {
+    for_each<GEPOperator>([&](GEPOperator &address) {
+      if (selects_member(address)) named_members_.insert({address.getSourceElementType(), member_index(address)});
+    });
+    if (shop_.checks.uninit) for_each<MemTransferInst>([&](MemTransferInst &copy) { mark_layout(copy); });
+    for_each<AllocaInst>([&](AllocaInst &variable) { mark_lifetime(variable); });
+    for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_union_member(address); });
+    for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_struct_member(address); });
+    for_each<LoadInst>([&](LoadInst &load) {
+      if (load.getType()->isVectorTy() && load.hasOneUse() && load.getPointerAddressSpace() != AddressSpace::Private)
+        ComponentAccesses(load, builder_).narrow();
+    });
+  }
+
+private:
+  template <class T> void for_each(auto visit) {
+    for (Value *value : instructions_)
+      if (auto *wanted = dyn_cast_or_null<T>(value)) visit(*wanted);
+  }
+
+  static uint64_t member_index(const GEPOperator &address) {
+    return cast<ConstantInt>(address.getOperand(2))->getZExtValue();
+  }
+
+  void mark_significant(Type *type, char *bytes) const {
+    if (auto *record = dyn_cast<StructType>(type)) {
+      if (is_union(*record)) return; // Any one member may be all that it holds.
+      for (const auto [index, member] : enumerate(record->elements())) {
+        // Clang spells some padding out, as bytes that no code names.
+        const bool is_bytes = (member->isArrayTy() ? member->getArrayElementType() : member)->isIntegerTy(8);
+        if (!is_bytes || named_members_.contains({record, index}))
+          mark_significant(member, bytes + shop_.data.getStructLayout(record)->getElementOffset(index));
+      }
+    } else if (type->isArrayTy()) {
+      const uint64_t stride = shop_.data.getTypeAllocSize(type->getArrayElementType());
+      for (uint64_t index = 0; index < type->getArrayNumElements(); ++index)
+        mark_significant(type->getArrayElementType(), bytes + index * stride);
+    } else {
+      std::fill_n(bytes, shop_.data.getTypeStoreSize(type).getFixedValue(), '1');
+    }
+  }
+
+  void mark_layout(MemTransferInst &copy) const {
+    const auto *length = dyn_cast<ConstantInt>(copy.getLength());
+    if (!length || copy.getDestAddressSpace() == AddressSpace::Private) return;
+    for (Value *pointer : {copy.getRawDest(), copy.getRawSource()}) {
+      Type *type = pointee_type(pointer);
+      if (!type || shop_.data.getTypeAllocSize(type) != length->getZExtValue()) continue;
+      std::string bytes(length->getZExtValue(), '0');
+      mark_significant(type, bytes.data());
+      copy.setMetadata(layout_kind, MDNode::get(copy.getContext(), MDString::get(copy.getContext(), bytes)));
+      return;
+    }
+  }
+
+  static bool is_set_at_once(const AllocaInst &variable, const Instruction &start) {
+    for (const Instruction *next = &start; next; next = next->getNextNode())
+      if (is_contained(next->operands(), &variable))
+        return isa<StoreInst>(next) && getLoadStorePointerOperand(next) == &variable;
+    return false;
+  }
+
+  void mark_lifetime(AllocaInst &variable) {
+    SmallVector<Instruction *> starts;
+    for (User *user : variable.users())
+      if (const auto *call = dyn_cast<IntrinsicInst>(user); call && call->getIntrinsicID() == Intrinsic::lifetime_start)
+        starts.push_back(cast<Instruction>(user)->getNextNode());
+    if (starts.empty()) starts.push_back(&*variable.getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Type *type = variable.getAllocatedType();
+    for (Instruction *start : starts) {
+      if (type->isSingleValueType() && is_set_at_once(variable, *start)) continue;
+      builder_.SetInsertPoint(start);
+      Value *object = builder_.getInt32(shop_.object_of(variable));
+      if (type->isSingleValueType())
+        builder_.CreateStore(create_marker(builder_, Marker::Undefined, type, {object}), &variable);
+      else
+        create_marker(builder_, Marker::Fresh, builder_.getVoidTy(), {&variable, object});
+    }
+  }
+
+  /// The name that all array members with this shape and offset have, in structs of this size, or empty.
+  std::string member_name(uint64_t struct_size, uint64_t offset, Type *wanted) const {
+    std::set<StringRef> names;
+    for (const DIType *type : descriptions_.types()) {
+      const auto *record = dyn_cast<DICompositeType>(type);
+      if (!record || record->getSizeInBits() != struct_size * 8) continue;
+      for (const DINode *element : record->getElements()) {
+        const auto *member = dyn_cast<DIDerivedType>(element);
+        const auto *array = dyn_cast_or_null<DICompositeType>(without_typedefs(member));
+        if (!array || array->getTag() != dwarf::DW_TAG_array_type || member->getOffsetInBits() != offset * 8 ||
+            array->getSizeInBits() != shop_.data.getTypeAllocSizeInBits(wanted))
+          continue;
+        const auto *rows = array->getElements().empty() ? nullptr : dyn_cast<DISubrange>(array->getElements()[0]);
+        const auto *count = rows ? dyn_cast_if_present<ConstantInt *>(rows->getCount()) : nullptr;
+        if (count && count->getZExtValue() == wanted->getArrayNumElements())
+          names.insert(member->getName());
+      }
+    }
+    return names.size() == 1 ? names.begin()->str() : "";
+  }
+
+  /// Null for `T rest[1]` at the end of a struct, which stands for any number of elements.
+  Value *bind_to_member(Value *pointer, Type *record, uint64_t offset, Type *array, bool is_last) {
+    const uint64_t size = shop_.data.getTypeAllocSize(array);
+    const bool may_run_on = is_last && pointer->getType()->getPointerAddressSpace() != AddressSpace::Private;
+    if (array->getArrayNumElements() <= (may_run_on ? 1 : 0)) return nullptr;
+    uint32_t &object = members_[{record, offset, array}];
+    if (!object) {
+      object = shop_.map.objects.size();
+      shop_.map.objects.push_back({.role = ObjectInfo::Role::Member,
+                                   .name = member_name(shop_.data.getTypeAllocSize(record), offset, array),
+                                   .size = size});
+    }
+    return create_marker(builder_, Marker::Member, pointer->getType(), {pointer, builder_.getInt32(object)});
+  }
+
+  Value *bind_selected_member(GEPOperator &address) {
+    auto *record = cast<StructType>(address.getSourceElementType());
+    const uint64_t index = member_index(address);
+    const bool is_last = all_of(seq<uint64_t>(index + 1, record->getNumElements()),
+                                [&](uint64_t later) { return !named_members_.contains({record, later}); });
+    return bind_to_member(&address, record, shop_.data.getStructLayout(record)->getElementOffset(index),
+                          address.getResultElementType(), is_last);
+  }
+
+  void mark_struct_member(GetElementPtrInst &address) {
+    if (!selects_member(cast<GEPOperator>(address)) || !address.getResultElementType()->isArrayTy()) return;
+    builder_.SetInsertPoint(address.getNextNode());
+    if (Value *bound = bind_selected_member(cast<GEPOperator>(address)))
+      address.replaceUsesWithIf(bound, [&](const Use &use) { return use.getUser() != bound; });
+  }
+
+  /// No instruction selects a member of a union, or of a variable whose address is a constant. Only the subscript shows.
+  void mark_union_member(GetElementPtrInst &address) {
+    Value *base = address.getPointerOperand();
+    Type *array = address.getSourceElementType();
+    if (!array->isArrayTy() || address.getNumIndices() != 2) return;
+    builder_.SetInsertPoint(&address);
+    Value *bound = nullptr;
+    auto *record = dyn_cast_or_null<StructType>(pointee_type(base));
+    if (auto *member = isa<Constant>(base) ? dyn_cast<GEPOperator>(base) : nullptr;
+        member && selects_member(*member) && member->getResultElementType() == array)
+      bound = bind_selected_member(*member);
+    else if (record && (is_union(*record) || (record->getNumElements() > 1 && record->getElementType(0) == array)))
+      bound = bind_to_member(base, record, 0, array, is_union(*record));
+    if (bound) address.setOperand(0, bound);
+  }
+
+  Workshop &shop_;
+  IRBuilder<> &builder_;
+  std::vector<WeakVH> instructions_;
+  DebugInfoFinder descriptions_;
+  std::set<std::pair<Type *, uint64_t>> named_members_;
+  std::map<std::tuple<Type *, uint64_t, Type *>, uint32_t> members_;
+};
+
+} // namespace
+
+void name_in_call_stacks(Function &function) {
+  if (function.isDeclaration() || function.getSubprogram()) return;
+  Module &module = *function.getParent();
+  if (!module.getModuleFlag("Debug Info Version"))
+    module.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
+  DIBuilder builder(module);
+  DIFile *file = builder.createFile("program.cl", "");
+  builder.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_OpenCL), file, "", true, "", 0);
+  DISubprogram *description = builder.createFunction(file, function.getName().split('.').first, "", file, 0,
+                                                     builder.createSubroutineType(builder.getOrCreateTypeArray({})), 0,
+                                                     DINode::FlagZero, DISubprogram::SPFlagDefinition);
+  function.setSubprogram(description);
+  builder.finalize();
+  for (Instruction &instruction : instructions(function))
+    instruction.setDebugLoc(DILocation::get(function.getContext(), 0, 0, description));
+}
+
+void mark_source_facts(Workshop &shop) { Marking(shop).run(); }
+
+void read_layout(const Instruction &copy, Site &site) {
+  const MDNode *layout = copy.getMetadata(layout_kind);
+  site.has_unknown_layout = !layout;
+  if (layout)
+    for (const char byte : cast<MDString>(layout->getOperand(0))->getString()) site.significant.push_back(byte == '1');
+}
+
+} // namespace runnel::check

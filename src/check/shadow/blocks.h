@@ -1,0 +1,54 @@
+#pragma once
+
+#include "runtime/memory.h"
+
+/// What the checker knows of the memory that the device has allocated. Any thread may use all this.
+namespace runnel::check {
+
+/// Names a byte for the whole run, which its address does not: memory is freed and used again.
+using ByteKey = uint64_t;
+
+/// The storage of a buffer, an image or an SVM allocation, and which of its bytes have been written.
+class Block {
+public:
+  Block(uintptr_t begin, size_t size, bool follows_writes);
+
+  const uintptr_t begin;
+  const size_t size;
+  const ByteKey key;
+  std::atomic<cl_mem_flags> flags{0};
+  std::atomic<bool> is_svm{false};
+  std::atomic<bool> is_freed{false};
+
+  bool is_all_written();
+  /// A bit for each of up to 64 bytes.
+  uint64_t written(size_t offset, size_t count) const;
+  void mark_written(size_t offset, size_t count);
+  void copy_written(size_t offset, const Block &source, size_t source_offset, size_t count);
+
+private:
+  void assign(size_t offset, size_t count, uint64_t bits);
+
+  std::unique_ptr<uint64_t[], void (*)(void *)> bits_;
+  std::atomic<size_t> written_words_{0}; ///< At least so many, at the start, are full.
+};
+
+/// Makes a Block of it. SVM is kept for a while after it has been freed, so that a use of it can be told.
+std::unique_ptr<Allocation> track(std::unique_ptr<Allocation> allocation, size_t size);
+/// The block that holds the byte, or ends just before it. Null for the application's own memory.
+std::shared_ptr<Block> block_at(uintptr_t address);
+
+struct MappedSpan {
+  uintptr_t begin, end;
+  bool is_for_writing;
+
+  bool forbids(uintptr_t address, size_t size, bool writes) const {
+    return (writes || is_for_writing) && address < end && begin < address + size;
+  }
+};
+/// The memory object is null for SVM.
+void note_mapped(const MappedSpan &span, Memory *memory);
+void note_unmapped(uintptr_t begin, uintptr_t end, const Memory *memory);
+std::vector<MappedSpan> mapped_within(uintptr_t begin, uintptr_t end);
+
+} // namespace runnel::check

@@ -1,0 +1,13 @@
+# A process has one set of checks, so each set has a process of its own.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(checker_test ${sources})
+set_target_properties(checker_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(checker_test PRIVATE test_common GTest::gtest GTest::gmock)
+target_compile_options(checker_test PRIVATE -O0)
+runnel_precompile(checker_test standard test)
+add_dependencies(checker_test driver runnel-cli)
+
+add_test(NAME checker.all COMMAND checker_test --gtest_brief=1)
+add_test(NAME checker.memory_alone COMMAND checker_test --gtest_brief=1 --gtest_filter=Memory*)
+set_tests_properties(checker.all PROPERTIES TIMEOUT 600 ENVIRONMENT RUNNEL_CHECK=all)
+set_tests_properties(checker.memory_alone PROPERTIES TIMEOUT 600 ENVIRONMENT RUNNEL_CHECK=memory,division)

@@ -1,0 +1,167 @@
+// Each case is a faulty kernel and its sound twin in one text: PICK(faulty, sound). The report must name just the lines
+// that end in `//!`. The kernel runs as two groups of 8, with `in` holding 0 to 15 and `scratch` room for 8 ints.
+#include "check/reports.h"
+
+namespace runnel::test {
+namespace {
+
+struct Case {
+  std::string name;
+  std::string kind; ///< Empty for a kernel that only looks faulty.
+  std::string words;
+  std::string body;
+  std::string before;
+};
+
+std::ostream &operator<<(std::ostream &stream, const Case &test) { return stream << test.name; }
+
+std::string source_of(const Case &test) {
+  return test.before + "\nkernel void " + test.name +
+         "(global int *out, global const int *in, local int *scratch) {\n"
+         "  int i = get_global_id(0), l = get_local_id(0);\n" +
+         test.body + "\n}\n";
+}
+
+std::set<unsigned> marked_lines(const std::string &source) {
+  std::set<unsigned> lines;
+  std::istringstream text(source);
+  unsigned number = 1;
+  for (std::string line; std::getline(text, line); ++number)
+    if (line.ends_with("//!")) lines.insert(number);
+  return lines;
+}
+
+class Faults : public testing::TestWithParam<Case> {
+protected:
+  std::vector<Report> run(const std::string &pick) const {
+    std::vector<int> ramp(16);
+    std::iota(ramp.begin(), ramp.end(), 0);
+    const Kernel kernel = session_.kernel(source_of(GetParam()), GetParam().name.c_str(), "-cl-std=CL3.0 -w -DPICK(a,b)=" + pick);
+    session_.run(kernel, {{16}, {8}}, session_.zeros<int>(16), session_.buffer(ramp), Local{8 * sizeof(int)});
+    return take_reports();
+  }
+
+  Session session_;
+};
+
+TEST_P(Faults, AreNamedAndTheirTwinsAreQuiet) {
+  EXPECT_THAT(run("b"), is_quiet);
+  if (GetParam().kind.empty()) return;
+  const std::vector<Report> reports = run("a");
+  ASSERT_THAT(reports, is_one(GetParam().kind, GetParam().words));
+  EXPECT_EQ(reports[0].lines, marked_lines(source_of(GetParam()))) << reports[0];
+}
+
+const auto by_name = [](const testing::TestParamInfo<Case> &info) { return info.param.name; };
+
+// clang-format off
+const Case memory_cases[] = {
+  {"past_end", "out-of-bounds", "write of 4 bytes at offset 64 of 'out', which has 64 bytes", "out[i + PICK(1, 0)] = 1; //!"},
+  {"before_start", "out-of-bounds", "'in' is argument 1 (int*), a buffer of 64 bytes", "out[i] = in[i - PICK(1, 0)]; //!"},
+  {"into_neighbour", "out-of-bounds", "of 'out'", "out[PICK(in - out, 0) + i] = 1; //!"},
+  {"unsigned_wraps", "out-of-bounds", "offset 17179869180", "uint u = i - 1;\n if (PICK(1, i > 0)) out[i] = in[u]; //!"},
+  {"loop_one_too_far", "out-of-bounds", "of 'in'", "int s = 0;\n for (int k = 0; k < PICK(17, 16); k++)\n s += in[k]; //!\n out[i] = s;"},
+  {"walking_pointer", "out-of-bounds", "of 'in'",
+   "global const int *p = in + 16;\n for (int k = 0; k < i + PICK(2, 1); k++)\n out[i] += *--p; //!"},
+  {"chosen_pointer", "out-of-bounds", "of 'in'", "global const int *p = i & 1 ? in : out;\n out[i] = p[i + PICK((i & 1), 0)]; //!"},
+  {"local_argument", "out-of-bounds", "local memory of 32 bytes", "scratch[l + PICK(1, 0)] = 1; //!"},
+  {"local_array", "out-of-bounds", "'tile' takes 32 bytes of local memory", "local int tile[8];\n tile[PICK(i, l)] = 1; //!"},
+  {"constant_table", "out-of-bounds", "of 'table'", "out[i] = table[in[i] % PICK(4, 3)]; //!", "constant int table[] = {1, 2, 3};"},
+  {"private_constant_index", "out-of-bounds", "of 'a'", "int a[2] = {1, 2};\n out[i] = a[PICK(2, 1)]; //!"},
+  {"in_helper", "out-of-bounds", "#1 in_helper program.cl:5", "int a[4];\n put(a, i % PICK(5, 4));", "void put(int *p, int k) { p[k] = 1; } //!"},
+  {"struct_member", "out-of-bounds", "the array 'b' in 's'", "S s = {0};\n s.b[i % PICK(3, 2)] = 1; //!\n out[i] = s.c;",
+   "typedef struct { int a; int b[2]; int c; } S;"},
+  {"member_in_buffer", "out-of-bounds", "the array 'b' in 'in'", "out[i] = ((global const S *)in)[1].b[i % PICK(3, 2)]; //!",
+   "typedef struct { int a; int b[2]; int c; } S;"},
+  {"loop_that_never_advances", "out-of-bounds", "the array 'bytes'", "State s = {0};\n absorb(&s, 8 + i);\n out[i] = s.words[0];",
+   "typedef struct { union { char bytes[72]; ulong words[9]; }; int used, spare[9]; } State;\n"
+   "void absorb(State *s, int n) {\n for (int k = 0; k < n && s->used < 80; PICK(, k++))\n s->bytes[s->used++] = 1; //!\n}"},
+  {"pointer_in_struct", "out-of-bounds", "of 'a'", "int a[4] = {0};\n View v[2] = {{a}, {a + 4}};\n out[i] = v[i & 1].p[PICK(0, -(i & 1))]; //!",
+   "typedef struct { int *p; } View;"},
+  {"buffer_in_struct", "out-of-bounds", "of 'in'", "View v[2] = {{in}, {in}};\n out[i] = v[i & 1].p[i + PICK(1, 0)]; //!",
+   "typedef struct { global const int *p; } View;"},
+  {"vector_load", "out-of-bounds", "of 'in'", "out[i] = vload3(0, in + min(i, PICK(14, 13))).z; //!"},
+  {"atomic", "out-of-bounds", "atomic update", "atomic_inc(out + i + PICK(1, 0)); //!"},
+  {"copy_too_long", "out-of-bounds", "async copy's write",
+   "event_t e = async_work_group_copy(scratch, in, PICK(9, 8), 0); //!\n wait_group_events(1, &e);"},
+  {"null", "null-pointer", "read of 4 bytes through a null pointer", "global const int *p = in[i] < PICK(8, 16) ? in : 0;\n out[i] = p[1]; //!"},
+  {"wild", "invalid-pointer", "0x7654320", "out[i] = *PICK((global int *)(0x7654320UL + 4 * in[0]), in); //!"},
+  {"misaligned", "misaligned", "multiple of 16", "out[i] = ((global const int4 *)(in + PICK(1, 4)))->x; //!"},
+  {"divide", "division-by-zero", "work-item (0, 0, 0)", "out[i] = 7 / (in[i] + PICK(0, 1)); //!"},
+  {"vector_remainder", "division-by-zero", "", "out[i] = ((int2)7 % (int2)(1, in[i] + PICK(0, 1))).x; //!"},
+  {"flat_view_of_rows", "", "", "int a[4][4] = {0};\n int *p = &a[0][0];\n out[i] = p[i] + *(a[0] + i);"},
+  {"trailing_array", "", "", "out[i] = ((global const S *)in)->rest[i % 15];", "typedef struct { int n; int rest[1]; } S;"},
+  {"out_and_back", "", "", "global const int *p = in - 100;\n out[i] = p[100 + i];"},
+};
+
+const Case race_cases[] = {
+  {"missing_barrier", "data-race", "read-write data race within a work-group, on local memory",
+   "local int t[8];\n t[l] = 0; barrier(CLK_LOCAL_MEM_FENCE);\n t[l] = i; //!\n PICK(, barrier(CLK_LOCAL_MEM_FENCE));\n out[i] = t[7 - l]; //!"},
+  {"wrong_fence", "data-race", "add CLK_GLOBAL_MEM_FENCE",
+   "out[i] = i; //!\n barrier(PICK(CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE));\n scratch[l] = out[i ^ 1]; //!"},
+  {"lock_step", "data-race", "lock step",
+   "volatile local int *s = scratch;\n s[l] = i; barrier(CLK_LOCAL_MEM_FENCE);\n if (l < 2) s[l] += s[l + 2]; //!\n"
+   "PICK(, barrier(CLK_LOCAL_MEM_FENCE));\n if (l < 1) out[i] = s[0] + s[1]; //!"},
+  {"between_groups", "data-race", "between work-groups", "out[i] = 1; //!\n barrier(CLK_GLOBAL_MEM_FENCE);\n scratch[l] = out[i ^ PICK(8, 1)]; //!"},
+  {"different_values", "data-race", "write-write", "out[0] = PICK(i, 5); //!"},
+  {"one_byte", "data-race", "offset 1 of 'out'", "((global char *)out)[PICK((i == 2 ? 1 : i), i)] = i; //!"},
+  {"reader_hides_behind_writer", "data-race", "", "scratch[l] = out[get_group_id(0)]; //!\n"
+   "barrier(PICK(CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE));\n if (l == 0) out[get_group_id(0)] = 1; //!"},
+  {"atomic_and_plain", "data-race", "between an atomic and a plain access", "atomic_inc(out); //!\n if (i == 15) out[1] = PICK(*out, atomic_add(out, 0)); //!"},
+  {"narrow_scope", "data-race", "scope is one group",
+   "atomic_fetch_add_explicit((global atomic_int *)out, 1, memory_order_relaxed, PICK(memory_scope_work_group, memory_scope_device)); //!"},
+  {"relaxed_flag", "data-race", "between work-groups",
+   "global atomic_int *flag = (global atomic_int *)out;\n if (i == 0) out[1] = 7; //!\n"
+   "if (i == 0) atomic_store_explicit(flag, 1, PICK(memory_order_relaxed, memory_order_release));\n"
+   "if (i == 8 && atomic_load_explicit(flag, memory_order_acquire)) out[2] = out[1]; //!"},
+  {"last_group_sums", "data-race", "between work-groups",
+   "if (l) return;\n out[1 + get_group_id(0)] = i; //!\n PICK(, mem_fence(CLK_GLOBAL_MEM_FENCE));\n if (atomic_inc(out) == 1) out[3] = out[1]; //!"},
+  {"within_sub_group", "data-race", "within a work-group",
+   "scratch[l] = 0; barrier(CLK_LOCAL_MEM_FENCE);\n scratch[l] = i; //!\n PICK(, sub_group_barrier(CLK_LOCAL_MEM_FENCE));\n out[i] = scratch[l ^ 1] + get_sub_group_id(); //!"},
+  {"copy_not_awaited", "data-race", "with an async copy",
+   "scratch[l] = 0; barrier(CLK_LOCAL_MEM_FENCE);\n event_t e = async_work_group_copy(scratch, in, 8, 0); //!\n"
+   "PICK(barrier(CLK_LOCAL_MEM_FENCE), wait_group_events(1, &e));\n out[i] = scratch[l]; //!\n wait_group_events(1, &e);"},
+  {"own_components", "", "", "global int4 *v = (global int4 *)out;\n if (i == 0) v->x = v->x + 1;\n if (i == 1) v->yz = (int2)(2, 3);\n if (i == 9) v->w = 4;"},
+  {"lock", "", "", "global atomic_flag *lock = (global atomic_flag *)out;\n while (atomic_flag_test_and_set(lock));\n out[1]++;\n atomic_flag_clear(lock);"},
+  {"collectives", "", "", "out[i] = work_group_scan_inclusive_add(in[i]) + work_group_broadcast(i, 3) + sub_group_reduce_max(i);"},
+};
+
+const Case uninitialised_cases[] = {
+  {"branch", "uninitialised-value", "branch on an uninitialised value; it comes from 'x'",
+   "int x; //!\n if (in[i] < PICK(8, 16)) x = 1;\n if (x > 0) //!\n out[i] = 1;"},
+  {"address", "uninitialised-value", "address computed", "int k PICK(, = 0); //!\n out[i] = in[k & 15]; //!"},
+  {"through_arithmetic", "uninitialised-value", "written to global memory",
+   "float a[4]; //!\n for (int k = 0; k < PICK(3, 4); k++) a[k] = k;\n out[i] = twice(a[i & 3]); //!", "float twice(float x) { return sin(x) * 2; }"},
+  {"stale_local", "uninitialised-value", "comes from 'scratch'",
+   "if (PICK(i < 8, 1)) scratch[l] = 1;\n barrier(CLK_LOCAL_MEM_FENCE);\n out[i] = scratch[7 - l]; //!"},
+  {"local_counter", "uninitialised-value", "comes from 'count'",
+   "local int count; //!\n if (PICK(0, l == 0)) count = 0;\n barrier(CLK_LOCAL_MEM_FENCE);\n out[i] = atomic_inc(&count); //!"},
+  {"forgotten_member", "uninitialised-value", "comes from 's'", "S s; //!\n s.a = 1; PICK(, s.b = 2);\n if (i < 8) ((global S *)out)[i] = s; //!",
+   "typedef struct { char a; int b; } S;"},
+  {"each_iteration", "uninitialised-value", "comes from 't'", "for (int k = 0; k < 2; k++) {\n int t; //!\n if (k < PICK(1, 2)) t = k;\n out[i] += t; //!\n }"},
+  {"unused_lanes", "", "", "float4 v; v.x = i; v.z = 1;\n float4 w = sqrt(v * v);\n float3 t; t.xy = w.xz; t.z = 0;\n"
+   "if (i < 4) ((global float3 *)out)[i] = t + cross((float4)(t, v.w), (float4)1).xyz;"},
+  {"masked_and_unchosen", "", "", "union { uchar b[4]; uint w; } u; u.b[0] = 1; u.b[2] = 2;\n int2 v; v.x = 1;\n"
+   "out[i] = (u.w & 0xff) + (uchar)(u.w >> 16) + select(v.y, v.x, 1) + shuffle(v, (uint2)0).y;"},
+};
+
+const Case divergence_cases[] = {
+  {"early_return", "barrier-divergence", "only 4 of the group's 8 work-items", "if (i >= PICK(12, 8)) return;\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
+  {"two_barriers", "barrier-divergence", "different calls",
+   "if (PICK(l, i / 8)) {\n barrier(CLK_LOCAL_MEM_FENCE); //!\n out[i] = 1;\n } else\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
+  {"uneven_loop", "barrier-divergence", "", "for (int k = 0; k < PICK(l, i / 8 + 1); k++)\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
+  {"collective", "barrier-divergence", "work_group_reduce_add", "if (PICK(l & 1, i < 8))\n work_group_reduce_add(i); //!"},
+  {"part_of_sub_group", "barrier-divergence", "sub-group", "if (PICK(l & 1, i < 8))\n sub_group_barrier(CLK_LOCAL_MEM_FENCE); //!"},
+  {"copy_arguments", "async-copy", "different arguments", "event_t e = async_work_group_copy(scratch, in, PICK(l + 1, 8), 0); //!\n wait_group_events(1, &e);"},
+  {"copy_forgotten", "async-copy", "without waiting", "event_t e = async_work_group_copy(scratch, in, 8, 0); //!\n PICK(, wait_group_events(1, &e));"},
+  {"no_such_event", "async-copy", "invalid event", "event_t e = PICK(0, async_work_group_copy(scratch, in, 8, 0));\n wait_group_events(1, &e); //!"},
+};
+// clang-format on
+
+INSTANTIATE_TEST_SUITE_P(Memory, Faults, testing::ValuesIn(memory_cases), by_name);
+INSTANTIATE_TEST_SUITE_P(Races, Faults, testing::ValuesIn(race_cases), by_name);
+INSTANTIATE_TEST_SUITE_P(Uninitialised, Faults, testing::ValuesIn(uninitialised_cases), by_name);
+INSTANTIATE_TEST_SUITE_P(Divergence, Faults, testing::ValuesIn(divergence_cases), by_name);
+
+} // namespace
+} // namespace runnel::test
