@@ -106,6 +106,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   simd::Options options = vectoriser_options(facts);
   options.small_objects &= !follows_stored_pointers(*item.function);
   options.decisions = decisions;
+  if (kernel.hasFnAttribute(compiler::prefers_scalar_attribute)) options.forced_width = 1;
   classify_memory(*item.function, info, facts);
   passes.run(*item.function, pipelines::before_vectorising);
   passes.run(*item.function, pipelines::unroll);
