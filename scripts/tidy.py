@@ -1,4 +1,7 @@
-"""Runs clang-tidy on every C++ file of a finished build, except those that passed before with the same inputs."""
+"""tidy.py BUILD [PATH...]: runs clang-tidy on a build's C++ files, or on those under the paths.
+
+Files that passed before with the same inputs are skipped.
+"""
 
 import functools
 import hashlib
@@ -51,7 +54,7 @@ def passes(build: Path, source: Path, inputs: list[str]) -> bool:
     return done.returncode == 0
 
 
-def main(build: Path) -> int:
+def main(build: Path, places: list[Path]) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     included = included_files(build)
     version = output_of(TIDY, "--version")
@@ -60,6 +63,8 @@ def main(build: Path) -> int:
         for entry in json.loads((build / "compile_commands.json").read_text()):
             source = real_path(Path(entry["file"]))
             if source.suffix != ".cpp" or source.is_relative_to(build) or source in results:
+                continue
+            if places and not any(map(source.is_relative_to, places)):
                 continue
             rules = [folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()]
             contents = [content_hash(path) for path in rules + included.get(source, [])]
@@ -71,4 +76,4 @@ def main(build: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve()))
+    sys.exit(main(Path(sys.argv[1]).resolve(), [Path(place).resolve() for place in sys.argv[2:]]))
