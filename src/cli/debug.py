@@ -4,7 +4,6 @@ import atexit
 import filecmp
 import itertools
 import os
-import shlex
 import shutil
 import struct
 import tempfile
@@ -89,7 +88,8 @@ class Sources:
     @staticmethod
     def files_nearby() -> Iterator[Path]:
         """Those that the program's arguments name, and those near the program and the working directory."""
-        yield from map(Path, shlex.split(str(gdb.parameter("args"))))
+        arguments = Path(f"/proc/{gdb.selected_inferior().pid}/cmdline").read_bytes()
+        yield from map(Path, os.fsdecode(arguments).split("\0"))
         for top in (Path.cwd(), Path(gdb.current_progspace().filename or ".").parent):
             for folder, _, names in itertools.islice(os.walk(top), 200):
                 yield from (Path(folder, name) for name in names if name.endswith((".cl", ".ocl", ".opencl")))

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <string>
+
 namespace runnel::cli {
+
+/// The driver that belongs to this program. Throws if it is missing.
+std::string driver_path();
 
 /// Makes the driver that belongs to this program the only one that this process and its children see.
 void select_driver();

@@ -1,4 +1,5 @@
 // The command line. This is the only file that includes CLI11, which is slow to compile.
+#include "analyze.h"
 #include "check.h"
 #include "commands.h"
 #include "debug.h"
@@ -51,10 +52,89 @@ void add_debug(CLI::App &app, const std::vector<std::string> &command, int &stat
       ->delimiter(',')
       ->expected(1, 3)
       ->allow_extra_args(false);
+  debug
+      ->add_option("--checks", options.checks,
+                   "Stop at the reports of these checks: a list as for `runnel check`, or none")
+      ->type_name("LIST");
   debug->callback([&, debug] {
     if (command.empty()) throw CLI::ValidationError("Usage", "runnel debug [OPTION...] -- PROGRAM [ARGUMENT...]");
     options.for_gdb = debug->remaining();
     status = debug_program(options, command);
+  });
+}
+
+/// What `analyze` and `layout` share. CLI11 knows no build option, and so leaves those, and the files, in order.
+struct AnalyserWords {
+  analysis::Request request;
+  std::string output_file;
+
+  CLI::App *add(CLI::App &app, const std::string &name, const std::string &description) {
+    CLI::App *tool = app.add_subcommand(name, description)->allow_extras();
+    tool->footer("Other options, such as -D, -I and -cl-std=, are build options.");
+    tool->add_option("--options", request.option_text, "Build options, as one string");
+    tool->add_option("-o,--output", output_file, "Write to this file");
+    return tool;
+  }
+
+  std::vector<std::string> files(const CLI::App &tool, const std::vector<std::string> &after_divider) {
+    std::vector<std::string> words = tool.remaining();
+    words.insert(words.end(), after_divider.begin(), after_divider.end());
+    return take_build_options(words, request);
+  }
+};
+
+void add_analyze(CLI::App &app, const std::vector<std::string> &command, int &status) {
+  using enum analysis::Output;
+  static AnalyserWords words;
+  static std::string emit, named;
+  static analysis::Request &request = words.request;
+  CLI::App *tool =
+      words.add(app, "analyze", "Compile a file and report on its kernels: runnel analyze FILE.cl [OPTION...]");
+  tool->add_option("--target", request.target, "host (default), an x86 CPU or level, sm_90, gfx1100...");
+  tool->add_option("--kernel", request.only, "Only this kernel");
+  tool->add_option("--local-size", request.local_size, "Compile for groups of this size: X[,Y[,Z]]")
+      ->delimiter(',')
+      ->expected(1, 3)
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, 8192));
+  CLI::Option *code = tool->add_option("--emit", emit, "Write only the code")->check(CLI::IsMember({"asm", "ir"}));
+  CLI::Option *json = tool->add_option("--json", named, "Write the report as JSON, to a file if one is named")
+                          ->expected(0, 1)
+                          ->excludes(code);
+  CLI::Option *html =
+      tool->add_option("--html", named, "Write a page with source and assembly, to a file if one is named")
+          ->expected(0, 1)
+          ->excludes(code, json);
+  CLI::Option *list = tool->add_flag("--list-targets")->description("List the targets");
+  tool->callback([=, &command, &status] {
+    std::vector<std::string> files = words.files(*tool, command);
+    // As in `--json FILE.cl`.
+    if (!named.empty() && (files.empty() || named.ends_with(".cl"))) files.push_back(std::exchange(named, {}));
+    if (files.size() != !*list) throw CLI::ValidationError("Usage", "runnel analyze FILE.cl [OPTION...]");
+    request.output = *list ? Targets : *json ? Json : *html ? Html : emit == "asm" ? Assembly : *code ? Ir : Report;
+    if (!*list) request.file = files[0];
+    status = ask_analyser(request, named.empty() ? words.output_file : named);
+  });
+}
+
+void add_layout(CLI::App &app, const std::vector<std::string> &command, int &status) {
+  static AnalyserWords words;
+  static analysis::Request &request = words.request;
+  CLI::App *tool =
+      words.add(app, "layout", "Show structs on the device, and against the host's: runnel layout FILE.cl [HOST.h]");
+  tool->add_option("--host", request.host_header, "The host's header, in C or C++");
+  tool->add_option("--struct", request.only, "Only this struct: NAME, or DEVICE_NAME=HOST_NAME");
+  CLI::Option *json = tool->add_flag("--json")->description("Write JSON");
+  tool->callback([=, &command, &status] {
+    std::vector<std::string> files = words.files(*tool, command);
+    if (!request.host_header.empty()) files.push_back(request.host_header);
+    if (files.empty() || files.size() > 2)
+      throw CLI::ValidationError("Usage", "runnel layout FILE.cl [HOST.h] [OPTION...]");
+    files.resize(2);
+    request.output = *json ? analysis::Output::LayoutJson : analysis::Output::Layout;
+    request.file = files[0];
+    request.host_header = files[1];
+    status = ask_analyser(request, words.output_file);
   });
 }
 
@@ -81,6 +161,8 @@ int dispatch(int count, char **words) {
       });
   add_check(app, command, status);
   add_debug(app, command, status);
+  add_analyze(app, command, status);
+  add_layout(app, command, status);
 
   try {
     app.parse(divider - words, words);

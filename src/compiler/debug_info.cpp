@@ -5,6 +5,7 @@
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -57,6 +58,24 @@ void adapt_debug_info(llvm::Module &module) {
     for (llvm::DIGlobalVariableExpression *description : descriptions)
       description->replaceOperandWith(expression_operand,
                                       value ? value : without_address_space(description->getExpression()));
+  }
+}
+
+void drop_all_but_lines(llvm::Module &module) {
+  if (module.debug_compile_units().empty()) return;
+  for (llvm::GlobalVariable &variable : module.globals()) variable.eraseMetadata(llvm::LLVMContext::MD_dbg);
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function)) instruction.dropDbgRecords();
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  const llvm::DICompileUnit *first = *module.debug_compile_units_begin();
+  module.getNamedMetadata("llvm.dbg.cu")->clearOperands();
+  llvm::DICompileUnit *unit = llvm::DIBuilder(module).createCompileUnit(
+      first->getSourceLanguage(), first->getFile(), first->getProducer(), true, "", 0, "", llvm::DICompileUnit::LineTablesOnly);
+  for (llvm::DISubprogram *function : finder.subprograms()) {
+    if (!function->getUnit()) continue;
+    function->replaceUnit(unit);
+    function->replaceRetainedNodes(nullptr);
   }
 }
 

@@ -13,4 +13,8 @@ bool wants_line_tables();
 /// spaces, kernels under their own names, and the values of constants that the code no longer needs.
 void adapt_debug_info(llvm::Module &module);
 
+/// Drops variables and types. Unlike LLVM's own stripping, it keeps the file of code that a #line or an #include put
+/// inside a function.
+void drop_all_but_lines(llvm::Module &module);
+
 } // namespace runnel::compiler

@@ -13,8 +13,8 @@
 #include "gpu/optimiser.h"
 #include "gpu/primitives.h"
 #include "support/error.h"
+#include "compiler/debug_info.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -31,7 +31,7 @@ Variables variables_of(const compiler::Unit &unit) {
 }
 
 void retarget(Module &module, const compiler::CodeOptions &options, Target &target, simd::PassRunner &passes) {
-  if (!module.debug_compile_units().empty()) stripNonLineTableDebugInfo(module);
+  compiler::drop_all_but_lines(module);
   link_gpu_primitives(module);
   renumber_address_spaces(module, target);
   module.setTargetTriple(target.machine().getTargetTriple());
@@ -56,11 +56,10 @@ void verify(const Module &module) {
   if (verifyModule(module, &stream)) throw std::logic_error("the lowering made invalid code: " + faults);
 }
 
-KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &target,
-                    const std::function<void(Module &)> &inspect) {
-  LLVMContext context;
+/// Fills in all of `code` but its assembly.
+std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context, KernelCode &code) {
   const compiler::ErrorCollector errors(context);
-  const std::unique_ptr<Module> module = compiler::load_kernel(unit, &subject.info, context);
+  std::unique_ptr<Module> module = compiler::load_kernel(unit, &subject.info, context);
   simd::PassRunner passes(&target.machine());
   retarget(*module, unit.options, target, passes);
 
@@ -75,7 +74,7 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
   Function &entry = build_entry(*item.function, several, subject);
   polish(entry, passes);
 
-  KernelCode code{.symbol = entry.getName().str(),
+  code = {.symbol = entry.getName().str(),
                   .constants = extract_constants(entry, subject, variables_of(unit)),
                   .dynamic_local_bytes = item.dynamic_local_bytes,
                   .items_per_thread = several.count};
@@ -83,9 +82,17 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
   for (Function &function : *module) target.finish(function);
   compiler::drop_unused(*module);
   verify(*module);
+  errors.check();
+  return module;
+}
+
+KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &target) {
+  LLVMContext context;
+  KernelCode code;
+  const std::unique_ptr<Module> module = lower(unit, subject, target, context, code);
+  const compiler::ErrorCollector errors(context);
   const compiler::Dumps dumps(unit.options, subject.info.name);
   dumps.write_ir(*module, "gpu");
-  if (inspect) inspect(*module);
   code.assembly = compiler::emit_assembly(*module, target.machine());
   errors.check();
   dumps.write(target.extension(), code.assembly);
@@ -95,14 +102,20 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
 } // namespace
 
 KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Facts &facts,
-                           Target &target, const std::function<void(Module &)> &inspect) {
+                           Target &target) {
   KernelCode code;
   try {
-    compiler::run_on_roomy_stack([&] { code = generate(unit, {kernel, facts, target}, target, inspect); });
+    compiler::run_on_roomy_stack([&] { code = generate(unit, {kernel, facts, target}, target); });
   } catch (const std::logic_error &fault) {
     internal_error(fmt::format("in kernel {}, {}", kernel.name, fault.what()));
   }
   return code;
+}
+
+std::unique_ptr<Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Facts &facts,
+                                     Target &target, LLVMContext &context) {
+  KernelCode unused;
+  return lower(unit, {kernel, facts, target}, target, context, unused);
 }
 
 Data generate_variables(const compiler::Unit &unit) {

@@ -3,10 +3,11 @@
 #include "compiler/unit.h"
 #include "gpu/launch_abi.h"
 
-#include <functional>
+#include <memory>
 #include <optional>
 
 namespace llvm {
+class LLVMContext;
 class Module;
 } // namespace llvm
 
@@ -63,12 +64,16 @@ struct KernelCode {
   uint64_t items_per_thread = 1;
 };
 
-/// These may run on any thread, and throw Error. `inspect`, if given, sees the finished module.
+/// These may run on any thread, and throw Error.
 KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Facts &facts,
-                           Target &target, const std::function<void(llvm::Module &)> &inspect = {});
+                           Target &target);
 /// The program-scope variables, which all the program's kernels share.
 Data generate_variables(const compiler::Unit &unit);
 bool has_inline_assembly(const compiler::Unit &unit);
+
+/// All of generate_kernel but the last step, for the analyser. Needs the roomy stack.
+std::unique_ptr<llvm::Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel,
+                                           const Facts &facts, Target &target, llvm::LLVMContext &context);
 
 /// For the disk cache.
 std::string to_bytes(const Facts &facts);

@@ -1,6 +1,7 @@
 #include "cpu/codegen/debug_description.h"
 
 #include "compiler/disk_cache.h"
+#include "compiler/debug_info.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DIBuilder.h>
@@ -82,7 +83,7 @@ void describe_work_item(GlobalVariable &variable) {
 
 void keep_only_lines(Module &module) {
   if (module.debug_compile_units().empty()) return;
-  stripNonLineTableDebugInfo(module);
+  compiler::drop_all_but_lines(module);
   module.setModuleFlag(Module::Max, "Dwarf Version", 5); // The first with room for the text.
 }
 

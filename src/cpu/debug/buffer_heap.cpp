@@ -14,7 +14,7 @@ namespace {
 
 /// One stretch of addresses, of which only the start may be touched.
 struct Heap {
-  static constexpr size_t capacity = size_t{16} << 30, page = 4096;
+  static constexpr size_t capacity = size_t{4} << 30, page = 4096;
   /// At each end, for the programs that stray a little and get away with it in the host's heap.
   static constexpr size_t margin = size_t{128} << 10;
 

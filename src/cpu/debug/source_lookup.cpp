@@ -23,7 +23,7 @@ std::string line_of(StringRef text, unsigned line) {
 
 /// A file that a #line directive names has no text in the tables.
 std::string text_of(const DILineInfo &place) {
-  if (place.Source && !place.Source->empty()) return line_of(*place.Source, place.Line);
+  if (place.Source && !place.Source->trim().empty()) return line_of(*place.Source, place.Line);
   if (!sys::fs::is_regular_file(place.FileName)) return {};
   const auto file = MemoryBuffer::getFile(place.FileName);
   return file ? line_of((*file)->getBuffer(), place.Line) : "";

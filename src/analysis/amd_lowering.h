@@ -1,0 +1,16 @@
+#pragma once
+
+#include "gpu/target.h"
+
+#include <memory>
+#include <string_view>
+
+namespace runnel::analysis {
+
+/// AMD's side of the lowering, for a processor that LLVM knows. Runnel runs nothing on these GPUs.
+std::unique_ptr<gpu::Target> make_amd_lowering(std::string_view processor);
+
+/// The last step, which the lowering's own steps could not follow: makes the entry function a kernel of the HSA ABI.
+void make_hsa_kernel(llvm::Module &module, std::string_view processor);
+
+} // namespace runnel::analysis

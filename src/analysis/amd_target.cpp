@@ -1,0 +1,62 @@
+#include "analysis/amd_lowering.h"
+#include "analysis/gpu_target.h"
+
+#include <fmt/core.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/TargetParser.h>
+
+using namespace llvm;
+
+namespace runnel::analysis {
+namespace {
+
+/// That one SIMD unit holds at a time.
+unsigned most_waves(std::string_view processor) {
+  const AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(processor);
+  if (version.Major >= 10) return version.Major == 10 && version.Minor < 3 ? 20 : 16;
+  return version.Major == 9 && (version.Minor >= 4 || version.Stepping == 10) ? 8 : 10;
+}
+
+class AmdTarget final : public GpuTarget {
+public:
+  explicit AmdTarget(std::string_view name) : GpuTarget(name, make_amd_lowering(name)) {}
+
+  std::string_view family() const override { return "amd"; }
+  compiler::Dialect dialect() const override { return x86_target("host")->dialect(); }
+
+  std::unique_ptr<Module> lower(const compiler::Unit &unit, const Module &written, const Shape &shape,
+                                KernelReport &report) override {
+    std::unique_ptr<Module> module = GpuTarget::lower(unit, written, shape, report);
+    make_hsa_kernel(*module, name());
+    return module;
+  }
+
+  /// The back end writes these into the assembly.
+  void measure(const std::string &assembly, const Shape &shape, KernelReport &report) override {
+    const auto figure = [&](std::string_view label) { return number_after(assembly, label).value_or(0); };
+    Resources &resources = report.resources.emplace();
+    resources.registers = {{"vector", "VGPRs", figure(".vgpr_count:")}, {"scalar", "SGPRs", figure(".sgpr_count:")}};
+    resources.spills = {{"vector", "VGPRs", figure(".vgpr_spill_count:")},
+                        {"scalar", "SGPRs", figure(".sgpr_spill_count:")},
+                        {"stack_bytes", "bytes of scratch", figure(".private_segment_fixed_size:")}};
+    if (const auto waves = number_after(assembly, "; Occupancy:"))
+      resources.occupancy = {static_cast<unsigned>(*waves), most_waves(name()), "waves for a SIMD unit",
+                             fmt::format("of {} work-items each, in groups of up to {}", figure(".wavefront_size:"),
+                                         facts_for(report.info, shape).largest_group)};
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Target> amd_target(std::string_view name) {
+  const AMDGPU::GPUKind kind = AMDGPU::parseArchAMDGCN(name);
+  return kind == AMDGPU::GK_NONE ? nullptr : std::make_unique<AmdTarget>(AMDGPU::getArchNameAMDGCN(kind));
+}
+
+std::vector<std::string> amd_names() {
+  SmallVector<StringRef> names;
+  AMDGPU::fillValidArchListAMDGCN(names);
+  return {names.begin(), names.end()};
+}
+
+} // namespace runnel::analysis

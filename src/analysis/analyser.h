@@ -1,0 +1,14 @@
+#pragma once
+
+#include "analysis/entry.h"
+#include "analysis/report.h"
+
+/// Both need the roomy stack, add the build log to `messages`, and throw Error.
+namespace runnel::analysis {
+
+Report analyse(const Request &request, std::string &messages);
+
+/// The assembly or the final IR of the kernels, as one module that other tools accept.
+std::string emit_code(const Request &request, std::string &messages);
+
+} // namespace runnel::analysis

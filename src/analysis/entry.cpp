@@ -1,0 +1,40 @@
+#include "analysis/entry.h"
+
+#include "analysis/analyser.h"
+#include "analysis/layout/layout.h"
+#include "analysis/source_file.h"
+#include "analysis/target.h"
+#include "analysis/views.h"
+#include "compiler/roomy_stack.h"
+
+#include <fmt/core.h>
+
+namespace runnel::analysis {
+namespace {
+
+void serve(const Request &request, Answer &answer) {
+  switch (request.output) {
+  case Output::Targets: answer.output = list_targets(); break;
+  case Output::Layout:
+  case Output::LayoutJson: show_layouts(request, answer); break;
+  case Output::Assembly:
+  case Output::Ir: answer.output = emit_code(request, answer.messages); break;
+  case Output::Report: answer.output = as_text(analyse(request, answer.messages)); break;
+  case Output::Json: answer.output = as_json(analyse(request, answer.messages)); break;
+  case Output::Html: answer.output = as_html(analyse(request, answer.messages)); break;
+  }
+}
+
+} // namespace
+} // namespace runnel::analysis
+
+bool runnel_private_analyser(const char *release, const runnel::analysis::Request &request,
+                             runnel::analysis::Answer &answer) noexcept {
+  if (std::string_view(release) != RUNNEL_VERSION) return false;
+  try {
+    runnel::compiler::run_on_roomy_stack([&] { runnel::analysis::serve(request, answer); });
+  } catch (const std::exception &error) {
+    answer = {1, {}, fmt::format("{}runnel: {}\n", answer.messages, error.what())};
+  }
+  return true;
+}

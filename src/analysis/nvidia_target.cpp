@@ -1,0 +1,103 @@
+#include "analysis/gpu_target.h"
+#include "analysis/other_program.h"
+#include "compiler/files.h"
+#include "cuda/ptx_target.h"
+#include "support/error.h"
+
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace runnel::analysis {
+namespace {
+
+/// What one multiprocessor holds at a time.
+struct Capacity {
+  unsigned architecture, warps, groups, local_kibibytes;
+};
+constexpr Capacity capacities[] = {{70, 64, 32, 96},   {72, 64, 32, 96},   {75, 32, 16, 64},   {80, 64, 32, 164},
+                                   {86, 48, 16, 100},  {87, 48, 16, 164},  {89, 48, 24, 100},  {90, 64, 32, 228},
+                                   {100, 64, 32, 228}, {103, 64, 32, 228}, {110, 48, 24, 228}, {120, 48, 24, 100},
+                                   {121, 48, 24, 100}};
+
+std::optional<Resources::Occupancy> occupancy(unsigned architecture, uint64_t registers, uint64_t local_bytes,
+                                              uint64_t group_size) {
+  const Capacity *most = std::ranges::find(capacities, architecture, &Capacity::architecture);
+  if (most == std::end(capacities)) return std::nullopt;
+  // Each quarter of a multiprocessor has 16,384 registers, which a warp takes 256 at a time.
+  const uint64_t by_registers = 4 * (16384 / alignTo(std::max<uint64_t>(registers, 1) * cuda::warp_size, 256));
+  const uint64_t warps = divideCeil(group_size, cuda::warp_size), reserved = architecture >= 80 ? 1024 : 0;
+  const uint64_t by_memory = most->local_kibibytes * 1024 / alignTo(std::max<uint64_t>(local_bytes + reserved, 1), 128);
+  const uint64_t groups =
+      std::min({std::min<uint64_t>(by_registers, most->warps) / warps, uint64_t{most->groups}, by_memory});
+  return {{static_cast<unsigned>(groups * warps), most->warps, "warps for a multiprocessor",
+           fmt::format("in groups of {}", group_size)}};
+}
+
+uint64_t number_before(StringRef text, StringRef label) {
+  const size_t place = text.find(label);
+  uint64_t number = 0;
+  return place == StringRef::npos || text.take_front(place).rsplit(' ').second.getAsInteger(10, number) ? 0 : number;
+}
+
+class NvidiaTarget final : public GpuTarget {
+public:
+  explicit NvidiaTarget(std::string_view name) : GpuTarget(name, cuda::make_target(name)) {}
+
+  std::string_view family() const override { return "nvidia"; }
+  compiler::Dialect dialect() const override { return cuda::dialect(); }
+
+  void measure(const std::string &assembly, const Shape &shape, KernelReport &report) override {
+    Resources &resources = report.resources.emplace();
+    const Ended log = assemble(assembly);
+    const auto registers = log.succeeded ? number_after(log.output, "Used") : std::nullopt;
+    if (!registers) {
+      resources.absence = StringRef(log.output).split('\n').first;
+      return;
+    }
+    resources.registers = {{"vector", "for a work-item", *registers}};
+    resources.spills = {{"store_bytes", "bytes stored", number_before(log.output, " bytes spill stores")},
+                        {"load_bytes", "bytes loaded", number_before(log.output, " bytes spill loads")},
+                        {"stack_bytes", "bytes of stack", number_before(log.output, " bytes stack frame")}};
+    resources.occupancy = occupancy(*number_after(name(), "sm_"), *registers, report.info.local_bytes,
+                                    facts_for(report.info, shape).largest_group);
+  }
+
+private:
+  /// The device chooses its own groups for a kernel that cannot tell.
+  gpu::Facts facts_for(const compiler::KernelInfo &kernel, const Shape &shape) const override {
+    gpu::Facts facts = GpuTarget::facts_for(kernel, kernel.observes_groups ? shape : Shape{shape.dimensions});
+    facts.free_groups = facts.may_interleave = !kernel.observes_groups;
+    return facts;
+  }
+
+  /// On failure, the output's first line says why.
+  Ended assemble(const std::string &ptx) const {
+    const auto ptxas = find_program({"ptxas", "/usr/local/cuda/bin/ptxas"});
+    if (!ptxas) return {false, "ptxas is not on the PATH"};
+    const TemporaryFile input("ptx"), output("cubin");
+    require(compiler::replace_file(input.path(), ptx), CL_OUT_OF_RESOURCES, "cannot write {}", input.path());
+    Ended ended =
+        run_program({*ptxas, "--verbose", "--gpu-name", name(), "--output-file", output.path(), input.path()});
+    if (!ended.succeeded) ended.output.insert(0, "ptxas failed: ");
+    return ended;
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Target> nvidia_target(std::string_view name) {
+  return name.starts_with("sm_") ? std::make_unique<NvidiaTarget>(name) : nullptr;
+}
+
+std::vector<std::string> nvidia_names() {
+  std::vector<std::string> names;
+  const std::unique_ptr<gpu::Target> any = cuda::make_target("sm_90");
+  for (const SubtargetSubTypeKV &known : any->machine().getMCSubtargetInfo()->getAllProcessorDescriptions())
+    if (std::stoi(known.Key + 3) >= cuda::oldest_compute_capability) names.emplace_back(known.Key);
+  std::ranges::sort(names, {}, [](const std::string &name) { return std::pair(std::stoi(name.substr(3)), name); });
+  return names;
+}
+
+} // namespace runnel::analysis

@@ -1,0 +1,64 @@
+#include "analysis/source_file.h"
+
+#include "support/error.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <filesystem>
+
+namespace runnel::analysis {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string as_option_word(std::string_view word) {
+  std::string quoted = " \"";
+  for (const char c : word) quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return quoted + '"';
+}
+
+std::string as_string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const unsigned char c : text)
+    literal += c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' ? fmt::format("\\{:03o}", c) : std::string(1, c);
+  return literal + '"';
+}
+
+} // namespace
+
+std::optional<std::string> read_regular_file(const std::string &path) {
+  if (!llvm::sys::fs::is_regular_file(path)) return std::nullopt;
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  return file ? std::optional((*file)->getBuffer().str()) : std::nullopt;
+}
+
+std::string full_path(std::string_view folder, std::string_view file) {
+  return (fs::current_path() / folder / file).lexically_normal();
+}
+
+std::string shown_path(const std::string &full) {
+  const std::string here = fs::current_path() / "";
+  return full.starts_with(here) ? full.substr(here.size()) : full;
+}
+
+BuiltFile build_file(const Request &request, const compiler::Dialect &dialect, bool debug_info, std::string &messages) {
+  const auto file = llvm::MemoryBuffer::getFileOrSTDIN(request.file);
+  require(bool(file), CL_INVALID_VALUE, "cannot read {}: {}", request.file, file.getError().message());
+  BuiltFile built{(*file)->getBuffer().str()};
+
+  std::string options = request.option_text;
+  for (const std::string &word : request.options) options += as_option_word(word);
+  if (const fs::path folder = fs::path(request.file).parent_path(); !folder.empty())
+    options += as_option_word("-I" + folder.string());
+  if (debug_info) options += " -g";
+  const std::string name = request.file == "-" ? "stdin" : request.file;
+  compiler::Result result =
+      compiler::build(fmt::format("#line 1 {}\n{}", as_string_literal(name), built.text), options, dialect);
+  messages += result.log;
+  require(result.unit != nullptr, result.status, "{} does not build", name);
+  built.unit = std::move(result.unit);
+  return built;
+}
+
+} // namespace runnel::analysis

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/entry.h"
+#include "compiler/compiler.h"
+
+#include <optional>
+
+namespace runnel::analysis {
+
+/// Nothing if it cannot be read, or is a device or a pipe.
+std::optional<std::string> read_regular_file(const std::string &path);
+
+/// Absolute and without dots, so that two spellings of one file compare equal.
+std::string full_path(std::string_view folder, std::string_view file);
+/// Relative to the working directory, if it lies there.
+std::string shown_path(const std::string &full);
+
+struct BuiltFile {
+  std::string text;
+  std::shared_ptr<const compiler::Unit> unit;
+};
+
+/// Builds the request's file as clBuildProgram would, and adds the log to `messages`. Throws Error.
+BuiltFile build_file(const Request &request, const compiler::Dialect &dialect, bool debug_info, std::string &messages);
+
+} // namespace runnel::analysis

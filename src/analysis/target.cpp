@@ -1,0 +1,22 @@
+#include "analysis/target.h"
+
+#include "support/error.h"
+
+#include <fmt/format.h>
+
+namespace runnel::analysis {
+
+std::unique_ptr<Target> find_target(std::string_view name) {
+  for (const auto make : {x86_target, nvidia_target, amd_target})
+    if (auto target = make(name)) return target;
+  fail(CL_INVALID_VALUE,
+       "unknown target '{}'. Some are host, x86-64-v4, sm_90 and gfx1100, and `runnel analyze --list-targets` has all",
+       name);
+}
+
+std::string list_targets() {
+  return fmt::format("x86: host {}\n\nnvidia: {}\n\namd: {}\n", fmt::join(x86_names(), " "),
+                     fmt::join(nvidia_names(), " "), fmt::join(amd_names(), " "));
+}
+
+} // namespace runnel::analysis

@@ -1,0 +1,161 @@
+"""`runnel analyze`."""
+
+import json
+import re
+import shutil
+import unittest
+from html.parser import HTMLParser
+from pathlib import Path
+
+from tools import KERNELS, LAUNCHER, RUNNEL, ToolTest, line_of
+
+PATTERNS = KERNELS / "patterns.cl"
+BENCHMARKS = sorted((Path(__file__).parents[2] / "bench/kernels").glob("*.cl"))
+HAS_PTXAS = shutil.which("ptxas") is not None
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+class Analysis(ToolTest):
+    def analyze(self, *words, **settings):
+        return self.output_of(RUNNEL, "analyze", *words, **settings)
+
+    def kernels(self, *words, **settings):
+        return {kernel["name"]: kernel for kernel in json.loads(self.analyze("--json", *words, **settings))["kernels"]}
+
+    def test_each_line_has_its_pattern(self):
+        cases = [
+            ("patterns", "contiguous", "load", "contiguous", 4),
+            ("patterns", "strided", "load", "strided", 256),
+            ("patterns", "run-time stride", "load", "strided", None),
+            ("patterns", "gathered", "load", "gathered", None),
+            ("patterns", "uniform", "load", "uniform", None),
+            ("patterns", "uniform loop", "loop", "uniform", None),
+            ("patterns", "divergent loop", "loop", "divergent", None),
+            ("patterns", "divergent", "branch", "divergent", None),
+            ("patterns", "store", "store", "contiguous", 4),
+            ("tiled", "backwards", "load", "contiguous", -4),
+        ]
+        kernels = self.kernels(PATTERNS, "--target", "x86-64-v4")
+        for kernel, mark, kind, pattern, stride in cases:
+            with self.subTest(mark):
+                notes = [note for note in kernels[kernel]["lines"] if note["line"] == line_of(PATTERNS, mark)]
+                self.assertIn((kind, pattern, stride), [(n["kind"], n["pattern"], n.get("stride_bytes")) for n in notes])
+                self.assertLessEqual({note["pattern"] for note in notes}, {pattern, "contiguous" if mark == "gathered" else pattern})
+
+    def test_arguments_memory_width_and_reason(self):
+        kernels = self.kernels(PATTERNS, "--target=x86-64-v3")
+        described = [(a["name"], a["kind"], a["address_space"]) for a in kernels["tiled"]["arguments"]]
+        self.assertEqual(described, [("out", "buffer", "global"), ("spare", "local", "local"), ("picture", "image", "global")])
+        self.assertEqual([(k["local_bytes"], k["constant_bytes"]) for k in kernels.values()], [(0, 24), (1024, 0), (0, 0)])
+        self.assertEqual((kernels["patterns"]["vector_width"], kernels["locks"]["vector_width"]), (8, 1))
+        self.assertIn("atomic", kernels["locks"]["reason"])
+        text = self.analyze(PATTERNS, "--target", "x86-64-v4", "--kernel", "patterns")
+        gather = f"patterns.cl:{line_of(PATTERNS, 'gathered')}: "
+        self.assert_in_order(text, "global const float* in", "vector width     16", "why", gather, "gathered global load")
+
+    def test_the_layout_is_that_of_a_real_launch(self):
+        file = KERNELS / "scene.cl"
+        log = self.execute(LAUNCHER, file, "reverse", "64", "4", RUNNEL_LOG="1", RUNNEL_SPECIALISE="always").stderr
+        regions = self.kernels(file, "--local-size", "4")["reverse"]["regions"]
+        self.assertEqual([region["layout"] for region in regions], re.findall(r"hot, attempt 0\), region \d+: (.*)", log))
+
+    def test_emitted_code_is_one_module_for_the_target(self):
+        marks = {"x86-64-v4": "%zmm", "haswell": "%ymm", "sm_90": ".target sm_90", "gfx1100": "s_endpgm", "gfx90a": "s_endpgm"}
+        for target, mark in marks.items():
+            with self.subTest(target):
+                words = (KERNELS / "features.cl", "-cl-std=CL2.0", "--target", target, "--emit")
+                code = self.analyze(*words, "asm", "-o", "code.s") + (self.folder / "code.s").read_text()
+                self.assert_in_order(code, mark)
+                self.assert_in_order(code, "hash", "mixture")
+                if target != "sm_90":
+                    machine = ("-triple=amdgcn-amd-amdhsa", f"-mcpu={target}") if "gfx" in target else ()
+                    self.output_of("llvm-mc-22", *machine, "-filetype=obj", "code.s", "-o", "code.o")
+                elif HAS_PTXAS:
+                    self.output_of("ptxas", "-arch=sm_90", "code.s")
+                if target in ("haswell", "sm_90", "gfx90a"):
+                    self.output_of("llvm-as-22", self.write("code.ll", self.analyze(*words, "ir")))
+
+    def test_every_benchmark_analyses_for_each_family(self):
+        self.assertGreater(len(BENCHMARKS), 20)
+        for file in BENCHMARKS:
+            with self.subTest(file.name):
+                self.assertTrue(self.kernels(file)["run"]["regions"])
+                self.assertGreater(self.kernels(file, "--target", "gfx1100")["run"]["occupancy"]["waves"], 0)
+                self.assertIn(".entry run", self.analyze(file, "--target", "sm_90", "--emit", "asm"))
+
+    def test_registers_spills_and_occupancy_follow_the_kernel(self):
+        source = """kernel void k(global float *p, int n) {
+            float a[N];
+            #pragma unroll
+            for (int i = 0; i < N; i++) a[i] = p[i * 64 + get_global_id(0)];
+            for (int r = 0; r < n; r++)
+                #pragma unroll
+                for (int i = 0; i < N; i++) a[i] *= a[(i + 1) % N];
+            #pragma unroll
+            for (int i = 0; i < N; i++) p[i * 64 + get_global_id(0)] = a[i];
+        }"""
+        file = self.write("k.cl", source)
+        for target in ["gfx1100"] + ["sm_90"] * HAS_PTXAS:
+            with self.subTest(target):
+                light, heavy = (self.kernels("-D", f"N={n}", file, "--target", target)["k"] for n in (4, 280))
+                self.assertLess(light["registers"]["vector"], 32)
+                self.assertGreater(heavy["registers"]["vector"], 128)
+                self.assertEqual(light["occupancy"]["waves"], light["occupancy"]["max_waves"])
+                self.assertLess(heavy["occupancy"]["waves"], light["occupancy"]["waves"] / 2)
+                self.assertFalse(any(light["spills"].values()))
+                self.assertGreater(heavy["spills"]["stack_bytes"], 0)
+
+    def test_the_page_links_lines_and_keeps_markup_as_text(self):
+        markup = '</pre></script><script>alert("x")</script><img src=x onerror=alert(1)> &amp;'
+        self.write("in <b>/twice.h", "float twice(global float *p) { return 2 * p[get_global_id(0)]; }\n")
+        source = f'#include "twice.h"\r\n// {markup}\r\nkernel void k(global float *p) {{\r\n'.encode()
+        file = self.write('in <b>/"k" & <i>.cl', source + b"p[get_global_id(0)] = twice(p); // caf\xe9\r\n}")
+        for target in ("host", "sm_90", "gfx90a"):
+            with self.subTest(target):
+                self.analyze(file, "--target", target, "--html", "page.html")
+                page = Page((self.folder / "page.html").read_text())
+                self.assert_in_order(page.text, '"k" & <i>.cl', markup, "twice(p);", "return 2 *")
+                names = [tag for tag, _ in page.tags]
+                self.assertEqual((names.count("script"), names.count("img"), names.count("i")), (1, 0, 0))
+                ids = {"#" + attributes["id"] for _, attributes in page.tags if "id" in attributes}
+                links = {attributes["href"] for _, attributes in page.tags if "href" in attributes}
+                self.assertLessEqual(links, ids)
+                self.assertLessEqual({"#source-0-4", "#code-0-4", "#source-1-1", "#code-1-1"}, links)
+        self.assertEqual(self.kernels(file)["k"]["file"], 'in <b>/"k" & <i>.cl')
+
+    def test_mistakes_get_a_reason_and_no_output(self):
+        good, bad = self.write("good.cl", "kernel void k() {}"), self.write("bad.cl", "\nkernel void k() { long long x; }")
+        cases = [
+            ((bad, "--emit", "asm"), 1, "bad.cl:2:"),
+            (("absent.cl",), 1, "cannot read absent.cl"),
+            ((good, "--target", "gfx1"), 1, "unknown target 'gfx1'"),
+            ((good, "--target", "sm_1"), 1, "sm_1"),
+            ((good, "--kernel", "other"), 1, "no kernel 'other'"),
+            ((good, "-cl-dance"), 1, "unknown option '-cl-dance'"),
+            ((good, "-o", good), 1, "would overwrite"),
+            ((good, "--emit", "asm", "--json"), 2, "--json"),
+            ((good, "--local-size", "0"), 2, "--local-size"),
+            ((), 2, "FILE.cl"),
+        ]
+        for words, status, reason in cases:
+            with self.subTest(reason):
+                ended = self.execute(RUNNEL, "analyze", *words)
+                self.assertEqual((ended.returncode, ended.stdout), (status, ""))
+                self.assertIn(reason, ended.stderr)
+        self.assert_in_order(self.analyze("--list-targets"), "x86-64-v4", "sm_90", "gfx90a", "gfx1100")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,89 @@
+"""Crash reports, perf's map and -save-temps."""
+
+import signal
+import unittest
+from pathlib import Path
+
+from tools import KERNELS, LAUNCHER, RUNNEL, ToolTest, line_of
+
+FILE = KERNELS / "crashes.cl"
+
+
+class Crashes(ToolTest):
+    def crash(self, *words, **settings):
+        ended = self.execute(RUNNEL, "run", "--", LAUNCHER, *words, **settings)
+        self.assertEqual(ended.returncode, -signal.SIGSEGV, ended.stderr)
+        return ended
+
+    def test_the_report_names_kernel_line_and_work_item(self):
+        cases = [
+            ("null_store", "4096", "-", "(1237, 0, 0)\n"),
+            ("one_lane", "256", "-", "(37, 0, 0)\n"),
+            ("gather", "64,64", "8,8", "(13, 21, 0)\n"),
+            ("in_place", "1024", "-", "(99, 0, 0)\n"),
+            ("after_barrier", "256", "64", "(189, 0, 0), which is (61, 0, 0) of group (2, 0, 0)\n"),
+            ("off_the_end", "100000000", "-", "("),
+            ("never_advances", "1", "-", "(0, 0, 0)"),
+        ]
+        for kernel, size, local, item in cases:
+            for options in ("", "-g -cl-opt-disable"):
+                with self.subTest(kernel=kernel, options=options):
+                    report = self.crash(FILE, kernel, size, local, options).stderr
+                    self.assert_in_order(report, f"kernel '{kernel}' crashed", f"in work-item {item}")
+                    # Unoptimised, this one overwrites its own variables first.
+                    if kernel != "never_advances" or not options:
+                        self.assert_in_order(report, f"at program.cl:{line_of(FILE, kernel)}:", f"// {kernel}\n")
+
+    def test_calls_are_listed_also_from_the_cache_and_without_it(self):
+        for settings in ({}, {}, {"RUNNEL_CACHE_SIZE": "0"}):
+            report = self.crash(FILE, "gather", "64,64", **settings).stderr
+            caller = f"called from program.cl:{line_of(FILE, 'caller')}:"
+            self.assert_in_order(report, "invalid read of address 0x40", " in fetch\n", caller, " in gather\n", "// caller")
+
+    def test_pending_output_comes_once(self):
+        self.assertEqual(self.crash(FILE, "prints", "1").stdout, "before 7")
+
+    def test_line_directives_are_honoured(self):
+        self.write("sum.br", "\n" * 41 + "b = a[far];\n")
+        source = 'kernel void k(global int *out, int n) {\n#line 42 "sum.br"\n*(global int *)(long)n = 1;\n}'
+        self.assert_in_order(self.crash(self.write("k.cl", source), "k", "1").stderr, "at sum.br:42:", "b = a[far];")
+
+    def test_there_is_no_handler_unless_asked(self):
+        self.assertIn("no signal handler", self.output_of(LAUNCHER, FILE, "sound", "64"))
+        self.assertIn("a signal handler", self.output_of(RUNNEL, "run", "--", LAUNCHER, FILE, "sound", "64"))
+        self.assertEqual(self.crash(FILE, "one_lane", "64", RUNNEL_CRASH_REPORTS="0").stderr, "")
+
+    def test_watching_leaves_the_code_as_it_is_but_for_a_store_for_each_group(self):
+        def vector_instructions(*words):
+            self.output_of(*words, LAUNCHER, KERNELS / "scene.cl", "shade", "4096", RUNNEL_DUMP_DIR=".")
+            lines = (self.folder / "shade.s").read_text().splitlines()
+            return sorted(line.split()[0] for line in lines if line.startswith("\t") and "mm" in line.split("#")[0][6:] and line[1] != ".")
+
+        plain = vector_instructions()
+        self.assertGreater(len(plain), 5)
+        self.assertEqual(vector_instructions(RUNNEL, "run", "--"), plain)
+
+
+class Profiling(ToolTest):
+    def perf_map(self, **settings):
+        shell = self.output_of("sh", "-c", 'echo $$; exec "$@"', "sh", LAUNCHER, FILE, "sound", "64", **settings)
+        path = Path(f"/tmp/perf-{shell.split()[0]}.map")
+        self.addCleanup(path.unlink, missing_ok=True)
+        return path.read_text() if path.exists() else ""
+
+    def test_kernels_are_named_when_asked_or_under_perf(self):
+        for settings in ({"RUNNEL_PERF": "1"}, {"PERF_BUILDID_DIR": "."}):
+            self.assertRegex(self.perf_map(**settings), r"(?m)^[0-9a-f]+ [0-9a-f]+ sound$")
+        self.assertNotIn("sound", self.perf_map(RUNNEL_PERF="0", PERF_BUILDID_DIR="."))
+
+    def test_save_temps_leaves_source_ir_and_assembly(self):
+        for number, options in enumerate(("", "-g", "-g -cl-opt-disable")):
+            self.output_of(LAUNCHER, KERNELS / "scene.cl", "shade", "8", "-", f"{options} -save-temps=temps{number}")
+            saved = {path.name.partition(".")[2]: path for path in (self.folder / f"temps{number}").iterdir()}
+            self.assertEqual(saved["cl"].read_text(), (KERNELS / "scene.cl").read_text())
+            self.assertIn("shade", saved["ll"].read_text())
+            self.assertEqual(".loc" in saved["shade.s"].read_text(), bool(options))
+
+
+if __name__ == "__main__":
+    unittest.main()

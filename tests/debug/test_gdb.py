@@ -1,0 +1,94 @@
+"""gdb, driven by script."""
+
+import unittest
+
+from tools import KERNELS, LAUNCHER, RUNNEL, ToolTest, line_of
+
+SCENE = KERNELS / "scene.cl"
+
+
+def at(mark):
+    return f"program.cl:{line_of(SCENE, mark)}"
+
+
+class Debugging(ToolTest):
+    def debug(self, commands, *words, options=(), **settings):
+        script = self.write("commands.gdb", commands.replace("; ", "\n"))
+        words = (RUNNEL, "debug", *options, "-nx", "-batch", "-x", script, "--", LAUNCHER, *words)
+        return self.output_of(*words, merged=True, **settings)
+
+    def test_stepping_and_printing(self):
+        commands = (
+            "break shade; run; next; next; next; next; info locals; print scene; print *b->surface; print gain; "
+            "print light.zy; step; print light; backtrace 2; finish; next; next; print out[0]; delete; continue"
+        )
+        self.assert_in_order(
+            self.debug(commands, SCENE, "shade", "8", "4", RUNNEL_CACHE_SIZE="0"),
+            f"n=7) at {at('first')}",
+            "int i = get_global_id(0);",
+            "[work-item (0, 0, 0), which is (0, 0, 0) of group (0, 0, 0)]",
+            "// call",
+            "light = {4, 5, 6, 0}\nbytes = {200, 0}",
+            "{name = 119 'w', balls = {{centre = {10, 20, 30}, radius = 1.5, surface = 0x",
+            "{centre = {0, 0, 0}, radius = 4, surface = 0x",
+            "spare = 0}",
+            "= {kind = 2, colour = {4, 5, 6}, glow = {0, 0, 0}}",
+            "= 2.5\n",
+            "= {6, 5}\n",
+            f"times=7) at {at('helper')}",
+            "= {4, 5, 6, 0}\n",
+            f"n=7) at {at('call')}",
+            "= 28\n",
+            "// store",
+            "= 270\n",
+            "exited normally",
+        )
+
+    def test_a_chosen_work_item(self):
+        commands = f"work-item 13 2; run; print get_local_id(1); next; print i; tbreak {at('store')}; continue; work-item"
+        self.assert_in_order(
+            self.debug(commands, SCENE, "shade", "64,4", "8,2"),
+            at("first"),
+            "[work-item (13, 2, 0), which is (5, 0, 0) of group (1, 1, 0)]",
+            "= 0\n",
+            "= 13\n",
+            at("store"),
+            "\nwork-item (13, 2, 0)",
+        )
+
+    def test_a_step_over_a_barrier_keeps_to_its_work_item(self):
+        options = ("--break", line_of(SCENE, "barrier"), "--work-item", "5")
+        commands = "run; next; print shared; print mine; print get_global_id(0); continue"
+        output = self.debug(commands, SCENE, "reverse", "8", "4", options=options)
+        self.assert_in_order(output, "// barrier", "// after", "= {100, 101, 102, 103}", "= {1, 7}", "= 5\n", "exited normally")
+
+    def test_a_breakpoint_may_name_the_file_that_the_string_came_from(self):
+        self.assertIn("// store", self.debug(f"break scene.cl:{line_of(SCENE, 'store')}; run", SCENE, "shade", "1"))
+
+    def test_line_directives_embedded_headers_and_global_variables(self):
+        self.write("sum.br", "\n" * 41 + "b += a;\n")
+        header = self.write("kept apart", "int twice(int x) {\n  return 2 * x; // in the header\n}\n")
+        source = (
+            '#include "header.h"\nglobal int2 counts = (int2)(3, 4);\nkernel void k(global int *out, int n) {\n'
+            'counts.x += n;\n#line 42 "sum.br"\n*out = twice(counts.x);\n}'
+        )
+        commands = "break sum.br:42; run; print counts; step; print x"
+        output = self.debug(commands, self.write("k.cl", source), "k", "1", "-", "-cl-std=CL2.0", header)
+        self.assert_in_order(output, "at sum.br:42", "b += a;", "= {10, 4}", "// in the header", "= 10\n")
+
+    def test_plain_gdb_needs_only_the_g_option(self):
+        commands = ["set breakpoint pending on", f"break {at('store')} if __work_item.global_id[0] == 3", "run", "print light"]
+        words = [word for command in commands for word in ("-ex", command)]
+        output = self.output_of("gdb", "-nx", "-batch", *words, "--args", LAUNCHER, SCENE, "shade", "8", "-", "-g")
+        self.assert_in_order(output, "// store", "= {4, 5, 6, 3}")
+
+    def test_mistakes(self):
+        self.assertEqual(self.execute(RUNNEL, "debug").returncode, 2)
+        self.assertEqual(self.execute(RUNNEL, "debug", "--work-item", "x", "--", "true").returncode, 2)
+        without_gdb = self.execute(RUNNEL, "debug", "--", "true", PATH=str(self.folder))
+        self.assertEqual(without_gdb.returncode, 127)
+        self.assertIn("cannot run gdb", without_gdb.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
