@@ -23,11 +23,13 @@ Specialise when_to_specialise() {
   return when;
 }
 
-/// A long compile stalls the program, so one that promises little waits until it is a small part of the running time.
+/// A compile stalls the program, so one that promises nothing, or a long one that promises little, waits until it is a
+/// small part of the running time.
 uint64_t patience(const Variant &last, bool promises_little, uint64_t usual_nanoseconds) {
   constexpr uint64_t long_compile = 200'000'000;
-  const uint64_t compile = last.entry() ? last.needs().compile_nanoseconds : 0;
-  return promises_little && compile > long_compile ? 10 * compile : usual_nanoseconds;
+  if (!last.entry()) return usual_nanoseconds;
+  const uint64_t compile = last.needs().compile_nanoseconds;
+  return last.needs().is_settled || (promises_little && compile > long_compile) ? 20 * compile : usual_nanoseconds;
 }
 
 /// Most of the gain from facts is in vectors of work-items.

@@ -3,6 +3,7 @@
 #include "simd/analysis/cost_model.h"
 #include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
+#include "simd/analysis/prospects.h"
 #include "simd/form_choice.h"
 #include "simd/item_function.h"
 #include "simd/region_driver.h"
@@ -50,6 +51,15 @@ Layout lay_out(Function &region, bool is_whole_kernel, const Form &form, const O
   return layout;
 }
 
+bool is_settled(Function &kernel, const Layout &layout, const Form &form, Options options) {
+  const BlockOrder order(kernel);
+  if (layout.is_scalar() || !has_nothing_to_specialise(ShapeAnalysis(order, options, layout, false))) return false;
+  const auto cost = [&] { return choose_layout(order, options, form.space.tile_capacity(), form.item_bytes).cost; };
+  const double now = cost();
+  options.thorough = true;
+  return cost() > 0.8 * now;
+}
+
 } // namespace
 
 GroupFunction build_group_function(Function &item, Options options, PassRunner &passes) {
@@ -68,6 +78,8 @@ GroupFunction build_group_function(Function &item, Options options, PassRunner &
     options.decisions->layouts = group.layouts;
     options.decisions->keeps_vector_types = form.kind == Form::Packed;
   }
+  group.is_settled = !options.thorough && regions.regions.size() == 1 &&
+                     is_settled(*regions.regions[0].function, group.layouts[0], form, options);
   group.rivals = rivals_of(form, group.layouts, options);
   group.function = drive_regions(regions, group.layouts, options, form.space, name);
   group.bytes_per_item = form.space.group_bytes();

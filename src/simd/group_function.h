@@ -17,6 +17,7 @@ struct GroupFunction {
   uint64_t bytes_per_item = 0;
   std::vector<Layout> layouts;  ///< Of each region between barriers.
   std::vector<Strategy> rivals; ///< Those that the cost model cannot rule out.
+  bool is_settled = false;      ///< A thorough compile for constant arguments is unlikely to be much faster.
 };
 
 /// The vectoriser. Takes an item function (item_function.h) into which all that calls a primitive has been inlined,

@@ -69,6 +69,7 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
 
 CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
   CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
+  needs.is_settled = group.is_settled;
   needs.fibres = item.needs_fibres;
   const auto need = [&](unsigned dimension, uint64_t size) {
     needs.vector_shape[dimension % 3] = std::max(needs.vector_shape[dimension % 3], size);

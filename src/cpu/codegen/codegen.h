@@ -57,7 +57,8 @@ struct CodeNeeds {
   uint64_t column_dimension = 0; ///< The one that the lanes follow.
   uint64_t attempts = 0;         ///< A bit for each other LaunchFacts::attempt that might be faster.
   uint64_t compile_nanoseconds = 0;
-  uint64_t fibres = 0; ///< 1 if its sub-groups must run as cpu/fibres.h does it.
+  uint64_t is_settled = 0;  ///< 1 if hot code is unlikely to be much faster.
+  uint64_t fibres = 0;      ///< 1 if its sub-groups must run as cpu/fibres.h does it.
   uint64_t stack_bytes = 0; ///< For each work-item of debuggable code.
 };
 

@@ -99,7 +99,7 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
     return best;
   }
   const unsigned size = order[0]->getParent()->getInstructionCount();
-  const unsigned budget = options.thorough ? 6000 : 600;
+  const unsigned budget = options.thorough ? 6000 : 1200;
   const unsigned most_parts = std::min({options.thorough ? 16U : 4U, widest / single.lanes, budget / size});
   for (const Layout &layout : with_more_parts(single, options, most_parts)) consider(layout);
   if (options.strategy == Strategy::FewerParts || options.strategy == Strategy::MoreParts) {
