@@ -32,6 +32,10 @@ struct ExtractOptions {
 };
 int extract(const ExtractOptions &options);
 
+/// Makes the driver of the named device the only one that child processes see. Without a name they see the installed
+/// drivers, or Runnel if there are none.
+void select_for_children(const std::string &device);
+
 /// Whether a file starts as one does.
 bool is_recording(const std::string &path);
 /// A command that replays in its own one process, on the first device that the environment shows.

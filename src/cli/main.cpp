@@ -3,6 +3,7 @@
 #include "check.h"
 #include "commands.h"
 #include "debug.h"
+#include "recording_commands.h"
 #include "support/log.h"
 #include "support/settings.h"
 
@@ -35,9 +36,11 @@ void add_check(CLI::App &app, const std::vector<std::string> &command, int &stat
   add("--max-group-size", options.group_size, "N", "Allow no more work-items in a group, as a GPU would");
   add("--local-memory", options.local_memory, "BYTES", "Allow no more local memory, such as 32K");
   add("--constant-memory", options.constant_memory, "BYTES", "Allow no more constant memory, such as 64K");
+  static std::string recording;
+  check->add_option("FILE", recording, "A recording, in place of -- PROGRAM");
   check->callback([&] {
-    if (command.empty()) throw CLI::ValidationError("Usage", usage);
-    status = check_program(options, command);
+    if (command.empty() == recording.empty()) throw CLI::ValidationError("Usage", usage);
+    status = check_program(options, command.empty() ? capture::replay_command(recording, true) : command);
   });
 }
 
@@ -45,7 +48,8 @@ void add_debug(CLI::App &app, const std::vector<std::string> &command, int &stat
   static DebugOptions options;
   CLI::App *debug =
       app.add_subcommand("debug", "Start gdb, ready for kernels: runnel debug [OPTION...] -- PROGRAM [ARGUMENT...]");
-  debug->allow_extras()->footer("Other options, such as -ex COMMAND, -x FILE and -batch, go to gdb.");
+  debug->allow_extras()->footer("A recording may stand in place of -- PROGRAM. Other options, such as -ex COMMAND, -x "
+                                "FILE and -batch, go to gdb.");
   debug->add_option("--break", options.breakpoints, "Stop at a kernel, a function, a line of the source or FILE:LINE")
       ->allow_extra_args(false);
   debug->add_option("--work-item", options.work_item, "Stop only in the work-item with this global id: X[,Y[,Z]]")
@@ -57,9 +61,10 @@ void add_debug(CLI::App &app, const std::vector<std::string> &command, int &stat
                    "Stop at the reports of these checks: a list as for `runnel check`, or none")
       ->type_name("LIST");
   debug->callback([&, debug] {
-    if (command.empty()) throw CLI::ValidationError("Usage", "runnel debug [OPTION...] -- PROGRAM [ARGUMENT...]");
     options.for_gdb = debug->remaining();
-    status = debug_program(options, command);
+    const auto debugged = command.empty() ? take_replay(options.for_gdb, options.checks.has_value()) : command;
+    if (debugged.empty()) throw CLI::ValidationError("Usage", "runnel debug [OPTION...] -- PROGRAM [ARGUMENT...]");
+    status = debug_program(options, debugged);
   });
 }
 
@@ -163,6 +168,7 @@ int dispatch(int count, char **words) {
   add_debug(app, command, status);
   add_analyze(app, command, status);
   add_layout(app, command, status);
+  RecordingCommands recordings(app, command, status);
 
   try {
     app.parse(divider - words, words);

@@ -1,5 +1,6 @@
 #include "capture/compare/search.h"
 #include "capture/tools.h"
+#include "support/log.h"
 
 #include <algorithm>
 #include <chrono>
@@ -26,6 +27,10 @@ std::vector<Choice> choose_all(Workshop &workshop, std::vector<std::string> name
   std::vector<Choice> choices;
   choices.reserve(names.size());
   for (const std::string &name : names) choices.push_back(workshop.drivers.choose(name, workshop.survey.device));
+  for (size_t side = 1; side < choices.size(); ++side)
+    if (std::tie(choices[side].library, choices[side].device.id, choices[side].environment) ==
+        std::tie(choices[0].library, choices[0].device.id, choices[0].environment))
+      warn("'{}' and '{}' are the same device, which is compared with itself", names[0], names[side]);
   const std::vector<Choice> unnumbered = choices;
   for (size_t side = 0; side < choices.size(); ++side)
     if (std::ranges::count(unnumbered, unnumbered[side].label, &Choice::label) > 1)
@@ -64,15 +69,19 @@ public:
     const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started;
     whole_run_seconds_ = std::max(options_.timeout, timed_out() ? 0 : whole_run_margin * spent.count());
     if (found_.harmless) print("First difference", *found_.harmless);
-    if (found_.harmless_count > 1) fmt::print("  {} more such differences follow.\n", found_.harmless_count - 1);
+    if (found_.harmless_count > 1) fmt::print("  Differences of this kind, in all: {}\n", found_.harmless_count);
     if (found_.decisive) print_decisive();
     check();
     if (!found_.decisive && !found_.saw_atomic_order && all_checked_.quiet()) look_for_overlap_faults();
     if (!found_.decisive && !found_.harmless)
       fmt::print("\nNo difference in the results of {} launches and {} reads.\n", found_.launches_compared,
                  found_.reads_compared);
+    if (found_.failures_on_all_sides)
+      fmt::print("Builds and launches that fail on all sides, as they did when recorded: {}\n",
+                 found_.failures_on_all_sides);
     print(all_checked_);
-    const auto [verdict, reason] = conclude();
+    auto [verdict, reason] = conclude();
+    if (reason.starts_with("the ")) reason[0] = 'T';
     fmt::print("\nVerdict: {}. {}\n", title(verdict), reason);
     if (verdict == Verdict::Driver && found_.decisive->in_launch)
       fmt::print("`runnel extract --launch {}` writes a program to send to its vendor.\n", found_.decisive->launch);
@@ -117,14 +126,14 @@ private:
   }
 
   Conclusion conclude() const {
+    if (!survey_.gaps.empty()) return {Verdict::CannotTell, fmt::format("The recording lacks {}.", survey_.gaps[0])};
     if (checked_.errors)
       return {Verdict::YourCode,
               found_.decisive || found_.harmless
                   ? "What the checker reports is undefined in OpenCL, so drivers may differ."
                   : "The results agree this time, but what the checker reports is undefined in OpenCL."};
-    if (!survey_.gaps.empty()) return {Verdict::CannotTell, fmt::format("The recording lacks {}.", survey_.gaps[0])};
     if (found_.decisive) return conclude_from_difference(found_.decisive->finding);
-    if (choices_.size() == 1 && survey_.fault())
+    if (survey_.fault())
       return {Verdict::CannotTell,
               fmt::format("The recorded program crashed ({}) and the replay does not. The fault may "
                           "lie in its host code, or in one of its last launches.",

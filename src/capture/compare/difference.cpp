@@ -28,6 +28,12 @@ struct Scalar {
   unsigned fraction_bits() const { return width == 16 ? 10 : width == 32 ? 23 : 52; }
   bool is_subnormal_or_zero() const { return magnitude() >> fraction_bits() == 0; }
 
+  bool is_extreme_integer() const {
+    const uint64_t ones = ~uint64_t{0} >> (64 - width);
+    return (kind == Kind::Signed || kind == Kind::Unsigned) &&
+           (bits == ones / 2 || bits == ones / 2 + 1 || (kind == Kind::Unsigned && bits == ones));
+  }
+
   long double value() const {
     if (kind != Kind::Real) return is_signed() ? static_cast<long double>(extended()) : static_cast<long double>(bits);
     if (width == 64) return std::bit_cast<double>(bits);
@@ -59,6 +65,9 @@ void count(Distance &distance, Distance::Place place, const Scalar &a, const Sca
   distance.largest_of_all = std::max(distance.largest_of_all, gap);
   if (near) return;
   ++distance.far;
+  // A negative number may saturate to 0, or wrap around.
+  const bool wraps = a.kind == Kind::Unsigned && !(a.bits && b.bits) && (a.extended() < 0 || b.extended() < 0);
+  distance.like_overflow &= wraps || a.is_extreme_integer() || b.is_extreme_integer();
   distance.largest = std::max(distance.largest, gap);
 }
 

@@ -32,7 +32,8 @@ struct Distance {
   double largest = 0;     ///< Of those that are not near.
   double largest_of_all = 0;
   bool only_reals = true;
-  Place first; ///< That is far, if any is.
+  bool like_overflow = true; ///< In each pair that is far apart, one is what a conversion out of range tends to give.
+  Place first;               ///< That is far, if any is.
 };
 Distance measure(const View &view, const State &a, const State &b);
 /// Whether both have the same elements, in any order.

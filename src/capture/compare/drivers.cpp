@@ -62,14 +62,22 @@ std::string describe(const Device &device) {
   return printable(fmt::format("{}: {} ({})", device.platform, device.name, version));
 }
 
+bool has_installed_driver() { return !installed_libraries().empty(); }
+
 Choice own_device() { return {installed_file("librunnel.so"), {.platform = "Runnel"}, "Runnel"}; }
 
-Choice scalar_reference() {
+Choice own_cpu() {
   Choice choice = own_device();
+  choice.environment = {{"RUNNEL_DEVICES", "cpu"}};
+  return choice;
+}
+
+Choice scalar_reference() {
+  Choice choice = own_cpu();
   choice.device.name = "the scalar reference";
   choice.device.platform_version = "RUNNEL_VECTOR_WIDTH=1";
   choice.label = "the scalar reference";
-  choice.environment = {{"RUNNEL_VECTOR_WIDTH", "1"}, {"RUNNEL_THREADS", "1"}, {"RUNNEL_SPECIALISE", "never"}};
+  choice.environment.insert({{"RUNNEL_VECTOR_WIDTH", "1"}, {"RUNNEL_THREADS", "1"}, {"RUNNEL_SPECIALISE", "never"}});
   return choice;
 }
 

@@ -10,16 +10,20 @@ struct Choice {
   std::string library;
   Device device; ///< Its id is its index among the library's devices.
   std::string label;
-  std::map<std::string, std::string> environment;
+  Environment environment;
 
   bool is_runnel() const { return device.platform == "Runnel"; }
 };
 
 std::string describe(const Device &device);
-/// Runnel's CPU device.
+/// Runnel's driver, with whatever devices the settings give it.
 Choice own_device();
+Choice own_cpu();
 /// The same with one work-item at a time.
 Choice scalar_reference();
+
+/// Whether the ICD loader would find any.
+bool has_installed_driver();
 
 /// The devices of the drivers that the ICD loader would find, and Runnel's. No driver is loaded into this process.
 class Drivers {

@@ -96,7 +96,8 @@ private:
     if (spread.reorders && distance.only_reals && distance.most_ulps <= reordered_ulps) return Standing::Reordered;
     if (distance.largest <= reach_margin * spread.reach && distance.far <= count_margin * (spread.moved + 1))
       return spread.reorders ? Standing::Reordered : Standing::Rounding;
-    const bool untested = may_reorder != spread.reorders || traits_.filtering || (incomplete_ && distance.only_reals);
+    const bool untested = may_reorder != spread.reorders || !traits_.open_choice.empty() ||
+                          (incomplete_ && distance.only_reals) || (traits_.reals && distance.like_overflow);
     return untested || distance.largest <= doubt_margin * spread.reach ? Standing::Unsure : Standing::Alone;
   }
 
@@ -111,7 +112,8 @@ private:
 
 class Ruling {
 public:
-  Ruling(const std::vector<Opinion> &opinions, Finding &finding) : opinions_(opinions), finding_(finding) {}
+  Ruling(const std::vector<Opinion> &opinions, const Traits &traits, Finding &finding)
+      : opinions_(opinions), traits_(traits), finding_(finding) {}
 
   void decide(const Worst &worst) {
     const auto crashed = labels(Standing::Crashed, Standing::Crashed), alone = labels(Standing::Alone, Standing::Alone);
@@ -126,10 +128,10 @@ public:
       return rule(Verdict::CannotTell,
                   join(failed) + " gives no result to compare, which may be a limit of the device.");
     if (has(Standing::Unsure))
-      return rule(
-          Verdict::CannotTell,
-          "These results depend on rounding, filtering or the order of atomics, all of which drivers may choose. "
-          "The difference is not one that such choices gave on the scalar reference, but they could cause it.");
+      return rule(Verdict::CannotTell,
+                  fmt::format("These results may depend on {}, which OpenCL leaves to the driver. "
+                              "That could cause the difference, but the scalar reference does not show that it has.",
+                              suspect(worst)));
     const std::string distance = worst.most_ulps ? ", by at most " + ulps_text(worst.most_ulps) : "";
     if (has(Standing::Reordered))
       return rule(Verdict::AtomicOrder,
@@ -148,6 +150,12 @@ private:
   void rule(Verdict verdict, std::string reason) {
     finding_.verdict = verdict;
     finding_.reason = std::move(reason);
+  }
+  std::string suspect(const Worst &worst) const {
+    if (!traits_.open_choice.empty()) return traits_.open_choice;
+    if (traits_.reals && worst.distance.far && worst.distance.like_overflow)
+      return "the conversion of a number that no integer can hold";
+    return traits_.atomics ? "rounding or the order of atomics" : "rounding";
   }
   bool has(Standing standing) const { return std::ranges::count(finding_.standings, standing); }
   std::vector<std::string> labels(Standing from, Standing to) const {
@@ -178,6 +186,7 @@ private:
   }
 
   const std::vector<Opinion> &opinions_;
+  const Traits &traits_;
   Finding &finding_;
 };
 
@@ -209,6 +218,27 @@ std::string show_difference(const std::vector<View> &views, const std::vector<co
                             distance.most_ulps ? ", by at most " + ulps_text(distance.most_ulps) : "");
 }
 
+Finding judge_attempt(const std::vector<Opinion> &opinions, bool is_build) {
+  Finding finding{Verdict::CannotTell};
+  std::vector<std::string> crashed, failed;
+  for (const auto &[label, is_runnel, reply] : opinions) {
+    finding.evidence += fmt::format("  {} {}\n", label,
+                                    !reply.done() ? failure_of(reply)
+                                    : is_build    ? "builds it"
+                                                  : "runs it");
+    if (!reply.done()) (reply.outcome == Reply::Outcome::Crashed ? crashed : failed).push_back(label);
+  }
+  if (is_build && !crashed.empty()) {
+    finding.verdict = Verdict::Driver;
+    finding.reason = fmt::format("No source should crash a compiler, and this one crashes that of {}.", join(crashed));
+  } else {
+    finding.reason = fmt::format("The {} fails on {}. That may be a limit of the device, a fault of its driver, or a "
+                                 "mistake that another driver lets pass.",
+                                 is_build ? "build" : "launch", join(failed.empty() ? crashed : failed));
+  }
+  return finding;
+}
+
 Consult running_alone(const Workshop &workshop, const Snapshot &snapshot) {
   return
       [&](Worker &worker) { return worker.ask({.kind = Request::Kind::Run, .snapshot = snapshot}, workshop.seconds); };
@@ -221,7 +251,7 @@ Finding judge(Workshop &workshop, const Snapshot &snapshot, const std::vector<Op
   all.reserve(opinions.size() + 1);
   for (const Opinion &opinion : opinions) all.push_back(&opinion);
   Finding finding;
-  Ruling ruling(opinions, finding);
+  Ruling ruling(opinions, traits, finding);
   const Worst worst = find_worst(views, finished(all));
   if (opinions.size() > 1 && finished(all).size() == all.size()) {
     if (!worst.view) return finding;

@@ -39,6 +39,9 @@ Consult running_alone(const Workshop &workshop, const Snapshot &snapshot);
 Finding judge(Workshop &workshop, const Snapshot &snapshot, const std::vector<Opinion> &opinions, const Traits &traits,
               const Consult &consult);
 
+/// For a build, or a launch that the recorded driver refused, that did not end alike on all sides.
+Finding judge_attempt(const std::vector<Opinion> &opinions, bool is_build);
+
 /// The first value in which the opinions differ, as each has it.
 std::string show_difference(const std::vector<View> &views, const std::vector<const Opinion *> &opinions);
 

@@ -47,6 +47,9 @@ std::string locate_crash(Workshop &workshop, const Choice &choice, uint64_t last
 void describe_recording(const Survey &survey) {
   if (survey.device.id) fmt::print("Recorded on {}\n", describe(survey.device));
   if (survey.end && survey.end->signal) fmt::print("The program was ended by {}.\n", signal_name(survey.end->signal));
+  if (!survey.failed_builds.empty() || !survey.refused.empty())
+    fmt::print("Left out, as they failed when recorded: {} builds and {} launches. `runnel diff` tries them.\n",
+               survey.failed_builds.size(), survey.refused.size());
   std::fflush(stdout);
   for (const std::string &gap : survey.gaps) warn("the recording lacks {}", gap);
 }
@@ -92,6 +95,14 @@ int replay(const ReplayOptions &options) {
   std::fflush(stdout);
   workshop.survey.require_whole();
   return status;
+}
+
+void select_for_children(const std::string &device) {
+  if (device.empty() && has_installed_driver()) return;
+  const ScratchFolder folder;
+  const Choice choice = device.empty() ? own_device() : Drivers(folder.path()).choose(device, {});
+  for (const auto &[name, value] : environment_for(choice.library, choice.environment))
+    setenv(name.c_str(), value.c_str(), 1);
 }
 
 bool is_recording(const std::string &path) try {

@@ -22,7 +22,12 @@ public:
 
   SearchResult run() {
     while (!result_.decisive && advance()) {
-      if (!all_agree()) examine();
+      const bool on_request = step_.kind == Step::Kind::Build || step_.kind == Step::Kind::Refusal;
+      if (on_request && std::ranges::all_of(replies_, &Reply::done))
+        attempt();
+      else if (!all_agree())
+        examine();
+      regrouped_ = std::ranges::any_of(replies_, [](const Reply &reply) { return reply.step.regroups; });
       const bool compared = !beside_recording_ || step_.recorded != Step::Recorded::Absent;
       if (step_.kind == Step::Kind::ReadBack) result_.reads_compared += compared;
       if (step_.kind != Step::Kind::Outputs) continue;
@@ -74,13 +79,47 @@ private:
     return catch_up_and_ask(workshop_.reference(), before, Kind::Describe).snapshot;
   }
 
+  Opinion recorded_run() const {
+    const std::string &platform = workshop_.survey.device.platform;
+    return {"the recorded run on " + printable(platform), platform == "Runnel"};
+  }
+
+  Opinion recorded_attempt() const {
+    const Survey &survey = workshop_.survey;
+    Opinion recorded = recorded_run();
+    if (step_.kind == Step::Kind::Build && !survey.failed_builds.contains(step_.program)) return recorded;
+    const auto status =
+        step_.kind == Step::Kind::Build ? survey.failed_builds.at(step_.program) : survey.refused.at(step_.launch);
+    if (status) recorded.reply = {Reply::Outcome::Failed, fmt::format("error {}", *status)};
+    if (!status && survey.fault()) recorded.reply = {Reply::Outcome::Crashed, signal_name(survey.fault())};
+    return recorded;
+  }
+
+  /// All sides should take a program or a launch, or else all refuse it as the recorded driver did.
+  void attempt() {
+    std::vector<Opinion> opinions{recorded_attempt()};
+    const bool was_refused = opinions[0].reply.outcome == Reply::Outcome::Failed;
+    if (!beside_recording_) opinions.clear();
+    for (const auto &worker : workers_) worker->send({Kind::Attempt});
+    for (size_t side = 0; side < workers_.size(); ++side)
+      opinions.push_back({choices_[side].label, false, workers_[side]->receive(workshop_.seconds)});
+    const auto count = [&](Reply::Outcome outcome) -> size_t {
+      return std::ranges::count(opinions, outcome, [](const Opinion &opinion) { return opinion.reply.outcome; });
+    };
+    const bool all_refuse = was_refused && count(Reply::Outcome::Failed) == opinions.size();
+    result_.failures_on_all_sides += all_refuse;
+    if (all_refuse || count(Reply::Outcome::Done) == opinions.size()) return;
+    const bool is_build = step_.kind == Step::Kind::Build;
+    result_.decisive = {step_.launch, place({}), false, judge_attempt(opinions, is_build)};
+  }
+
   std::vector<Opinion> gather_opinions() const {
     std::vector<Opinion> opinions;
     for (size_t side = 0; side < workers_.size(); ++side)
       opinions.push_back({choices_[side].label, choices_[side].is_runnel(),
                           replies_[side].done() ? ask(*workers_[side], {Kind::Observe}) : replies_[side]});
     const Survey &survey = workshop_.survey;
-    Opinion recorded{"the recorded run on " + printable(survey.device.platform), survey.device.platform == "Runnel"};
+    Opinion recorded = recorded_run();
     if (recorded_run_crashed_here())
       recorded.reply = {Reply::Outcome::Crashed, signal_name(survey.fault())};
     else if (step_.recorded == Step::Recorded::Different)
@@ -97,6 +136,8 @@ private:
                                            "Two --on devices, or `record --results all`, would show which.",
                                            first_unseen_, step_.launch);
     switch (step_.kind) {
+    case Step::Kind::Build: return step_.launch ? "a build after " + launch : "a build before the first launch";
+    case Step::Kind::Refusal: return launch;
     case Step::Kind::Inputs: return "the transfers before " + launch;
     case Step::Kind::Outputs: return launch + (first_unseen_ ? unseen : "");
     case Step::Kind::ReadBack:
@@ -109,7 +150,7 @@ private:
   }
 
   Finding weigh(const Snapshot &snapshot, const std::vector<Opinion> &opinions, bool in_launch) {
-    if (in_launch && snapshot.number)
+    if (in_launch && snapshot.number && !workshop_.has_variables(snapshot))
       return judge(workshop_, snapshot, opinions, Traits::of(snapshot), running_alone(workshop_, snapshot));
     if (!traits_) traits_ = Traits::of_recording(workshop_.survey.path);
     return judge(workshop_, snapshot, opinions, *traits_, [&](Worker &worker) {
@@ -129,6 +170,9 @@ private:
     if (finding.verdict == Verdict::Agree && step_.kind == Step::Kind::ReadBack &&
         std::ranges::all_of(opinions, like_first))
       finding = {Verdict::CannotTell, "", "The read gives other bytes on one side, although the memory is the same."};
+    if (finding.verdict == Verdict::Driver && regrouped_)
+      finding = {Verdict::CannotTell, finding.evidence,
+                 "The recorded groups are too large for a device, which chose its own."};
     if (!finding.is_harmless()) {
       result_.decisive = std::move(incident);
       return;
@@ -148,6 +192,7 @@ private:
   std::vector<Reply> replies_;
   Step step_;
   uint64_t first_unseen_ = 0; ///< The first launch whose results the recording lacks.
+  bool regrouped_ = false;    ///< On some side, in the launch that is running.
   std::optional<Traits> traits_;
   SearchResult result_;
 };

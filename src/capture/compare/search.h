@@ -17,6 +17,7 @@ struct SearchResult {
   uint64_t harmless_count = 0;
   bool saw_atomic_order = false;
   uint64_t launches_compared = 0, reads_compared = 0;
+  uint64_t failures_on_all_sides = 0; ///< Builds and launches that the recorded driver refused too.
 };
 
 /// Replays on all devices side by side, one command at a time, or on a single one beside the recorded results. After a

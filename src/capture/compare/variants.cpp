@@ -7,6 +7,8 @@
 namespace runnel::capture {
 namespace {
 
+constexpr const char *filtering = "the precision of linear filtering";
+
 constexpr const char *unfused = R"(#pragma OPENCL FP_CONTRACT OFF
 #define mad(a, b, c) ((a) * (b) + (c))
 )";
@@ -60,17 +62,29 @@ void Traits::add(const Program &program) {
   atomics |= opaque || mentions(program, "atomic_") || mentions(program, "atom_");
   collectives |= opaque || mentions(program, "sub_group") || mentions(program, "linear_id") ||
                  mentions(program, "work_group_scan") || mentions(program, "work_group_broadcast");
-  filtering |= mentions(program, "CLK_FILTER_LINEAR");
+  reals |= mentions(program, "float") || mentions(program, "double");
+  for (const char *function : {"get_local_", "get_enqueued_local_size", "get_group_id", "get_num_groups",
+                               "work_group_reduce", "work_group_scan", "work_group_broadcast", "work_group_a"})
+    looks_at_groups |= mentions(program, function);
+  if (mentions(program, "CLK_FILTER_LINEAR")) open_choice = filtering;
+  if (mentions(program, "sub_group")) open_choice = "the size of sub-groups";
   for (const Unit &unit : program.units)
     for (const char *option : {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"})
       relaxed_math |= unit.options.find(option) != std::string::npos;
 }
 
-void Traits::add(const Sampler &sampler) { filtering |= sampler.filter == CL_FILTER_LINEAR; }
+void Traits::add(const Sampler &sampler) {
+  if (sampler.filter == CL_FILTER_LINEAR) open_choice = filtering;
+}
+
+void Traits::add(const Range &range) {
+  if (looks_at_groups && !range.local[0]) open_choice = "the size of work-groups in a launch that gives none";
+}
 
 Traits Traits::of(const Snapshot &snapshot) {
   Traits traits;
   if (!snapshot.kernel.empty()) traits.add(snapshot.program);
+  traits.add(snapshot.launch.range);
   for (const Sampler &sampler : snapshot.samplers) traits.add(sampler);
   return traits;
 }
@@ -80,6 +94,7 @@ Traits Traits::of_recording(const std::string &path) {
   Reader reader(path);
   while (const auto record = reader.next()) {
     if (const auto *program = std::get_if<Program>(&*record)) traits.add(reader.load(*program));
+    if (const auto *launch = std::get_if<Launch>(&*record)) traits.add(launch->range);
     if (const auto *sampler = std::get_if<Sampler>(&*record)) traits.add(*sampler);
   }
   return traits;

@@ -7,11 +7,15 @@ namespace runnel::capture {
 
 /// What a program's text suggests that its results may depend on.
 struct Traits {
-  bool atomics = false, collectives = false, filtering = false, relaxed_math = false;
+  bool atomics = false, collectives = false, reals = false, relaxed_math = false, looks_at_groups = false;
+  /// Something else that is up to the driver, and that no variant changes.
+  std::string open_choice;
 
   /// The program must hold its sources.
   void add(const Program &program);
   void add(const Sampler &sampler);
+  /// After its program.
+  void add(const Range &range);
   static Traits of(const Snapshot &snapshot);
   static Traits of_recording(const std::string &path);
 };

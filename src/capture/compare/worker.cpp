@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t last_words_size = 600;
 
-std::vector<std::string> environment_with(const std::map<std::string, std::string> &changes) {
+std::vector<std::string> environment_with(const Environment &changes) {
   std::vector<std::string> variables;
   for (char **entry = environ; *entry; ++entry)
     if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) variables.emplace_back(*entry);
@@ -33,12 +33,15 @@ std::vector<char *> pointers_to(std::vector<std::string> &words) {
 
 } // namespace
 
+Environment environment_for(const std::string &library, Environment settings) {
+  // ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and takes the second.
+  settings["OCL_ICD_VENDORS"] = settings["OCL_ICD_FILENAMES"] = library;
+  return settings;
+}
+
 void Worker::start() {
   std::vector<std::string> words{installed_file("runnel-replayer"), "serve"};
-  // ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and takes the second.
-  auto changes = setup_.environment;
-  changes["OCL_ICD_VENDORS"] = changes["OCL_ICD_FILENAMES"] = setup_.library;
-  std::vector<std::string> variables = environment_with(changes);
+  std::vector<std::string> variables = environment_with(environment_for(setup_.library, setup_.environment));
 
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)

@@ -6,13 +6,17 @@
 
 namespace runnel::capture {
 
+using Environment = std::map<std::string, std::string>;
+/// `settings`, and what makes the ICD loader see only this library.
+Environment environment_for(const std::string &library, Environment settings);
+
 /// A replayer process that sees one driver. It starts at the first request, and afresh at the first after its death.
 class Worker {
 public:
   struct Setup {
     std::string library;
     Opening opening; ///< Its folder also takes what the process prints.
-    std::map<std::string, std::string> environment;
+    Environment environment;
     bool shows_output = false;
   };
   explicit Worker(Setup setup) : setup_(std::move(setup)) {}

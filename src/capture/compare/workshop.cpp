@@ -13,7 +13,9 @@ std::unique_ptr<Worker> Workshop::hire(const Choice &choice, Opening opening, bo
   opening.recording = survey.path;
   opening.folder = folder_.path();
   opening.device = choice.device.id;
-  return std::make_unique<Worker>(Worker::Setup{choice.library, std::move(opening), choice.environment, shows_output});
+  Environment environment = choice.environment;
+  if (!shows_output) environment.emplace("RUNNEL_CHECK", "");
+  return std::make_unique<Worker>(Worker::Setup{choice.library, std::move(opening), environment, shows_output});
 }
 
 Worker &Workshop::reference(const std::string &prelude) {
@@ -22,13 +24,13 @@ Worker &Workshop::reference(const std::string &prelude) {
   return *worker;
 }
 
-std::vector<View> Workshop::views(const Snapshot &snapshot) {
-  const auto [known, added] = parameters_.try_emplace({snapshot.program.id, snapshot.kernel});
+const Reply &Workshop::study(const Snapshot &snapshot) {
+  const auto [known, added] = studied_.try_emplace({snapshot.program.id, snapshot.kernel});
   if (added && !snapshot.kernel.empty()) {
     const Snapshot outline{.program = snapshot.program, .kernel = snapshot.kernel, .launch = snapshot.launch};
-    known->second = reference().ask({.kind = Request::Kind::Parameters, .snapshot = outline}, seconds).parameters;
+    known->second = reference().ask({.kind = Request::Kind::Parameters, .snapshot = outline}, seconds);
   }
-  return views_of(snapshot, known->second);
+  return known->second;
 }
 
 std::string failure_of(const Reply &reply) {
@@ -39,8 +41,9 @@ std::string failure_of(const Reply &reply) {
 Checker::Checker(Workshop &workshop) {
   static int count = 0;
   log_ = workshop.file("reports-") + std::to_string(++count);
-  Choice choice = own_device();
-  choice.environment = {{"RUNNEL_CHECK", "memory,races,uninit,divergence,division"}, {"RUNNEL_CHECK_LOG", log_}};
+  Choice choice = own_cpu();
+  choice.environment["RUNNEL_CHECK"] = "memory,races,uninit,divergence,division";
+  choice.environment["RUNNEL_CHECK_LOG"] = log_;
   worker_ = workshop.hire(choice, {.for_checker = true});
 }
 

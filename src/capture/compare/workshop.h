@@ -16,7 +16,9 @@ public:
   std::unique_ptr<Worker> hire(const Choice &choice, Opening opening = {}, bool shows_output = false) const;
   /// The scalar reference, with a prelude before every source.
   Worker &reference(const std::string &prelude = "");
-  std::vector<View> views(const Snapshot &snapshot);
+  std::vector<View> views(const Snapshot &snapshot) { return views_of(snapshot, study(snapshot).parameters); }
+  /// Whether its program keeps values from one launch to the next, which no snapshot holds.
+  bool has_variables(const Snapshot &snapshot) { return study(snapshot).has_variables; }
   std::string file(const char *name) const { return folder_.path() / name; }
 
   const Survey survey;
@@ -26,8 +28,10 @@ public:
   bool follows_recording = false;
 
 private:
+  const Reply &study(const Snapshot &snapshot);
+
   std::map<std::string, std::unique_ptr<Worker>> references_;
-  std::map<std::pair<Id, std::string>, std::vector<Parameter>> parameters_;
+  std::map<std::pair<Id, std::string>, Reply> studied_;
 };
 
 /// Such as "crashes (SIGSEGV)".

@@ -70,7 +70,8 @@ public:
   explicit Generator(const Reproducer &reproducer) : given_(reproducer), snapshot_(reproducer.snapshot) {}
 
   std::string generate() {
-    line("open_device(argc > 1 ? argv[1] : \"\");");
+    line("if (argc > 1 ? !open_device(argv[1]) : !open_device({}) && !open_device(\"\")) CHECK(CL_DEVICE_NOT_FOUND);",
+         literal(given_.platform));
     build();
     for (const Memory &memory : snapshot_.memories) create(memory);
     for (size_t root = 0; root < snapshot_.roots.size(); ++root) upload(root);
@@ -117,7 +118,7 @@ private:
       programs += fmt::format("{}_header{}, ", name, i);
       names += literal(unit.headers[i].name) + ", ";
     }
-    create_program(name, unit.source);
+    create_program(name, unit.source_with_preamble());
     if (!programs.empty()) {
       line("cl_program {}_headers[] = {{{}}};", name, programs);
       line("const char *{}_names[] = {{{}}};", name, names);
@@ -131,7 +132,7 @@ private:
     require(!program.units.empty(), bad_input, "the recording does not have this program's source");
     const PortableUnit first(program.units[0], snapshot_.prelude, given_.same_platform);
     if (program.form == Program::Form::Built && first.headers.empty()) {
-      create_program("program", first.source);
+      create_program("program", first.source_with_preamble());
       return line("check_build(clBuildProgram(program, 1, &device, {}, NULL, NULL), program);", literal(first.options));
     }
     std::string parts;

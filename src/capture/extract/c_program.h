@@ -11,8 +11,9 @@ struct Reproducer {
   const std::vector<View> &views;
   /// For each view, by how much a value may be off besides its near ulps. Without any, results must be exact.
   std::vector<double> tolerances;
-  std::string symptom; ///< A sentence for the reader.
-  bool same_platform = false;
+  std::string symptom;        ///< A sentence for the reader.
+  std::string platform;       ///< The one that it prefers.
+  bool same_platform = false; ///< Whether that is the recorded one.
 };
 
 /// One C99 file that needs only OpenCL's header and loader.

@@ -26,7 +26,7 @@ uint64_t choose_launch(Workshop &workshop, const Choice &choice, uint64_t asked)
 
 /// Runnel replays what comes before. It follows the recorded results as far as there are any.
 Snapshot take_snapshot(Workshop &workshop, uint64_t launch) {
-  const auto guide = workshop.hire(own_device(), {.follows_recording = true});
+  const auto guide = workshop.hire(own_cpu(), {.follows_recording = true});
   Reply reply = guide->ask({Request::Kind::StepToLaunch, launch}, workshop.seconds * launch);
   if (reply.done()) reply = guide->ask({Request::Kind::Describe}, workshop.seconds);
   require(reply.done(), bad_input, "before launch {}, Runnel {}", launch, failure_of(reply));
@@ -70,6 +70,8 @@ int extract(const ExtractOptions &options) {
   Shrinker shrinker(workshop, choice);
   Trial trial = shrinker.run(take_snapshot(workshop, launch));
   require(trial.has_reference(), bad_input, "launch {} has no expected results:\n{}", launch, trial.finding.evidence);
+  if (launch > 1 && workshop.has_variables(trial.snapshot))
+    warn("the program has variables of its own: they start afresh, without what earlier launches stored in them");
   const Standing standing = trial.standing();
   const Range whole = trial.snapshot.launch.range;
   fmt::print("Launch {}, kernel {}: {} {}.\n", launch, printable(trial.snapshot.kernel), choice.label,
@@ -87,10 +89,11 @@ int extract(const ExtractOptions &options) {
 
   // A difference that the tolerances would hide can only be shown without them.
   const bool exact = standing > Standing::Same && standing <= Standing::Unsure;
-  const std::string text = c_program({trial.snapshot, trial.finding.reference, workshop.views(trial.snapshot),
-                                      exact ? std::vector<double>{} : trial.finding.tolerances,
-                                      fmt::format("{} {}.", describe(choice.device), symptom_of(standing)),
-                                      choice.device.platform == workshop.survey.device.platform});
+  const std::string text =
+      c_program({trial.snapshot, trial.finding.reference, workshop.views(trial.snapshot),
+                 exact ? std::vector<double>{} : trial.finding.tolerances,
+                 fmt::format("{} {}.", describe(choice.device), symptom_of(standing)), choice.device.platform,
+                 choice.device.platform == workshop.survey.device.platform});
   fmt::print("Wrote {} ({} KiB).\n", write_program(options, text), (text.size() + 1023) / 1024);
   std::fflush(stdout);
   workshop.survey.require_whole();

@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include <bit>
+#include <random>
 
 namespace runnel::capture {
 namespace {
@@ -22,8 +23,8 @@ constexpr int usual_level = 1;
 constexpr int level_for_noise = -20;
 constexpr size_t probe_size = 4096;
 
-/// The offset is the seed, so a block that has been moved fails too.
-uint64_t checksum(std::string_view block, uint64_t offset) { return hash64(block.substr(checksum_size), offset); }
+/// The seed makes a block fail in any other place or file.
+uint64_t checksum(std::string_view block, uint64_t seed) { return hash64(block.substr(checksum_size), seed); }
 
 } // namespace
 
@@ -37,7 +38,15 @@ Hash128 hash128(std::string_view bytes) {
 }
 
 void write_file_header(const File &file) {
-  file.write(0, std::string(magic).append(reinterpret_cast<const char *>(&format_version), sizeof format_version));
+  std::random_device random;
+  const HeaderFields fields{format_version, random(), random()};
+  file.write(0, std::string(magic).append(reinterpret_cast<const char *>(fields.data()), sizeof fields));
+}
+
+uint64_t identity_of(const File &file) {
+  uint64_t identity = 0;
+  file.read(first_block - sizeof identity, reinterpret_cast<char *>(&identity), sizeof identity);
+  return identity;
 }
 
 void check_file_header(const File &file) {
@@ -52,7 +61,7 @@ void check_file_header(const File &file) {
 }
 
 BlockWriter::BlockWriter(const File &file, uint64_t end)
-    : file_(file), end_(end), context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+    : file_(file), identity_(identity_of(file)), end_(end), context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!context_) throw std::bad_alloc();
 }
 
@@ -74,14 +83,14 @@ uint64_t BlockWriter::append(BlockKind kind, std::string_view bytes) {
                             static_cast<uint32_t>(size)};
   std::memcpy(&stored_[checksum_size], fields.data(), sizeof fields);
   const std::string_view block(stored_.data(), Block::header_size + size);
-  const uint64_t sum = checksum(block, end_);
+  const uint64_t sum = checksum(block, identity_ + end_);
   std::memcpy(stored_.data(), &sum, sizeof sum);
   file_.write(end_, block);
   return std::exchange(end_, end_ + block.size());
 }
 
 BlockReader::BlockReader(const File &file)
-    : file_(file), size_(file.size()), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+    : file_(file), identity_(identity_of(file)), size_(file.size()), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!context_) throw std::bad_alloc();
 }
 
@@ -105,7 +114,8 @@ void BlockReader::verify(const Block &block) {
   require(file_.read(block.offset, stored_.data(), stored_.size()), bad_input, "it shrank while it was being read");
   uint64_t sum = 0;
   std::memcpy(&sum, stored_.data(), sizeof sum);
-  require(sum == checksum(stored_, block.offset), bad_input, "the block at byte {} fails its checksum", block.offset);
+  require(sum == checksum(stored_, identity_ + block.offset), bad_input, "the block at byte {} fails its checksum",
+          block.offset);
 }
 
 void BlockReader::unpack(const Block &block, char *plain) {

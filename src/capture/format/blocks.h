@@ -12,7 +12,7 @@ struct ZSTD_DCtx_s;
 namespace runnel::capture {
 
 constexpr uint32_t format_version = 1;
-constexpr uint64_t first_block = 12;
+constexpr uint64_t first_block = 20;
 /// What each data block holds, except the last of its Data.
 constexpr size_t chunk_size = size_t{128} << 10;
 constexpr size_t largest_block = size_t{16} << 20;
@@ -21,7 +21,10 @@ uint64_t hash64(std::string_view bytes, uint64_t seed = 0);
 using Hash128 = std::array<uint64_t, 2>;
 Hash128 hash128(std::string_view bytes);
 
+/// Gives the recording a new identity.
 void write_file_header(const File &file);
+/// A random number that ties the blocks and the tail to their recording.
+uint64_t identity_of(const File &file);
 /// Throws unless this is a recording of a known version.
 void check_file_header(const File &file);
 
@@ -45,7 +48,7 @@ private:
   size_t compress(std::string_view bytes, int level);
 
   const File &file_;
-  uint64_t end_;
+  uint64_t identity_, end_;
   std::string stored_;
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s *)> context_;
 };
@@ -62,7 +65,7 @@ public:
 
 private:
   const File &file_;
-  uint64_t size_;
+  uint64_t identity_, size_;
   std::string stored_;
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s *)> context_;
 };

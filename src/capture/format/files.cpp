@@ -44,7 +44,6 @@ std::optional<File> File::create_new(const std::string &path) {
 void File::fail_to(const char *verb) const { fail(bad_input, "cannot {} {}: {}", verb, path_, std::strerror(errno)); }
 
 uint64_t File::size() const { return status_of(descriptor_).st_size; }
-uint64_t File::inode() const { return status_of(descriptor_).st_ino; }
 
 bool File::read(uint64_t offset, char *bytes, size_t size) const {
   for (size_t done = 0; done < size;) {

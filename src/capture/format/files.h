@@ -22,7 +22,7 @@ public:
   const std::string &path() const { return path_; }
   int descriptor() const { return descriptor_; }
   uint64_t size() const;
-  uint64_t inode() const;
+
   /// Is false if the file ends too soon.
   bool read(uint64_t offset, char *bytes, size_t size) const;
   /// Refuses to pass the process's limit on file size, where write() would raise SIGXFSZ.

@@ -45,6 +45,10 @@ uint64_t checked_product(uint64_t a, uint64_t b) {
 
 uint64_t volume(const Triple &extent) { return checked_product(checked_product(extent[0], extent[1]), extent[2]); }
 
+uint64_t group_size(const Range &range) {
+  return volume({range.local[0], range.dimensions > 1 ? range.local[1] : 1, range.dimensions > 2 ? range.local[2] : 1});
+}
+
 uint64_t channel_size(const ImageShape &image) {
   switch (image.channel_type) {
   case CL_SNORM_INT8:

@@ -8,6 +8,8 @@ namespace runnel::capture {
 uint64_t checked_sum(uint64_t a, uint64_t b);
 uint64_t checked_product(uint64_t a, uint64_t b);
 uint64_t volume(const Triple &extent);
+/// 0 where the driver chooses.
+uint64_t group_size(const Range &range);
 
 /// 0 for a format that OpenCL 3.0 does not have.
 uint64_t pixel_size(const ImageShape &image);

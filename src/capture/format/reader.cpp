@@ -120,8 +120,19 @@ Survey::Survey(std::string recording, bool thorough) : path(std::move(recording)
                         [&](const Results &results) { ended(results.launch); },
                         [&](const Refused &refusal) {
                           require(refused.size() < refusal_limit, bad_input, "{} has too many refused launches", path);
-                          if (refusal.launch >= 1 && refusal.launch <= launches) refused.insert(refusal.launch);
+                          if (refusal.launch >= 1 && refusal.launch <= launches)
+                            refused[refusal.launch] = static_cast<cl_int>(-refusal.negated_status);
                           ended(refusal.launch);
+                        },
+                        [&](const Program &program) {
+                          require(failed_builds.size() < refusal_limit, bad_input, "{} has too many failed builds",
+                                  path);
+                          failed_builds[program.id] = std::nullopt;
+                        },
+                        [&](const BuildStatus &build) {
+                          if (!build.negated_status) failed_builds.erase(build.program);
+                          if (failed_builds.contains(build.program))
+                            failed_builds[build.program] = static_cast<cl_int>(-build.negated_status);
                         },
                         [&](const Gap &gap) {
                           if (gaps.size() < gap_limit) gaps.push_back(printable(gap.what.substr(0, 500)));

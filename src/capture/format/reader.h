@@ -3,6 +3,7 @@
 #include "capture/format/blocks.h"
 #include "capture/format/objects.h"
 
+#include <map>
 #include <set>
 
 namespace runnel::capture {
@@ -45,8 +46,9 @@ struct Survey {
   std::string path;
   Device device; ///< The first that it used.
   uint64_t launches = 0;
-  std::set<uint64_t> refused;
-  uint64_t unfinished_launch = 0; ///< One that was running when the program ended.
+  std::map<uint64_t, cl_int> refused;                ///< Launches, with their errors.
+  std::map<Id, std::optional<cl_int>> failed_builds; ///< Without an error where the build never ended.
+  uint64_t unfinished_launch = 0;                    ///< One that was running when the program ended.
   std::vector<std::string> gaps;
   std::optional<End> end;
   bool cut_short = false;

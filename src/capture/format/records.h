@@ -99,7 +99,7 @@ struct Specialisation {
 };
 
 struct Program {
-  enum class Form : uint8_t { Built, Linked, Binary, Intermediate, Last = Intermediate };
+  enum class Form : uint8_t { Built, Linked, Binary, Intermediate, Compiled, Last = Compiled };
   Id id = 0;
   Form form{};
   std::vector<Unit> units;
@@ -238,8 +238,15 @@ struct End {
   void fields(auto &f) { f(status, signal); }
 };
 
+/// How the build, compile or link of a program ended. Without this record it never did.
+struct BuildStatus {
+  Id program = 0;
+  uint32_t negated_status = 0;
+  void fields(auto &f) { f(program, negated_status); }
+};
+
 using Record = std::variant<Process, Device, Queue, Memory, Sampler, Program, Kernel, Release, Write, Read, Copy, Fill,
-                            Launch, Marker, Wait, Results, Refused, Gap, End>;
+                            Launch, Marker, Wait, Results, Refused, Gap, End, BuildStatus>;
 
 template <class... Cases> struct Overloaded : Cases... {
   using Cases::operator()...;

@@ -1,5 +1,7 @@
 #include "capture/format/writer.h"
 
+#include "support/log.h"
+
 #include <sys/mman.h>
 
 #include <span>
@@ -10,6 +12,13 @@ namespace {
 constexpr size_t largest_inline_data = 512;
 /// The table of known chunks has a fixed size. A full set forgets one, which is then at worst stored again.
 constexpr size_t known_sets = 1 << 16, known_ways = 4;
+
+File started(File file) {
+  require(file.try_lock(), bad_input, "another program is being recorded into {}", file.path());
+  file.resize(0);
+  write_file_header(file);
+  return file;
+}
 
 Tail *map_tail(const std::optional<File> &file) {
   // Written out, so that a full disk is an error here and not a SIGBUS later.
@@ -22,36 +31,33 @@ Tail *map_tail(const std::optional<File> &file) {
 
 } // namespace
 
-Writer::Writer(File file, std::optional<File> tail)
-    : file_(std::move(file)), blocks_(file_, first_block),
+Writer::Writer(File file, const std::optional<File> &tail)
+    : file_(started(std::move(file))), blocks_(file_, first_block),
       known_(static_cast<KnownChunk *>(std::calloc(known_sets * known_ways, sizeof(KnownChunk))), std::free) {
   if (!known_) throw std::bad_alloc();
-  require(file_.try_lock(), bad_input, "another program is being recorded into {}", file_.path());
   tail_ = map_tail(tail);
   tail_->magic = Tail::expected_magic;
-  tail_->inode = file_.inode();
-  file_.resize(0);
-  write_file_header(file_);
+  tail_->identity = identity_of(file_);
 }
 
 Writer::~Writer() { munmap(tail_, sizeof(Tail)); }
 
 void Writer::append(std::string_view record) {
-  if (tail_->used.load(std::memory_order_relaxed) + record.size() > sizeof tail_->records) flush();
+  if (Tail::used(tail_->state) + record.size() > sizeof tail_->records) flush();
   if (record.size() > sizeof tail_->records) return append_block(record);
-  const uint64_t used = tail_->used.load(std::memory_order_relaxed);
-  std::memcpy(tail_->records + used, record.data(), record.size());
-  tail_->used.store(used + record.size(), std::memory_order_release);
+  const uint64_t state = tail_->state;
+  std::memcpy(tail_->records + Tail::used(state), record.data(), record.size());
+  tail_->state.store(Tail::state_after(state, record), std::memory_order_release);
 }
 
 void Writer::append_block(std::string_view records) {
   blocks_.append(BlockKind::Records, records);
-  tail_->used = 0;
+  tail_->state = 0;
   ++tail_->blocks;
 }
 
 void Writer::flush() {
-  if (tail_->used) append_block({tail_->records, tail_->used});
+  if (tail_->state) append_block({tail_->records, Tail::used(tail_->state)});
 }
 
 uint64_t Writer::store_chunk(std::string_view bytes) {
@@ -79,7 +85,7 @@ Program Writer::store(Program program) {
   return program;
 }
 
-bool finish_recording(const File &file, const End &end) {
+bool finish_recording(const File &file, const End &end) try {
   const BlockReader reader(file);
   uint64_t whole = first_block, record_blocks = 0;
   while (const auto block = reader.find(whole)) {
@@ -93,6 +99,9 @@ bool finish_recording(const File &file, const End &end) {
   last(type_number<End>(), end);
   BlockWriter(file, whole).append(BlockKind::Records, *tail + std::string(last.bytes()));
   return true;
+} catch (const Error &error) {
+  warn("cannot complete {}: {}", file.path(), error.what());
+  return false;
 }
 
 } // namespace runnel::capture

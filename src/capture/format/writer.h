@@ -9,7 +9,7 @@ namespace runnel::capture {
 class Writer {
 public:
   /// Empties the file. With `tail`, an empty file, each record is safe from a crash once it is written.
-  explicit Writer(File file, std::optional<File> tail = std::nullopt);
+  explicit Writer(File file, const std::optional<File> &tail = std::nullopt);
   Writer(const Writer &) = delete;
   ~Writer();
 

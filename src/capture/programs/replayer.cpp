@@ -16,7 +16,7 @@ namespace {
 
 std::string replay(Target &target, const Survey &survey, uint64_t launch, const std::string &timeline) {
   Timings timings(timeline);
-  Player player(target, survey, {});
+  Player player(target, survey, {.skips = !launch});
   if (launch) {
     while (player.upcoming() && !(player.launches() + 1 == launch && player.at_launch())) player.play();
     player.finish();
@@ -24,10 +24,19 @@ std::string replay(Target &target, const Survey &survey, uint64_t launch, const 
   player.timings = &timings;
   player.play_through(launch ? launch : UINT64_MAX);
   std::string report = timings.finish();
+  uint64_t runnable = survey.launches - survey.refused.size();
+  for (const auto &[extension, count] : player.skipped) {
+    require(runnable -= count, bad_input, "no launch can run: the device lacks {}", extension);
+    report += fmt::format("Skipped {} launches that need {}, which the device lacks.\n", count, extension);
+  }
+  if (player.regrouped)
+    report += fmt::format("The driver chose the groups of {} launches, since the recorded ones are too large for it.\n",
+                          player.regrouped);
   const auto [digest, recorded, matching] = player.read_backs;
   if (recorded && !launch)
-    report += fmt::format("{} of {} reads gave the recorded bytes.{}\n", matching, recorded,
-                          matching < recorded ? " `runnel diff` says why the others did not." : "");
+    report +=
+        fmt::format("{} of {} reads gave the recorded bytes.{}\n", matching, recorded,
+                    matching < recorded && player.skipped.empty() ? " `runnel diff` says why the others did not." : "");
   return report;
 }
 
@@ -45,8 +54,11 @@ public:
     case Kind::ObserveRecorded: stepper_.value().adopt_recorded(); [[fallthrough]];
     case Kind::Observe: return {.state = stepper_.value().observe()};
     case Kind::Adopt: stepper_.value().adopt(request.state); return {};
+    case Kind::Attempt: stepper_.value().attempt(); return {};
     case Kind::Run: return {.state = run_alone(*target_, request.snapshot)};
-    case Kind::Parameters: return {.parameters = parameters_of(*target_, request.snapshot)};
+    case Kind::Parameters:
+      return {.parameters = parameters_of(*target_, request.snapshot),
+              .has_variables = target_->has_variables(target_->program(request.snapshot.program).get())};
     case Kind::PlaySerially:
     case Kind::PlayOverlapped: return play_through(request.number, request.kind == Kind::PlayOverlapped);
     }

@@ -92,6 +92,15 @@ cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void *pointer) {
   return status;
 }
 
+cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value) {
+  const cl_int status = next.clSetKernelExecInfo(kernel, name, size, value);
+  const bool system =
+      status == CL_SUCCESS && name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && *static_cast<const cl_bool *>(value);
+  if (system || (status == CL_SUCCESS && name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size))
+    Recorder::get().note_gap("shared virtual memory that a kernel reaches through stored pointers");
+  return status;
+}
+
 Memories outputs_of(const KernelState &kernel) {
   Memories outputs;
   for (const auto &memory : kernel.memories)
@@ -225,6 +234,7 @@ void hook_kernels(Table &table) {
   count_references<&Recorder::kernels, &Table::clRetainKernel, &Table::clReleaseKernel>(table);
   table.clSetKernelArg = guarded<set_argument>;
   table.clSetKernelArgSVMPointer = guarded<set_svm_argument>;
+  table.clSetKernelExecInfo = guarded<set_exec_info>;
   table.clEnqueueNDRangeKernel = guarded<enqueue_range>;
   table.clEnqueueTask = guarded<enqueue_task>;
 }

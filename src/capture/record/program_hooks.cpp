@@ -21,13 +21,22 @@ std::shared_ptr<ProgramState> find(cl_program program) {
   return Recorder::get().programs.find(program);
 }
 
-void record_build(ProgramState &state) {
+/// The record comes before the driver's call, in case the compiler crashes.
+std::shared_ptr<Ticket> record_build(const std::optional<Program> &recipe) {
+  if (!recipe) return nullptr;
   Recorder &recorder = Recorder::get();
   const auto lock = recorder.lock();
-  Program stored = recorder.store(*state.recipe);
-  state.built = std::make_shared<Ticket>();
-  stored.id = state.built->id = recorder.new_id();
+  Program stored = recorder.store(*recipe);
+  auto ticket = std::make_shared<Ticket>();
+  stored.id = ticket->id = recorder.new_id();
   recorder.write(stored);
+  return ticket;
+}
+
+cl_int record_status(const std::shared_ptr<Ticket> &build, cl_int status) {
+  const auto lock = Recorder::get().lock();
+  if (build) Recorder::get().write(BuildStatus{build->id, static_cast<uint32_t>(-status)});
+  return status;
 }
 
 Unit unit_of(cl_program program, const std::string &source, const char *options, const EmbeddedHeaders &headers) {
@@ -74,33 +83,37 @@ cl_int specialise(cl_program program, cl_uint constant, size_t size, const void 
   return status;
 }
 
-// The record comes first, in case the compiler crashes. A replay builds only what is launched.
 cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options, Notify notify,
              void *data) {
+  std::shared_ptr<Ticket> ticket;
   if (const auto state = find(program)) {
     if (state->source) state->recipe = {.units = {unit_of(program, *state->source, options, {})}};
     if (state->recipe && state->recipe->code.size) state->recipe->options = options ? options : "";
-    if (state->recipe) record_build(*state);
+    if (state->recipe && state->recipe->form == Program::Form::Compiled) state->recipe->form = Program::Form::Linked;
+    state->built = ticket = record_build(state->recipe);
   }
-  return next.clBuildProgram(program, count, devices, options, notify, data);
+  return record_status(ticket, next.clBuildProgram(program, count, devices, options, notify, data));
 }
 
 cl_int compile(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                cl_uint header_count, const cl_program *header_programs, const char **header_names, Notify notify,
                void *data) {
+  std::shared_ptr<Ticket> ticket;
   if (const auto state = find(program); state && state->source) {
     EmbeddedHeaders headers;
     for (cl_uint i = 0; header_programs && header_names && i < header_count; ++i)
       if (const auto header = find(header_programs[i]); header && header->source && header_names[i])
         headers.emplace(header_names[i], *header->source);
-    state->recipe = {.form = Program::Form::Linked, .units = {unit_of(program, *state->source, options, headers)}};
+    state->recipe = {.form = Program::Form::Compiled, .units = {unit_of(program, *state->source, options, headers)}};
+    ticket = record_build(state->recipe);
   }
-  return next.clCompileProgram(program, count, devices, options, header_count, header_programs, header_names, notify,
-                               data);
+  return record_status(ticket, next.clCompileProgram(program, count, devices, options, header_count, header_programs,
+                                                     header_names, notify, data));
 }
 
 /// Libraries dissolve into their units. Gives nothing if a part has no source.
 std::optional<Program> linked_recipe(const char *options, cl_uint count, const cl_program *parts) {
+  if (!count || !parts) return std::nullopt;
   Program recipe{.form = Program::Form::Linked, .options = options ? options : ""};
   for (cl_uint i = 0; i < count; ++i) {
     const auto part = find(parts[i]);
@@ -113,13 +126,15 @@ std::optional<Program> linked_recipe(const char *options, cl_uint count, const c
 // The callback may use the new program, so it must come after the recorder has learned of that.
 cl_program link_parts(cl_context context, cl_uint count, const cl_device_id *devices, const char *options,
                       cl_uint part_count, const cl_program *parts, Notify notify, void *data, cl_int *status) {
-  const cl_program program =
-      next.clLinkProgram(context, count, devices, options, part_count, parts, nullptr, notify ? nullptr : data, status);
-  if (!program) return program;
   ProgramState state{.recipe = linked_recipe(options, part_count, parts)};
-  if (state.recipe) record_build(state);
+  if (!options || !std::strstr(options, "-create-library")) state.built = record_build(state.recipe);
+  cl_int result = CL_SUCCESS;
+  const cl_program program = next.clLinkProgram(context, count, devices, options, part_count, parts, nullptr,
+                                                notify ? nullptr : data, &result);
+  record_status(state.built, result);
+  if (status) *status = result;
   add(program, std::move(state));
-  if (notify) notify(program, data);
+  if (program && notify) notify(program, data);
   return program;
 }
 

@@ -174,6 +174,15 @@ void hook_queues_and_events(Table &table) {
   table.clCreateUserEvent = guarded<create_user_event>;
   table.clSetUserEventStatus = guarded<set_user_event_status>;
   hook_markers(table);
+  const auto look_up = [](auto call, auto... args) {
+    void *const function = call(args...);
+    const char *const name = std::get<const char *>(std::tuple(args...));
+    if (function && std::string_view(name).starts_with("clEnqueue"))
+      Recorder::get().note_gap(fmt::format("any calls of {}", name));
+    return function;
+  };
+  hook<&Table::clGetExtensionFunctionAddress>(table, look_up);
+  hook<&Table::clGetExtensionFunctionAddressForPlatform>(table, look_up);
   hook_gap<&Table::clEnqueueNativeKernel, &native_kernel>(table);
   hook_gap<&Table::clEnqueueAcquireGLObjects, &graphics>(table);
   hook_gap<&Table::clEnqueueAcquireEGLObjectsKHR, &graphics>(table);

@@ -37,7 +37,7 @@ void Recorder::open() {
     if (attempt > 1) path += fmt::format("-{}", attempt);
     if (attempt > 0 && access(path.c_str(), F_OK) == 0) continue;
     if (auto tail = File::create_new(path + std::string(Tail::suffix)))
-      writer_.emplace(File(path, O_RDWR | O_CREAT), std::move(tail));
+      writer_.emplace(File(path, O_RDWR | O_CREAT), tail);
   }
   writer_->write(Process{program_invocation_name, static_cast<uint64_t>(getpid())});
 }

@@ -134,7 +134,7 @@ void find_element(Parameter &parameter, Target &target, const Program &program) 
 } // namespace
 
 std::vector<Parameter> parameters_of(Target &target, const Snapshot &snapshot) {
-  const Owned<cl_kernel> kernel = target.kernel(snapshot.program, snapshot.kernel);
+  const Owned<cl_kernel> kernel = Target::kernel(target.program(snapshot.program), snapshot.kernel);
   std::vector<Parameter> parameters(snapshot.launch.arguments.size());
   for (cl_uint index = 0; index < parameters.size(); ++index) {
     Parameter &parameter = parameters[index];

@@ -131,8 +131,34 @@ void Player::run(const Release &release) {
   }
   stage_.release(release.id);
   programs_.erase(release.id);
+
   kernels_.erase(release.id);
   events_.erase(release.id);
+}
+
+bool Player::build(LiveKernel &kernel) {
+  LiveProgram &program = programs_.at(kernel.described.program);
+  try {
+    if (!program.handle && program.missing_extension.empty())
+      program.handle = target_.program(reader_.load(program.described));
+  } catch (const MissingExtension &missing) {
+    if (!mode_.skips) throw;
+    program.missing_extension = missing.extension;
+  }
+  if (!program.handle) ++skipped[program.missing_extension];
+  if (program.handle && !kernel.handle) kernel.handle = Target::kernel(program.handle, kernel.described.name);
+  return kernel.handle != nullptr;
+}
+
+/// Programs such as hashcat take the largest group that their device has. Without local memory the size seldom matters.
+std::optional<Launch> Player::with_smaller_groups(const Launch &launch, cl_kernel kernel) const {
+  if (target_.fits_group(launch.range) ||
+      std::ranges::count(launch.arguments, Argument::Kind::NoValue, &Argument::kind) ||
+      info<cl_ulong>(clGetKernelWorkGroupInfo, kernel, target_.device(), CL_KERNEL_LOCAL_MEM_SIZE))
+    return std::nullopt;
+  Launch smaller = launch;
+  smaller.range.local = {};
+  return smaller;
 }
 
 void Player::run(const Launch &launch) {
@@ -140,14 +166,16 @@ void Player::run(const Launch &launch) {
   LiveKernel &kernel = kernels_.at(launch.kernel);
   const std::string &name = kernel.described.name;
   try {
-    if (!kernel.handle) kernel.handle = target_.kernel(reader_.load(programs_.at(kernel.described.program)), name);
+    if (!build(kernel)) return run(Marker{launch.order});
     if (!std::ranges::equal(launch.arguments, kernel.checked_kinds, {}, &Argument::kind)) {
       Stage::check_arguments(kernel.handle.get(), launch);
       kernel.checked_kinds.clear();
       for (const Argument &argument : launch.arguments) kernel.checked_kinds.push_back(argument.kind);
     }
+    const auto smaller = with_smaller_groups(launch, kernel.handle.get());
+    regrouped += smaller.has_value();
     submit(launch.order, name, launches_, false,
-           [&](const Slot &slot) { stage_.launch(slot, kernel.handle.get(), launch); });
+           [&](const Slot &slot) { stage_.launch(slot, kernel.handle.get(), smaller ? *smaller : launch); });
   } catch (const Error &error) {
     fail(error.code(), "launch {}, kernel {}: {}", launches_, name, error.what());
   }
@@ -176,7 +204,7 @@ void Player::play() {
   std::visit(
       Overloaded{
           [&](const Memory &memory) { stage_.add(memory); }, [&](const Sampler &sampler) { stage_.add(sampler); },
-          [&](const Program &program) { programs_[program.id] = program; },
+          [&](const Program &program) { programs_[program.id] = {program}; },
           [&](const Kernel &kernel) { kernels_[kernel.id] = {kernel}; },
           [&](const Copy &copy) {
             submit(copy.order, "copy", 0, false, [&](const Slot &slot) { stage_.copy(slot, copy.from, copy.to); });
@@ -205,7 +233,7 @@ void Player::play_through(uint64_t launch) {
 Snapshot Player::outline() {
   const Launch &launch = std::get<Launch>(*upcoming());
   const Kernel &kernel = kernels_.at(launch.kernel).described;
-  Snapshot snapshot{launches_ + 1, programs_.at(kernel.program), "", kernel.name, launch};
+  Snapshot snapshot{launches_ + 1, programs_.at(kernel.program).described, "", kernel.name, launch};
   for (const Argument &argument : launch.arguments) {
     if (argument.kind == Argument::Kind::Sampler) {
       if (!std::ranges::count(snapshot.samplers, argument.object, &Sampler::id))
@@ -223,7 +251,7 @@ State run_alone(Target &target, const Snapshot &snapshot) {
   for (const Memory &memory : snapshot.memories) stage.add(memory);
   for (const Sampler &sampler : snapshot.samplers) stage.add(sampler);
   for (size_t i = 0; i < snapshot.roots.size(); ++i) stage.set_contents(snapshot.roots[i], snapshot.inputs.at(i));
-  const Owned<cl_kernel> kernel = target.kernel(snapshot.program, snapshot.kernel, snapshot.prelude);
+  const Owned<cl_kernel> kernel = Target::kernel(target.program(snapshot.program, snapshot.prelude), snapshot.kernel);
   Stage::check_arguments(kernel.get(), snapshot.launch);
   stage.launch({target.queue()}, kernel.get(), snapshot.launch);
   check(clFinish(target.queue()), "clFinish");

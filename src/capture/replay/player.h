@@ -15,6 +15,8 @@ public:
     bool overlapped = true;
     /// False leaves new memory untouched, for the checker to see who reads it.
     bool clears = true;
+    /// Leave out the launches of programs that need an extension which the device lacks.
+    bool skips = false;
   };
   Player(Target &target, const Survey &survey, Mode mode);
   ~Player();
@@ -38,10 +40,19 @@ public:
   struct ReadBacks {
     uint64_t digest = 0, recorded = 0, matching = 0;
   } read_backs;
+  /// How many launches were left out, for each extension.
+  std::map<std::string, uint64_t> skipped;
+  /// How many launches ran with smaller groups than were recorded, since the device takes none so large.
+  uint64_t regrouped = 0;
   /// Gets the commands from now on.
   Timings *timings = nullptr;
 
 private:
+  struct LiveProgram {
+    Program described;
+    Owned<cl_program> handle;
+    std::string missing_extension;
+  };
   struct LiveKernel {
     Kernel described;
     Owned<cl_kernel> handle;
@@ -65,6 +76,9 @@ private:
   void run(const Release &release);
   void run(const Write &write);
   void run(const Read &read);
+  /// Is false if the kernel is to be skipped.
+  bool build(LiveKernel &kernel);
+  std::optional<Launch> with_smaller_groups(const Launch &launch, cl_kernel kernel) const;
   void run(const Launch &launch);
   void run(const Marker &marker);
   void run(const Wait &wait);
@@ -77,7 +91,7 @@ private:
   std::optional<Record> upcoming_;
   uint64_t launches_ = 0, transfer_bytes_ = 0;
   std::map<Id, Owned<cl_command_queue>> queues_;
-  std::map<Id, Program> programs_;
+  std::map<Id, LiveProgram> programs_;
   std::map<Id, LiveKernel> kernels_;
   std::map<Id, Owned<cl_event>> events_;
   std::deque<Transfer> transfers_;

@@ -10,7 +10,8 @@ namespace runnel::capture {
 
 /// A point at which replays are compared.
 struct Step {
-  enum class Kind : uint8_t { End, Inputs, Outputs, ReadBack, Last = ReadBack };
+  /// A Build, and a Refusal of the recorded driver, happen only on request.
+  enum class Kind : uint8_t { End, Inputs, Outputs, ReadBack, Build, Refusal, Last = Refusal };
   /// How what the recorded run had at this point compares.
   enum class Recorded : uint8_t { Absent, Same, Different, Last = Different };
   Kind kind{};
@@ -18,7 +19,9 @@ struct Step {
   std::string kernel;
   uint64_t digest = 0;
   Recorded recorded{};
-  void fields(auto &f) { f(kind, index, launch, kernel, digest, recorded); }
+  bool regroups = false; ///< For Inputs: the device cannot run the launch with the recorded size of group.
+  Id program = 0;        ///< Of a Build.
+  void fields(auto &f) { f(kind, index, launch, kernel, digest, recorded, regroups, program); }
 };
 
 struct Opening {
@@ -41,6 +44,7 @@ struct Request {
     Observe,         ///< The state of that snapshot's roots.
     ObserveRecorded, ///< The same with the recorded results, which it adopts.
     Adopt,
+    Attempt,        ///< The Build or the Refusal of the current step, which leaves the replay as it is.
     Run,            ///< `snapshot`, alone.
     Parameters,     ///< Of `snapshot`.
     PlaySerially,   ///< From the start through launch `number`. Gives a digest of all memory and reads.
@@ -65,7 +69,8 @@ struct Reply {
   State state;
   std::vector<Device> devices;
   std::vector<Parameter> parameters;
-  void fields(auto &f) { f(outcome, text, step, snapshot, state, devices, parameters); }
+  bool has_variables = false; ///< With the parameters.
+  void fields(auto &f) { f(outcome, text, step, snapshot, state, devices, parameters, has_variables); }
 
   bool done() const { return outcome == Outcome::Done; }
 };

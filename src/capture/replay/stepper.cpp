@@ -5,7 +5,7 @@
 namespace runnel::capture {
 
 Stepper::Stepper(Target &target, const Survey &survey, Player::Mode mode, bool follows_recording)
-    : target_(target), player_(target, survey, mode), follows_recording_(follows_recording) {}
+    : target_(target), survey_(survey), player_(target, survey, mode), follows_recording_(follows_recording) {}
 
 void Stepper::enter_launch() {
   current_ = player_.outline();
@@ -19,8 +19,34 @@ void Stepper::stop_at_inputs() {
   for (const Id root : current_.roots)
     if (!(current_.memory(root)->flags & CL_MEM_READ_ONLY)) last_uses_[root] = outline;
   step_.kind = Step::Kind::Inputs;
+  step_.regroups = !target_.fits_group(current_.launch.range);
   current_.inputs = observe();
   for (const std::string &bytes : current_.inputs) step_.digest = hash64(bytes, step_.digest);
+}
+
+void Stepper::stop_at_refusal() {
+  enter_launch();
+  step_.kind = Step::Kind::Refusal;
+  player_.play();
+}
+
+void Stepper::stop_at_build(const Program &program) {
+  // A unit that compiled is built when it is linked.
+  if (program.form != Program::Form::Compiled || survey_.failed_builds.contains(program.id)) {
+    current_ = {.program = program};
+    step_.kind = Step::Kind::Build;
+    step_.program = program.id;
+  }
+  player_.play();
+}
+
+void Stepper::attempt() {
+  Snapshot snapshot = describe();
+  snapshot.inputs = observe();
+  if (step_.kind == Step::Kind::Build)
+    target_.program(snapshot.program);
+  else
+    run_alone(target_, snapshot);
 }
 
 void Stepper::compare_with_recorded(const Region &region, const std::string &bytes, const Data &recorded) {
@@ -64,6 +90,10 @@ const Step &Stepper::advance() {
     const Record &record = *player_.upcoming();
     if (player_.at_launch()) {
       stop_at_inputs();
+    } else if (std::holds_alternative<Launch>(record)) {
+      stop_at_refusal();
+    } else if (const auto *program = std::get_if<Program>(&record)) {
+      stop_at_build(*program);
     } else if (const auto *read = std::get_if<Read>(&record)) {
       stop_at_read(*read);
     } else {
@@ -71,6 +101,7 @@ const Step &Stepper::advance() {
       player_.play();
     }
   }
+  if (step_.kind == Step::Kind::End) current_ = {};
   return step_;
 }
 

@@ -21,15 +21,19 @@ public:
   State observe() const;
   void adopt(const State &state);
   void adopt_recorded();
+  void attempt();
 
 private:
   void enter_launch();
   void stop_at_inputs();
   void stop_at_outputs();
+  void stop_at_refusal();
+  void stop_at_build(const Program &program);
   void stop_at_read(const Read &read);
   void compare_with_recorded(const Region &region, const std::string &bytes, const Data &recorded);
 
   Target &target_;
+  const Survey &survey_;
   Player player_;
   bool follows_recording_;
   Step step_;

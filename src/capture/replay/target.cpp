@@ -74,6 +74,7 @@ Target::Target(size_t index, std::string folder) : folder_(std::move(folder)) {
   require(index < devices.size(), CL_DEVICE_NOT_FOUND, "the driver does not load, or has no device");
   device_ = devices[index];
   description_ = describe(index, device_);
+  largest_group_ = info<size_t>(clGetDeviceInfo, device_, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   context_ = create("clCreateContext", clReleaseContext, clCreateContext, nullptr, 1, &device_, nullptr, nullptr);
   queue_ = create("clCreateCommandQueue", clReleaseCommandQueue, clCreateCommandQueue, context(), device_,
                   CL_QUEUE_PROFILING_ENABLE);
@@ -81,17 +82,28 @@ Target::Target(size_t index, std::string folder) : folder_(std::move(folder)) {
 
 void Target::check_build(cl_int status, cl_program program) const {
   if (status == CL_SUCCESS) return;
-  fail(status, "the program does not build (error {}):\n{}", status,
-       program ? info_text(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG) : "");
+  const std::string log = program ? info_text(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG) : "";
+  const std::string extensions = info_text(clGetDeviceInfo, device_, CL_DEVICE_EXTENSIONS);
+  for (const char *extension : {"cl_khr_fp16", "cl_khr_fp64"})
+    if (log.find(extension) != log.npos && extensions.find(extension) == extensions.npos)
+      throw MissingExtension(extension, fmt::format("the program needs {}, which the device lacks", extension));
+  fail(status, "the program does not build (error {}):\n{}", status, log);
 }
 
 Owned<cl_program> Target::build_unit(const Unit &unit, const std::string &prelude, bool to_link) const {
-  const PortableUnit portable(unit, prelude, is_recorded_platform());
+  PortableUnit portable(unit, prelude, is_recorded_platform());
   std::string options = portable.options + argument_info;
+  // Runnel's checker and debugger show a line by its place in the text, so nothing may go before that.
+  if (description_.platform == "Runnel" && !portable.preamble.empty()) {
+    const std::string name = fmt::format("{:016x}-preamble.h", hash64(portable.preamble));
+    portable.headers.push_back({name, std::exchange(portable.preamble, "")});
+    options += " -include " + name;
+  }
   for (const auto &[name, text] : portable.headers) replace_file(folder_ + '/' + name, text);
   if (!portable.headers.empty())
     options += folder_.find(' ') == std::string::npos ? " -I " + folder_ : " -I \"" + folder_ + '"';
-  const char *source = portable.source.c_str();
+  const std::string text = portable.source_with_preamble();
+  const char *source = text.c_str();
   auto program =
       create("clCreateProgramWithSource", clReleaseProgram, clCreateProgramWithSource, context(), 1, &source, nullptr);
   check_build(to_link
@@ -138,17 +150,28 @@ Owned<cl_program> Target::load_code(const Program &program) const {
 }
 
 Owned<cl_program> Target::build(const Program &program, const std::string &prelude) const {
-  if (program.form == Program::Form::Built) return build_unit(program.units[0], prelude, false);
+  if (program.form == Program::Form::Built || program.form == Program::Form::Compiled)
+    return build_unit(program.units[0], prelude, program.form == Program::Form::Compiled);
   return program.form == Program::Form::Linked ? link(program, prelude) : load_code(program);
 }
 
-Owned<cl_kernel> Target::kernel(const Program &program, const std::string &name, const std::string &prelude) {
-  Encoder key;
-  key(program, prelude);
+bool Target::has_variables(cl_program program) const {
+  return info<size_t>(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0;
+}
+
+Owned<cl_program> Target::program(const Program &program, const std::string &prelude) {
+  Encoder encoded;
+  encoded(program, prelude);
+  const Hash128 key = hash128(encoded.bytes());
+  if (const auto known = built_.find(key); known != built_.end()) return known->second;
   if (built_.size() >= programs_kept) built_.clear();
-  Owned<cl_program> &built = built_[hash128(key.bytes())];
-  if (!built) built = build(program, prelude + common_prelude);
-  return create("clCreateKernel", clReleaseKernel, clCreateKernel, built.get(), name.c_str());
+  Owned<cl_program> built = build(program, prelude + common_prelude);
+  if (program.form != Program::Form::Compiled && !has_variables(built.get())) built_[key] = built;
+  return built;
+}
+
+Owned<cl_kernel> Target::kernel(const Owned<cl_program> &program, const std::string &name) {
+  return create("clCreateKernel", clReleaseKernel, clCreateKernel, program.get(), name.c_str());
 }
 
 } // namespace runnel::capture

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "capture/format/blocks.h"
+#include "capture/format/geometry.h"
 #include "capture/format/info.h"
 #include "capture/format/records.h"
+#include "support/error.h"
 
 #include <map>
 
@@ -10,6 +12,13 @@ namespace runnel::capture {
 
 /// Throws an error that names the call and its code.
 void check(cl_int status, const char *call);
+
+/// A build failed for an extension that the device does not have.
+struct MissingExtension : Error {
+  MissingExtension(const std::string &name, const std::string &reason)
+      : Error(CL_BUILD_PROGRAM_FAILURE, reason), extension(name) {}
+  std::string extension;
+};
 
 /// Owns one reference.
 template <class Handle> using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
@@ -36,10 +45,15 @@ public:
   cl_context context() const { return context_.get(); }
   /// In order, for the replay's own commands.
   cl_command_queue queue() const { return queue_.get(); }
+  /// Whether the device takes groups of this size at all.
+  bool fits_group(const Range &range) const { return group_size(range) <= largest_group_; }
   const Device &description() const { return description_; }
 
-  /// The program must hold its sources. Throws the log if the build fails.
-  Owned<cl_kernel> kernel(const Program &program, const std::string &name, const std::string &prelude = "");
+  /// The program must hold its sources. Throws the log if the build fails. A program with variables is new each time.
+  Owned<cl_program> program(const Program &program, const std::string &prelude = "");
+  /// Whether it keeps values from one launch to the next.
+  bool has_variables(cl_program program) const;
+  static Owned<cl_kernel> kernel(const Owned<cl_program> &program, const std::string &name);
 
   std::string common_prelude;    ///< Goes before every source.
   std::string recorded_platform; ///< Only that one gets its vendor's options.
@@ -54,6 +68,7 @@ private:
 
   cl_device_id device_;
   Device description_;
+  uint64_t largest_group_;
   std::string folder_;
   Owned<cl_context> context_;
   Owned<cl_command_queue> queue_;

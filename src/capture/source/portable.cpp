@@ -87,14 +87,13 @@ PortableUnit::PortableUnit(const Unit &unit, const std::string &prelude, bool sa
     if (all_plain)
       options += fmt::format("-{}{} ", macro.defines ? 'D' : 'U', macro.text);
     else
-      source += fmt::format("#{} {}\n\n", macro.defines ? "define" : "undef", macro.as_directive());
+      preamble += fmt::format("#{} {}\n\n", macro.defines ? "define" : "undef", macro.as_directive());
   }
   for (const std::string &folder : given.folders)
     if (unit.lacks_files && is_one_word(folder)) options += "-I" + folder + ' ';
-  source += prelude;
-  for (const uint64_t file : unit.forced_files) source += "#include \"" + names[file] + "\"\n";
-  if (!source.empty()) source += "#line 1\n";
-  source += with_new_names(unit.files[0], names);
+  preamble += prelude;
+  for (const uint64_t file : unit.forced_files) preamble += "#include \"" + names[file] + "\"\n";
+  source = with_new_names(unit.files[0], names);
   for (size_t file = 1; file < unit.files.size(); ++file)
     headers.push_back({names[file], with_new_names(unit.files[file], names)});
 }

@@ -11,10 +11,13 @@ struct PortableUnit {
     std::string name, text;
   };
   std::string source, options;
+  std::string preamble; ///< Goes before the source. It has the macros that would need quotes as options.
   std::vector<Header> headers;
 
-  /// The unit must hold its sources. `prelude` goes before them. Line numbers stay as they were.
+  /// The unit must hold its sources. `prelude` joins the preamble.
   PortableUnit(const Unit &unit, const std::string &prelude, bool same_platform);
+  /// Line numbers stay as they were.
+  std::string source_with_preamble() const { return preamble.empty() ? source : preamble + "#line 1\n" + source; }
 };
 
 /// Those of the options, apart from macros and folders, that are safe and that the driver can be expected to know.

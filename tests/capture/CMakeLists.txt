@@ -1,0 +1,20 @@
+add_executable(capture-host host.cpp)
+target_link_libraries(capture-host PRIVATE test_common)
+add_library(faulty-layer MODULE faulty_layer.cpp)
+set_target_properties(capture-host faulty-layer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin
+                                                           LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+runnel_test(capture-tests SOURCES format_test.cpp record_test.cpp verdict_test.cpp LIBRARIES capture GTest::gmock)
+target_compile_definitions(capture-tests PRIVATE C_COMPILER="${CMAKE_C_COMPILER}")
+add_dependencies(capture-tests runnel-cli capture-host faulty-layer)
+foreach(target capture-host capture-tests)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+
+# Built only on request, as it needs libclang-rt-22-dev.
+file(GLOB fuzzed ${PROJECT_SOURCE_DIR}/src/capture/format/*.cpp ${PROJECT_SOURCE_DIR}/src/capture/source/*.cpp)
+add_executable(fuzz-recording EXCLUDE_FROM_ALL fuzz/recording.cpp ${fuzzed})
+target_compile_options(fuzz-recording PRIVATE -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined
+                                              -fno-sanitize-recover=all)
+target_link_options(fuzz-recording PRIVATE -fsanitize=fuzzer,address,undefined)
+target_link_libraries(fuzz-recording PRIVATE capture)
