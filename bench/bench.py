@@ -17,6 +17,7 @@ from applications import APPLICATIONS, RunError
 from drivers import Driver, find_peers, identify
 from growth import print_growth
 from measure import Result, Row, kernel_row, overhead_rows, run_round
+from scaling import print_scaling
 from workload import Workload, read_workload
 
 HERE = Path(__file__).resolve().parent
@@ -34,6 +35,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--kernels", type=Path, default=HERE / "kernels", help="a folder of kernel files")
     parser.add_argument("--applications", action="store_true", help="time hashcat, CLBlast, clpeak and darktable")
     parser.add_argument("--growth", action="store_true", help="measure how Runnel's builds grow with the kernel")
+    parser.add_argument("--scaling", action="store_true", help="measure what Runnel gains from all cores")
     parser.add_argument("--caches", type=Path, metavar="DIR", help="keep what the applications compile here")
     parser.add_argument("--only", default="", help="kernel or application names, separated by commas")
     parser.add_argument("--small", action="store_true", help="use tiny sizes, to check results only")
@@ -105,6 +107,9 @@ def main() -> int:
             raise SystemExit(f"There is no working build in {options.build}")
         if options.growth:
             print_growth(runner, runnel)
+            return 0
+        if options.scaling:
+            print_scaling(runner, runnel, choose_workloads(options), scratch / "cache")
             return 0
         drivers = [runnel, *find_peers(options.peers, runner, scratch)]
         if len(drivers) == 1:
