@@ -28,7 +28,9 @@ public:
 
   void wait(Event &event) override {
     for (const Patience patience; !event.ended(); pause_briefly()) {
-      if (!patience.may_spin() || std::ranges::all_of(lanes_, &Lane::is_empty)) return event.sleep();
+      // With nothing in the lanes, the command's turn may have to wait for the CPU device, which needs the core.
+      if (!patience.may_spin(std::ranges::all_of(lanes_, &Lane::is_empty) ? Patience::brief : Patience::usual))
+        return event.sleep();
       for (const std::shared_ptr<Lane> &lane : lanes_) lane->poll();
     }
   }

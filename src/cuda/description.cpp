@@ -54,7 +54,7 @@ void describe_execution(DeviceInfo &info, const Gpu &gpu) {
   info.max_group_size = gpu::max_group_size;
   info.max_group_extent = max_block;
   info.preferred_group_multiple = info.sub_group_size = warp_size;
-  info.vector_bytes = 4;
+  info.vector_bytes = 8; // The widest register.
 }
 
 void describe_memory(DeviceInfo &info, const Gpu &gpu, size_t total_bytes) {

@@ -27,8 +27,8 @@ Stream::Progress Lane::end_entry(Entry entry) {
   const Ref<Event> kept = event; // Once it is listed, another thread may end it.
   const bool holds_up_queue = entry.aftermath.holds_up_queue;
   // A queue's last command is usually the only one that is waited for, but a stream that is never idle must empty too.
-  if (event.has_audience() || event.profiled() || !event.queue()->in_order() || entry.aftermath.step ||
-      ++unfenced_ == longest_run) {
+  if (event.has_audience() || event.profiled() || !event.queue()->in_order() || holds_up_queue ||
+      !entry.aftermath.writes.empty() || ++unfenced_ == longest_run) {
     entry.end = card.gpu.record(stream_, event.profiled());
     unfenced_ = 0;
   }

@@ -7,8 +7,8 @@ namespace {
 
 using Progress = Stream::Progress;
 
-/// Up to here, a transfer of unpinned memory takes its turn in the stream and holds up nothing.
-constexpr size_t small_bytes = 256 << 10;
+/// Up to these sizes, a transfer of unpinned memory takes its turn in the stream and holds up nothing.
+constexpr size_t small_upload = 1 << 20, small_download = 256 << 10;
 
 std::span<const std::byte> bytes_of(const Place &place, const Size3 &region) {
   return {place.address, extent_of(place, region)};
@@ -24,10 +24,20 @@ PinnedPool::Block take_block(Card &card, size_t size) {
 }
 
 Progress start_small_upload(Event &event, const Copy &copy, Lane &lane) {
-  const PinnedPool::Block block = take_block(lane.card, volume(copy.region));
-  pack(copy.from, copy.region, 0, volume(copy.region), block.get());
-  const Place packed = dense_place(block.get(), copy.region);
-  const auto issue = [&](StreamHandle stream) { copy_box(lane.card.gpu, packed, copy.to, copy.region, stream); };
+  Gpu &gpu = lane.card.gpu;
+  const size_t size = volume(copy.region), piece = std::max<size_t>(size / 8, 128 << 10);
+  const PinnedPool::Block block = take_block(lane.card, size);
+  const auto issue = [&](StreamHandle stream) {
+    if (!is_dense(copy.to, copy.region)) {
+      pack(copy.from, copy.region, 0, size, block.get());
+      return copy_box(gpu, dense_place(block.get(), copy.region), copy.to, copy.region, stream);
+    }
+    for (size_t begin = 0, end = 0; begin < size; begin = end) {
+      end = std::min(begin + piece, size);
+      pack(copy.from, copy.region, begin, end, block.get() + begin);
+      CUDA_CALL(gpu, cuMemcpyAsync, copy.to.address + begin, block.get() + begin, end - begin, stream);
+    }
+  };
   return lane.push(event, issue, {.step = [block] {}});
 }
 
@@ -90,7 +100,8 @@ Progress start_copy(Event &event, const Copy &copy, Lane &lane) {
   if (gpu_reaches(copy.from, copy.region) && gpu_reaches(copy.to, copy.region))
     return lane.push(event, [&](StreamHandle stream) { copy_box(card.gpu, copy.from, copy.to, copy.region, stream); });
 
-  const bool is_small = volume(copy.region) <= small_bytes && !card.memory.pinned.is_strained();
+  const bool is_small =
+      volume(copy.region) <= (copy.to.on_device ? small_upload : small_download) && !card.memory.pinned.is_strained();
   if (copy.from.on_device)
     return is_small ? start_small_download(event, copy, lane) : start_on_host(event, [&] {
       card.memory.transfer(GpuMemory::Direction::Down, copy.to, copy.from, copy.region);

@@ -12,7 +12,9 @@ class Patience {
 public:
   static constexpr std::chrono::microseconds shortest_nap{20}, longest_nap{1000};
 
-  bool may_spin() const { return waited() < std::chrono::milliseconds(5); }
+  static constexpr std::chrono::milliseconds brief{1}, usual{5};
+
+  bool may_spin(std::chrono::milliseconds limit = usual) const { return waited() < limit; }
   std::chrono::microseconds nap() const { return std::clamp(waited() / 128, shortest_nap, longest_nap); }
 
 private:

@@ -1,6 +1,9 @@
 #include "gpu/address_spaces.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Intrinsics.h>
@@ -103,11 +106,22 @@ private:
     }
     for (Instruction &instruction : instructions(fresh)) RemapInstruction(&instruction, values_, flags, this, this);
     for (Instruction &instruction : make_early_inc_range(instructions(fresh))) {
-      if (!isa<AddrSpaceCastInst>(instruction) || instruction.getType() != instruction.getOperand(0)->getType())
-        continue;
-      instruction.replaceAllUsesWith(instruction.getOperand(0));
-      instruction.eraseFromParent();
+      auto *cast = dyn_cast<AddrSpaceCastInst>(&instruction);
+      if (cast) keep_null(*cast);
+      if (!cast || cast->getSrcAddressSpace() != cast->getDestAddressSpace()) continue;
+      cast->replaceAllUsesWith(cast->getPointerOperand());
+      cast->eraseFromParent();
     }
+  }
+
+  /// The hardware's casts to and from local memory add and subtract the start of a window, even to a null pointer.
+  void keep_null(AddrSpaceCastInst &cast) const {
+    const unsigned local = space_for(spir::Local);
+    if (cast.getSrcAddressSpace() != local && cast.getDestAddressSpace() != local) return;
+    IRBuilder<> builder(cast.getNextNode());
+    Value *is_null = builder.CreateIsNull(cast.getPointerOperand());
+    SelectInst *guard = builder.Insert(SelectInst::Create(is_null, Constant::getNullValue(cast.getType()), &cast));
+    cast.replaceUsesWithIf(guard, [&](const Use &use) { return use.getUser() != guard; });
   }
 
   static void erase(const auto &symbols) {
@@ -137,5 +151,20 @@ private:
 } // namespace
 
 void renumber_address_spaces(Module &module, const Target &target) { Renumbering(module, target).run(); }
+
+void settle_null_tests(Function &function) {
+  SmallVector<WeakVH> tests;
+  for (Instruction &instruction : instructions(function))
+    if (isa<ICmpInst>(instruction) && isa<ConstantPointerNull>(instruction.getOperand(1)))
+      tests.emplace_back(&instruction);
+  for (Value *value : tests) {
+    auto *test = cast_or_null<ICmpInst>(value);
+    if (!test || !test->isEquality()) continue;
+    SmallVector<const Value *> objects;
+    getUnderlyingObjects(test->getOperand(0), objects, nullptr, 0);
+    if (all_of(objects, IsaPred<GlobalVariable>))
+      replaceAndRecursivelySimplify(test, ConstantInt::get(test->getType(), test->getPredicate() == ICmpInst::ICMP_NE));
+  }
+}
 
 } // namespace runnel::gpu

@@ -8,4 +8,7 @@ namespace runnel::gpu {
 /// functions and variables may be replaced by others of the same name.
 void renumber_address_spaces(llvm::Module &module, const Target &target);
 
+/// Once all is inlined: no variable is at a null pointer, which LLVM does not assume of local memory.
+void settle_null_tests(llvm::Function &function);
+
 } // namespace runnel::gpu

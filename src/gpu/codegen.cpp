@@ -93,7 +93,7 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
   const compiler::ErrorCollector errors(context);
   const compiler::Dumps dumps(unit.options, subject.info.name);
   dumps.write_ir(*module, "gpu");
-  code.assembly = compiler::emit_assembly(*module, target.machine());
+  code.assembly = target.emit(*module);
   errors.check();
   dumps.write(target.extension(), code.assembly);
   return code;

@@ -2,6 +2,7 @@
 
 #include "builtins/images/descriptor.h"
 #include "compiler/inlining.h"
+#include "gpu/address_spaces.h"
 #include "gpu/primitives.h"
 #include "simd/pass_runner.h"
 
@@ -31,16 +32,19 @@ Function *declare_item(Function &kernel, const Subject &subject) {
   for (const auto [declared, argument] : zip(kernel.args(), subject.info.arguments))
     parameters.push_back(argument.kind == ArgumentKind::Local ? types.getInt32Ty() : declared.getType());
   parameters.append(3, Frame::index_type(subject.facts, kernel.getContext()));
-  Function *item = Function::Create(FunctionType::get(types.getInt1Ty(), parameters, false), GlobalValue::InternalLinkage,
-                                    kernel.getName() + ".item", kernel.getParent());
+  Function *item = Function::Create(FunctionType::get(types.getInt1Ty(), parameters, false),
+                                    GlobalValue::InternalLinkage, kernel.getName() + ".item", kernel.getParent());
   item->addFnAttrs(AttrBuilder(kernel.getContext(), kernel.getAttributes().getFnAttrs()));
-  for (const Attribute::AttrKind kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::Memory}) item->removeFnAttr(kind);
+  for (const Attribute::AttrKind kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::Memory})
+    item->removeFnAttr(kind);
   item->setConvergent();
   describe_record(*item->getArg(0), sizeof(LaunchRecord), Align(8));
-  if (subject.image_count()) describe_record(*item->getArg(1), subject.image_count() * sizeof(ImageDescriptor), Align(8));
+  if (subject.image_count())
+    describe_record(*item->getArg(1), subject.image_count() * sizeof(ImageDescriptor), Align(8));
   for (Argument &position : drop_begin(item->args(), item->arg_size() - 3))
     if (subject.facts.simple_grid)
-      position.addAttr(Attribute::get(kernel.getContext(), Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, INT32_MAX))));
+      position.addAttr(
+          Attribute::get(kernel.getContext(), Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, INT32_MAX))));
   return item;
 }
 
@@ -52,7 +56,8 @@ public:
     for (GlobalVariable &variable : module.globals())
       if (variable.getAddressSpace() == space) variables.push_back(&variable);
     dynamic_ = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0), false,
-                                  GlobalValue::ExternalLinkage, nullptr, "runnel$local", nullptr, GlobalValue::NotThreadLocal, space);
+                                  GlobalValue::ExternalLinkage, nullptr, "runnel$local", nullptr,
+                                  GlobalValue::NotThreadLocal, space);
     dynamic_->setAlignment(Align(local_alignment));
     SmallVector<uint64_t> offsets;
     uint64_t end = 0;
@@ -72,7 +77,8 @@ public:
 
   /// The first argument's place is known.
   Value *next_argument(IRBuilder<> &builder, Value *offset) {
-    offset = std::exchange(has_argument_, true) ? builder.CreateAnd(offset, INT32_MAX & -local_alignment) : builder.getInt32(own_bytes);
+    offset = std::exchange(has_argument_, true) ? builder.CreateAnd(offset, INT32_MAX & -local_alignment)
+                                                : builder.getInt32(own_bytes);
     return builder.CreatePtrAdd(dynamic_, offset);
   }
 
@@ -94,7 +100,8 @@ void call_kernel(Function &item, Function &kernel, const Subject &subject, Local
     Argument *parameter = item.getArg(subject.first_argument() + index);
     arguments.push_back(parameter);
     if (Type *record = declared.getParamByValType())
-      describe_record(*parameter, std::max<uint64_t>(item.getDataLayout().getTypeAllocSize(record), 1), declared.getParamAlign().valueOrOne());
+      describe_record(*parameter, std::max<uint64_t>(item.getDataLayout().getTypeAllocSize(record), 1),
+                      declared.getParamAlign().valueOrOne());
     else if (kind == ArgumentKind::Local)
       arguments.back() = local.next_argument(builder, parameter);
     else if (kind == ArgumentKind::Image)
@@ -121,7 +128,8 @@ struct Effects {
     if (const auto *intrinsic = dyn_cast<MemIntrinsic>(&instruction)) return access(intrinsic->getDest(), true);
     if (const auto *call = dyn_cast<CallInst>(&instruction)) return add_call(*call);
     if (isa<FenceInst>(instruction)) return;
-    access(instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0), instruction.mayWriteToMemory() || instruction.isAtomic());
+    access(instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0),
+           instruction.mayWriteToMemory() || instruction.isAtomic());
   }
 
 private:
@@ -157,6 +165,7 @@ Item build_item(Function &kernel, const Subject &subject, simd::PassRunner &pass
   passes.run(item, "sroa<modify-cfg>");
   fold_image_formats(item, subject);
   lower_primitives(item, subject);
+  settle_null_tests(item);
   return {&item, local.own_bytes};
 }
 

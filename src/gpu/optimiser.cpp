@@ -1,5 +1,7 @@
 #include "gpu/optimiser.h"
 
+#include "gpu/block_moves.h"
+
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
@@ -19,7 +21,8 @@ namespace {
 #define RUNNEL_COMBINE "instcombine<no-verify-fixpoint>"
 #define RUNNEL_HOIST "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)"
 
-constexpr const char *shape_loops = "sccp,correlated-propagation," RUNNEL_HOIST ",simplifycfg," RUNNEL_COMBINE ",loop(indvars,loop-deletion)";
+constexpr const char *shape_loops =
+    "sccp,correlated-propagation," RUNNEL_HOIST ",simplifycfg," RUNNEL_COMBINE ",loop(indvars,loop-deletion)";
 constexpr const char *unroll_fully =
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling;no-upperbound>,instsimplify,simplifycfg,"
     "sroa<modify-cfg>,infer-address-spaces,early-cse<memssa>," RUNNEL_COMBINE ",loop-mssa(licm)";
@@ -63,7 +66,8 @@ bool ask_for_unrolling(Function &function) {
 /// Pairs of halves are the only vectors that GPUs compute on.
 bool computes_on_half_vectors(Function &function) {
   return any_of(instructions(function), [](const Instruction &instruction) {
-    return isa<BinaryOperator>(instruction) && instruction.getType()->isVectorTy() && instruction.getType()->getScalarType()->isHalfTy();
+    return isa<BinaryOperator>(instruction) && instruction.getType()->isVectorTy() &&
+           instruction.getType()->getScalarType()->isHalfTy();
   });
 }
 
@@ -88,6 +92,7 @@ void optimise(Function &item, simd::PassRunner &passes) {
 }
 
 void polish(Function &entry, simd::PassRunner &passes) {
+  expand_block_moves(entry);
   passes.run(entry, "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,loop-mssa(licm),loop-unroll<O3;no-peeling>,"
                     "early-cse<memssa>," RUNNEL_COMBINE ",infer-alignment,div-rem-pairs,adce,simplifycfg");
 }

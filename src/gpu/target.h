@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/emission.h"
 #include "compiler/spir.h"
 #include "gpu/codegen.h"
 
@@ -48,6 +49,7 @@ public:
   virtual void adapt(llvm::Module &, const compiler::CodeOptions &) const {}
   /// After optimisation.
   virtual void finish(llvm::Function &) const {}
+  virtual std::string emit(llvm::Module &module) { return compiler::emit_assembly(module, machine()); }
 };
 
 } // namespace runnel::gpu

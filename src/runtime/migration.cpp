@@ -120,7 +120,13 @@ void reserve_memory(Command &command, Device &device) {
 
 Stream::Progress migrate_and_submit(Event &event) {
   std::vector<Use> uses = Uses(event.command(), event.queue()->device()).list;
-  if (std::ranges::any_of(uses, &Use::needs_a_move))
+  size_t stale_bytes = 0;
+  for (const Use &use : uses) stale_bytes += use.needs_a_move() ? use.range.end - use.range.begin : 0;
+  // Waking another thread would take longer than a small move does.
+  constexpr size_t small_move = 1 << 20;
+  if (stale_bytes && stale_bytes <= small_move && !event.queue()->unfinished_just_before(event))
+    return move_then_submit(event, uses);
+  if (stale_bytes)
     return event.run_blocking([&event, uses = std::move(uses)] { return move_then_submit(event, uses); });
   settle(uses);
   return event.queue()->stream().submit(event);

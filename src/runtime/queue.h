@@ -29,6 +29,8 @@ public:
   cl_int take_fault();
 
   bool in_order() const { return !(properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+  /// The command that was only Ordered when this one had its turn, unless it has ended since.
+  Ref<Event> unfinished_just_before(Event &event);
 
 private:
   friend class Event;
@@ -37,7 +39,6 @@ private:
   void order_out_of_order(Event &event, bool has_wait_list);
   /// Returns the command that is next in line behind an Ordered one, unless that has had its turn already.
   Event *pass(Event &event);
-  Ref<Event> unfinished_just_before(Event &event);
   /// Gives the event its final status. Returns the command that was next in line behind it, if any.
   Event *retire(Event &event, cl_int status);
   /// The unfinished command to wait for next, among those before `end`.

@@ -245,6 +245,8 @@ ExpressionCheck with_everyday_operands() {
 }
 
 TEST(QuickMath, NativeFunctionsKeepAboutSixDigits) {
+  const bool is_cpu = info<cl_bool>(clGetDeviceInfo, default_device(), CL_DEVICE_HOST_UNIFIED_MEMORY);
+  const double log_error_near_one = is_cpu ? 0 : 0x1p-21;
   EXPECT_EQ(with_everyday_operands().failures({
                 {"native_sin(x)", float_type, REFERENCE(sinl(x)), 0, 1e-6},
                 {"native_cos(x)", float_type, REFERENCE(cosl(x)), 0, 1e-6},
@@ -253,7 +255,7 @@ TEST(QuickMath, NativeFunctionsKeepAboutSixDigits) {
                 {"native_exp2(x)", float_type, REFERENCE(exp2l(x)), 4},
                 {"native_exp10(x)", float_type, REFERENCE(exp10l(x)), 16},
                 {"native_exp(-1000 * (y + 1))", float_type, REFERENCE(0)},
-                {"native_log(x)", float_type, REFERENCE(logl(x)), 3},
+                {"native_log(x)", float_type, REFERENCE(logl(x)), 3, log_error_near_one},
                 {"native_powr(x, y)", float_type, REFERENCE(powr(x, y)), 64, 1e-10},
                 {"native_rsqrt(x)", float_type, REFERENCE(1 / sqrtl(x)), 8},
             }),

@@ -82,7 +82,7 @@ size_t build_calls(const std::string &declarations, const std::string &standard,
 }
 
 size_t build_overloads(const std::string &standard, const char *filter) {
-  return build_calls(preprocessed_header(cpu_device(), standard), standard, filter);
+  return build_calls(preprocessed_header(default_device(), standard), standard, filter);
 }
 
 TEST(Overloads, AllThatClangDeclaresAreDefined) { EXPECT_GT(build_overloads("-cl-std=CL3.0", ""), 11000U); }

@@ -20,7 +20,8 @@ std::vector<cl_uint> ramp(size_t count) {
 std::vector<cl_uint> result_on(const Session &on, const std::string &body, const Range &range, bool in_place) {
   const size_t items = std::reduce(range.global.begin(), range.global.end(), size_t{1}, std::multiplies<>());
   const Memory out = on.buffer(ramp(items)), in = on.buffer(ramp(items + 7));
-  const Kernel kernel = on.kernel("kernel void run(global uint *out, global const uint *in, int width, int n) {"
+  const Kernel kernel = on.kernel("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                                  "kernel void run(global uint *out, global const uint *in, int width, int n) {"
                                   "size_t i = get_global_linear_id(); int x = get_global_id(0), y = get_global_id(1);" +
                                       body + "}",
                                   "run", "-cl-std=CL3.0");
@@ -46,6 +47,21 @@ TEST_F(Card, InterleavedWorkItemsGiveTheCpusResults) {
       EXPECT_TRUE(result_on(gpu, body, range, in_place) == result_on(cpu, body, range, in_place))
           << body << " over " << range.global[0];
     }
+}
+
+TEST_F(Card, NarrowStoresOfARealsBitsAndNullPointersMatchTheCpu) {
+  const char *const bodies[] = {
+      "((global uchar *)out)[4 * i] = as_uint(in[i] * 0.37f); ((global ushort *)out)[2 * i + 1] = as_uint(in[i] + "
+      "0.5f);",
+      "out[i] = as_ulong(in[i] * 0.37);",
+      "((global uchar *)out)[4 * i] = as_ushort((half)(in[i] % 99) * (half)0.3f);",
+      "local int l[2]; local int *p = in[i] & 1 ? l : 0; int *volatile g = p; out[i] = 2 * !g + !(local int *)g;",
+      "uint w = in[i]; out[i] = (float)(w >> 8 & 255) + (float)(w >> 16) * 3 + (float)(w >> 4 & 255) + (float)(w & "
+      "15);",
+  };
+  for (const char *body : bodies)
+    EXPECT_EQ(result_on(session(), body, {{64}}, false), result_on(Session(0, cpu_device()), body, {{64}}, false))
+        << body;
 }
 
 TEST_F(Card, InlinePtxRunsAndItsErrorsReachTheBuildLog) {

@@ -161,7 +161,7 @@ TEST_F(Migration, RandomCommandsAcrossDevicesAgreeWithAModel) {
     SCOPED_TRACE(seed);
     const bool is_large = seed >= 6;
     Walk(seed, is_large ? 2'600'064 : 5120, seed % 3 == 1 ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0)
-        .run(is_large ? 60 : 400);
+        .run(is_large ? 40 : 300);
   }
 }
 

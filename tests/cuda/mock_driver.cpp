@@ -1,5 +1,6 @@
 // Stands in for libcuda.so.1. Streams are threads, device addresses cannot be read by the host, and misuse of the API
-// ends the process. PTX is assembled where ptxas is installed, but never run: the kernels of kernels.h have twins here.
+// ends the process. PTX may be assembled where ptxas is installed, but never run: the kernels of kernels.h have twins
+// here.
 #include "mock_driver.h"
 
 #include "cuda/driver.h"
@@ -292,7 +293,7 @@ Result cuEventElapsedTime(float *milliseconds, EventHandle start, EventHandle en
 
 Result cuModuleLoadDataEx(ModuleHandle *module, const void *image, unsigned, JitOption *, void **) {
   const std::string ptx = static_cast<const char *>(image);
-  if (!assembles(ptx)) return CUDA_ERROR_INVALID_PTX;
+  if (setting("MOCK_CUDA_ASSEMBLES", 0) && !assembles(ptx)) return CUDA_ERROR_INVALID_PTX;
   ++mock_counts.modules;
   return *module = new OpaqueModule{ptx}, current().fault;
 }

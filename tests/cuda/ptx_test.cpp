@@ -11,7 +11,12 @@ namespace runnel::test {
 namespace {
 
 namespace fs = std::filesystem;
-using Ptx = OnGpu;
+
+class Ptx : public OnGpu {
+protected:
+  Ptx() { setenv("MOCK_CUDA_ASSEMBLES", "1", 1); }
+  ~Ptx() override { unsetenv("MOCK_CUDA_ASSEMBLES"); }
+};
 
 std::string contents_of(const fs::path &file) { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
 
@@ -84,6 +89,9 @@ TEST_F(Ptx, HasTheInstructionsThatItShould) {
       {R"(asm("{ cvt.rn.f32.u64 %0, %1; mov.u32 %0, %laneid; }" : "=f"(out[i]) : "l"(i));)",
        R"(u64 %r\d+, %rd\d+; mov.u32 %r\d+, %laneid;)", 1},
       {"\n\nout[get_local_id(0)] = 1;", R"(\.loc\s+1 4 22)", 1, "-g"},
+      {"((global char *)out)[get_local_id(0)] = as_int(in[i] + 1);", R"(st\.global\.b8\s+\S+ %low)", 1},
+      {"local int l[9]; int *p = l + get_local_id(0); *p = 1; barrier(0); out[i] = p[1];", R"((ld|st)\.shared)", 2},
+      {"int a[30] = {}; a[i % 30] = 1; out[get_local_id(0)] = a[(int)in[0]];", R"(st\.local\.b8)", 0},
       {"out[i] = 1;", R"(\.loc\s|debug)", 0},
   };
   const Session on = session();

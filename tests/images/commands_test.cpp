@@ -32,7 +32,7 @@ protected:
         region[axis] = 1 + random() % (host.extent[axis] - origin[axis]);
       }
       body(origin, region);
-      session.finish();
+      host.refresh(session, image);
       ASSERT_EQ(host.bytes, expected.bytes);
     }
   }

@@ -273,7 +273,9 @@ TEST(ImageWrites, ReachEveryTexelAndNothingOutside) {
     std::fill_n(margin.s, shape.axes, 2);
     Range range;
     for (size_t axis = 0; axis < 3; axis++) range.global.push_back(host.extent[axis] + size_t{2} * margin.s[axis]);
-    session.run(kernel, range, host.create(session, CL_MEM_USE_HOST_PTR), margin);
+    const Memory image = host.create(session, CL_MEM_USE_HOST_PTR);
+    session.run(kernel, range, image, margin);
+    host.refresh(session, image);
     EXPECT_EQ(host.bytes, expected.bytes) << shape.name;
   }
 }

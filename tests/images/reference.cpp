@@ -192,6 +192,13 @@ Colour HostImage::sample(const Sampling &sampling, const std::array<float, 4> &a
   return sum;
 }
 
+void HostImage::refresh(const Session &session, cl_mem image) const {
+  size_t row = 0, slice = 0;
+  void *mapped = test::create(clEnqueueMapImage, session.queue, image, CL_TRUE, CL_MAP_READ, Point{}.data(),
+                              extent.data(), &row, &slice, 0, nullptr, nullptr);
+  CHECK_CL(clEnqueueUnmapMemObject(session.queue, image, mapped, 0, nullptr, nullptr));
+}
+
 Memory HostImage::create(const Session &session, cl_mem_flags flags) {
   const cl_image_desc desc{shape.type, extent[0],  extent[1], extent[2], extent[shape.coordinates() - 1],
                            row_pitch,  slice_pitch};

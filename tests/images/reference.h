@@ -57,6 +57,8 @@ struct HostImage {
   Colour colour(const Point &at) const { return format.decode(&bytes[offset_of(at)]); }
   Colour sample(const Sampling &sampling, const std::array<float, 4> &at) const;
   /// `flags` say whether the image uses or copies the bytes.
+  /// Maps an image that was created over these bytes, which brings them up to date on any device.
+  void refresh(const Session &session, cl_mem image) const;
   Memory create(const Session &session, cl_mem_flags flags = CL_MEM_COPY_HOST_PTR);
 
   Shape shape;

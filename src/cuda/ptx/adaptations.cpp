@@ -66,6 +66,25 @@ Value *approximate(IRBuilder<> &builder, StringRef name, Value *x, Value *y, boo
   return divide(sine, apply(nvvm_cos_approx_ftz_f, x));
 }
 
+/// Of `convert_uchar4_sat_rte` and its kin, from a float. Returns null for a conversion that is no single instruction.
+Value *convert(IRBuilder<> &builder, StringRef name, Value *x, Type *type) {
+  using namespace Intrinsic;
+  constexpr ID to_signed[] = {nvvm_f2i_rn, nvvm_f2i_rp, nvvm_f2i_rm, nvvm_f2i_rz};
+  constexpr ID to_unsigned[] = {nvvm_f2ui_rn, nvvm_f2ui_rp, nvvm_f2ui_rm, nvvm_f2ui_rz};
+  const size_t mode = name.ends_with("_rte") ? 0 : name.ends_with("_rtp") ? 1 : name.ends_with("_rtn") ? 2 : 3;
+  if (!type->isIntegerTy() || type->isIntegerTy(64) || (mode == 3 && !name.contains("_sat"))) return nullptr;
+  // The hardware saturates to 32 bits, and makes 0 of a NaN.
+  const bool is_signed = !name.starts_with("convert_u");
+  const unsigned bits = type->getIntegerBitWidth();
+  Value *word = builder.CreateIntrinsic((is_signed ? to_signed : to_unsigned)[mode], {x});
+  const auto bound = [&](ID id, const APInt &limit) {
+    word = builder.CreateBinaryIntrinsic(id, word, builder.getInt(limit));
+  };
+  if (is_signed) bound(smax, APInt::getSignedMinValue(bits).sext(32));
+  bound(is_signed ? smin : umin, (is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits)).zext(32));
+  return builder.CreateTrunc(word, type);
+}
+
 bool needs_whole_warp(const CallInst &call) {
   const StringRef callee = builtin_name(call.getCalledFunction());
   if (!is_programs_own(*call.getFunction()))
@@ -124,14 +143,17 @@ DIFile *without_source(const DIFile *file) {
 void use_special_function_unit(Module &module, const compiler::CodeOptions &options) {
   for (CallInst *call : calls_in(module)) {
     const StringRef name = builtin_name(call->getCalledFunction());
-    if (!call->getType()->getScalarType()->isFloatTy() || (name != "rsqrt" && !name.starts_with("native_"))) continue;
+    const bool converts = name.starts_with("convert_");
+    if (!converts && name != "rsqrt" && !name.starts_with("native_")) continue;
+    if (!call->getArgOperand(0)->getType()->getScalarType()->isFloatTy()) continue;
     IRBuilder<> builder(call);
     const auto *vector = dyn_cast<FixedVectorType>(call->getType());
     Value *result = PoisonValue::get(call->getType());
     for (unsigned index = 0; result && index < (vector ? vector->getNumElements() : 1); ++index) {
       const auto part = [&](Value *whole) { return vector ? builder.CreateExtractElement(whole, index) : whole; };
       Value *x = part(call->getArgOperand(0)), *y = part(call->getArgOperand(call->arg_size() - 1));
-      Value *value = approximate(builder, name, x, y, options.flush_denormals);
+      Value *value = converts ? convert(builder, name, x, call->getType()->getScalarType())
+                              : approximate(builder, name, x, y, options.flush_denormals);
       result = vector && value ? builder.CreateInsertElement(result, value, index) : value;
     }
     if (!result) continue;

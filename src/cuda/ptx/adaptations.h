@@ -11,7 +11,7 @@ class Module;
 /// What NVIDIA's hardware and LLVM's NVPTX back end need beyond the primitives.
 namespace runnel::cuda {
 
-/// Gives rsqrt and the native_ functions the hardware's own approximations.
+/// Gives rsqrt and the native_ functions the hardware's own approximations, and conversions its roundings.
 void use_special_function_unit(llvm::Module &module, const compiler::CodeOptions &options);
 
 /// Waits for all of the warp's threads that have not ended.

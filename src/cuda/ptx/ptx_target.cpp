@@ -1,6 +1,8 @@
 #include "cuda/ptx_target.h"
 
 #include "cuda/ptx/adaptations.h"
+#include "cuda/ptx/conversions.h"
+#include "cuda/ptx/narrow_stores.h"
 #include "support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -52,7 +54,8 @@ public:
   /// The constant bank cannot hold a buffer, so constant memory is global memory behind the read-only cache.
   unsigned address_space(spir::AddressSpace space) const override {
     if (space == spir::Local) return NVPTXAS::ADDRESS_SPACE_SHARED;
-    return space == spir::Global || space == spir::Constant ? NVPTXAS::ADDRESS_SPACE_GLOBAL : NVPTXAS::ADDRESS_SPACE_GENERIC;
+    return space == spir::Global || space == spir::Constant ? NVPTXAS::ADDRESS_SPACE_GLOBAL
+                                                            : NVPTXAS::ADDRESS_SPACE_GENERIC;
   }
 
   /// The limit on groups is also one on registers, so every launch that the facts allow fits.
@@ -64,9 +67,10 @@ public:
 
   Value *read(Builder &builder, Register which, unsigned dimension) const override {
     using namespace Intrinsic;
-    constexpr ID registers[][3] = {{nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_tid_z},
-                                   {nvvm_read_ptx_sreg_ntid_x, nvvm_read_ptx_sreg_ntid_y, nvvm_read_ptx_sreg_ntid_z},
-                                   {nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y, nvvm_read_ptx_sreg_ctaid_z}};
+    constexpr ID registers[][3] = {
+        {nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_tid_z},
+        {nvvm_read_ptx_sreg_ntid_x, nvvm_read_ptx_sreg_ntid_y, nvvm_read_ptx_sreg_ntid_z},
+        {nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y, nvvm_read_ptx_sreg_ctaid_z}};
     return builder.CreateIntrinsic(registers[static_cast<size_t>(which)][dimension], {});
   }
 
@@ -77,16 +81,19 @@ public:
 
   Value *ballot(Builder &builder, Value *predicate) const override {
     Value *bits = present(builder);
-    if (predicate != builder.getTrue()) bits = builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {bits, predicate});
+    if (predicate != builder.getTrue())
+      bits = builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {bits, predicate});
     return builder.CreateZExt(bits, builder.getInt64Ty());
   }
 
   Value *shuffle(Builder &builder, Value *word, Value *lane) const override {
-    return builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32, {present(builder), word, lane, builder.getInt32(warp_size - 1)});
+    return builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32,
+                                   {present(builder), word, lane, builder.getInt32(warp_size - 1)});
   }
 
   Value *is_in(Builder &builder, Value *pointer, spir::AddressSpace space) const override {
-    return builder.CreateIntrinsic(space == spir::Local ? Intrinsic::nvvm_isspacep_shared : Intrinsic::nvvm_isspacep_local, {pointer});
+    return builder.CreateIntrinsic(
+        space == spir::Local ? Intrinsic::nvvm_isspacep_shared : Intrinsic::nvvm_isspacep_local, {pointer});
   }
 
   Value *rsqrt_estimate(Builder &builder, Value *x) const override {
@@ -99,7 +106,11 @@ public:
     type_inline_assembly(module);
     keep_only_line_directives(module);
   }
-  void finish(Function &function) const override { order_atomics(function); }
+  void finish(Function &function) const override {
+    order_atomics(function);
+    convert_narrow_integers_by_addition(function);
+  }
+  std::string emit(Module &module) override { return with_explicit_truncations(Target::emit(module)); }
 
 private:
   static Value *present(Builder &builder) { return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}); }
@@ -115,11 +126,13 @@ std::unique_ptr<gpu::Target> make_target(std::string_view architecture) {
   int number = 0;
   require(known->isCPUStringValid(architecture) && digits.consume_front("sm_") && !digits.consumeInteger(10, number) &&
               number >= oldest_compute_capability,
-          CL_INVALID_VALUE, "'{}' is not an NVIDIA architecture from sm_{} up", architecture, oldest_compute_capability);
+          CL_INVALID_VALUE, "'{}' is not an NVIDIA architecture from sm_{} up", architecture,
+          oldest_compute_capability);
   // PTX 8.1 allows 32 KiB of parameters. For later architectures LLVM picks the version that brought them.
   const bool is_in_8_1 = number <= 90 && number != 88;
-  return std::make_unique<PtxTarget>(std::unique_ptr<TargetMachine>(nvptx().createTargetMachine(
-      Triple(triple), architecture, is_in_8_1 ? "+ptx81" : "", {}, std::nullopt, std::nullopt, CodeGenOptLevel::Aggressive)));
+  return std::make_unique<PtxTarget>(std::unique_ptr<TargetMachine>(
+      nvptx().createTargetMachine(Triple(triple), architecture, is_in_8_1 ? "+ptx81" : "", {}, std::nullopt,
+                                  std::nullopt, CodeGenOptLevel::Aggressive)));
 }
 
 } // namespace runnel::cuda
