@@ -1,8 +1,8 @@
 #include "cpu/description.h"
 
 #include "cpu/codegen/codegen.h"
-#include "cpu/host_resources.h"
 #include "runtime/capabilities.h"
+#include "runtime/host_resources.h"
 #include "support/log.h"
 #include "support/settings.h"
 

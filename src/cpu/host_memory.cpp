@@ -2,7 +2,7 @@
 
 #include "cpu/debug/buffer_heap.h"
 #include "cpu/debug/crash_watch.h"
-#include "cpu/host_resources.h"
+#include "runtime/host_resources.h"
 #include "runtime/threads.h"
 #include "support/error.h"
 

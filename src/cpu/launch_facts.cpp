@@ -1,5 +1,7 @@
 #include "cpu/launch_facts.h"
 
+#include "runtime/overlap.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -40,14 +42,6 @@ std::optional<uint64_t> constant(const compiler::ArgumentInfo &argument, const L
   if (argument.kind == ArgumentKind::Image && bits)
     std::memcpy(&bits, reinterpret_cast<const void *>(bits), sizeof bits);
   return bits;
-}
-
-bool is_distinct(const Launch::BoundMemory &bound, const Launch &launch) {
-  const Memory &memory = *bound.memory;
-  return !launch.uses_svm && std::ranges::none_of(launch.memories, [&](const Launch::BoundMemory &other) {
-    return &other != &bound && other.memory->data() < memory.data() + memory.size() &&
-           memory.data() < other.memory->data() + other.memory->size();
-  });
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "cpu/worker_pool.h"
 
-#include "cpu/host_resources.h"
+#include "runtime/host_resources.h"
 #include "runtime/threads.h"
 
 #include <sched.h>

@@ -23,15 +23,21 @@ public:
   }
 
   Progress submit(Event &event) override {
+    first_wait_.store({}, std::memory_order_relaxed);
     return std::visit([&](auto &command) { return start(event, command); }, event.command());
   }
 
   void wait(Event &event) override {
-    for (const Patience patience; !event.ended(); pause_briefly()) {
+    // Waits with no new command between them are one long wait.
+    Patience::Clock::time_point start{};
+    const auto now = Patience::Clock::now();
+    if (first_wait_.compare_exchange_strong(start, now, std::memory_order_relaxed)) start = now;
+    for (const Patience patience(start); !event.ended(); pause_briefly()) {
+      for (const std::shared_ptr<Lane> &lane : lanes_) lane->poll();
+      if (event.ended()) return;
       // With nothing in the lanes, the command's turn may have to wait for the CPU device, which needs the core.
       if (!patience.may_spin(std::ranges::all_of(lanes_, &Lane::is_empty) ? Patience::brief : Patience::usual))
         return event.sleep();
-      for (const std::shared_ptr<Lane> &lane : lanes_) lane->poll();
     }
   }
 
@@ -63,6 +69,7 @@ private:
   static Progress start(Event &event, HostCall &call) { return start_on_host(event, std::ref(call.function)); }
 
   std::array<std::shared_ptr<Lane>, PurposeCount> lanes_;
+  std::atomic<Patience::Clock::time_point> first_wait_{};
 };
 
 /// The home of an object that may never leave the GPU. A large one costs only addresses until it is touched.

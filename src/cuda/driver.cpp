@@ -3,11 +3,13 @@
 #include "support/error.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 namespace runnel::cuda {
 namespace {
 
 constinit Driver table;
+constinit bool is_child = false;
 
 template <class Function> void find(void *library, const char *symbol, Function &function) {
   function = reinterpret_cast<Function>(dlsym(library, symbol));
@@ -36,9 +38,12 @@ void open_driver() {
 #define CUDA_FUNCTION(name, suffix, ...) find(library, #name suffix, table.name);
 #include "cuda/driver_functions.def"
 #undef CUDA_FUNCTION
+  pthread_atfork(nullptr, nullptr, [] { is_child = true; });
   const Result started = table.cuInit(0);
   if (started != CUDA_SUCCESS) fail(CL_DEVICE_NOT_FOUND, "NVIDIA's driver does not start: {}", describe(started));
 }
+
+bool was_started_before_a_fork() { return is_child; }
 
 std::string describe(Result result) {
   const char *text = nullptr;

@@ -20,6 +20,7 @@ using ContextHandle = struct OpaqueContext *;
 using StreamHandle = struct OpaqueStream *;
 using EventHandle = struct OpaqueEvent *;
 using ModuleHandle = struct OpaqueModule *;
+using LinkHandle = struct OpaqueLink *;
 using FunctionHandle = struct OpaqueFunction *;
 
 /// CUDA_MEMCPY3D.
@@ -50,6 +51,8 @@ extern const Driver &driver;
 
 /// Loads libcuda and starts it. Throws the reason if that cannot be done.
 void open_driver();
+/// CUDA does not work in the child of a process that has started it.
+bool was_started_before_a_fork();
 std::string describe(Result result);
 
 } // namespace runnel::cuda

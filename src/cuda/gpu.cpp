@@ -23,7 +23,8 @@ std::string architecture_of(const Gpu &gpu) {
 bool is_lasting(Result result) {
   return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT || result == CUDA_ERROR_ASSERT ||
          (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED) ||
-         result == CUDA_ERROR_ECC_UNCORRECTABLE || result == CUDA_ERROR_DEINITIALIZED;
+         result == CUDA_ERROR_ECC_UNCORRECTABLE || result == CUDA_ERROR_CONTAINED ||
+         result == CUDA_ERROR_EXTERNAL_DEVICE || result == CUDA_ERROR_DEINITIALIZED;
 }
 
 } // namespace
@@ -69,6 +70,8 @@ bool Gpu::is_done(Result answer) {
 }
 
 void Gpu::require_working() const {
+  require(!was_started_before_a_fork(), CL_OUT_OF_RESOURCES,
+          "the child of a fork cannot use a GPU that its parent has listed");
   if (is_lost()) throw Error(CL_OUT_OF_RESOURCES, why_lost_);
 }
 

@@ -12,7 +12,7 @@
 
 namespace runnel::cuda {
 
-/// One card's CUDA context, and whether it still works. It lives as long as the process.
+/// One card's CUDA context, and whether it still works.
 class Gpu {
 public:
   explicit Gpu(int handle);
@@ -40,7 +40,7 @@ public:
   int attribute(Attribute which) const;
   /// Throws unless the call succeeded. A fault of the device's puts it out of use.
   void check(Result result, const char *call, cl_int if_out_of_memory = CL_OUT_OF_RESOURCES);
-  bool is_lost() const { return lost_.load(std::memory_order_acquire); }
+  bool is_lost() const { return lost_.load(std::memory_order_acquire) || was_started_before_a_fork(); }
   void require_working() const;
   /// For giving things back, which must not throw and is pointless on a lost device.
   void tidy_up(const std::function<void()> &calls) noexcept;

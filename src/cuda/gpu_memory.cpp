@@ -2,20 +2,14 @@
 
 #include "runtime/background.h"
 #include "runtime/box.h"
+#include "runtime/host_resources.h"
 #include "support/error.h"
-
-#include <sched.h>
 
 #include <bit>
 #include <future>
 
 namespace runnel::cuda {
 namespace {
-
-size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 Size3 merged_rows(const Place &box, const Size3 &region) {
   return is_dense(box, region) ? Size3{volume(region), 1, 1} : region;
@@ -115,7 +109,7 @@ public:
 
   void run() {
     constexpr size_t bytes_per_thread = 1 << 20, most_threads = 8;
-    const size_t threads = std::min({size_ / bytes_per_thread, usable_cores(), most_threads});
+    const size_t threads = std::min({size_ / bytes_per_thread, size_t{core_count()}, most_threads});
     std::vector<std::future<void>> shares;
     const auto new_share = [&] {
       auto share = std::make_shared<std::packaged_task<void()>>([this] { work(); });

@@ -2,6 +2,7 @@
 
 #include "cuda/ptx_target.h"
 #include "runtime/image.h"
+#include "runtime/overlap.h"
 
 #include <bit>
 
@@ -40,13 +41,6 @@ uint64_t slot_of(const compiler::ArgumentInfo &argument, const Launch &launch) {
   uint64_t bits = 0;
   std::memcpy(&bits, &launch.arguments[argument.offset], argument.size);
   return bits;
-}
-
-bool is_distinct(const Launch::BoundMemory &bound, const Launch &launch) {
-  return !launch.uses_svm && std::ranges::none_of(launch.memories, [&](const Launch::BoundMemory &other) {
-    return &other != &bound && other.address < bound.address + bound.memory->size() &&
-           bound.address < other.address + other.memory->size();
-  });
 }
 
 void describe_arguments(gpu::Facts &facts, const compiler::KernelInfo &kernel, const Launch &launch) {

@@ -29,7 +29,9 @@ cl_ulong Context::max_allocation() const {
 }
 
 std::unique_ptr<Allocation> Context::allocate(size_t size, size_t alignment) const {
-  return devices_.front()->allocate(size, std::max(alignment, memory_alignment));
+  // A device that works in host memory knows best how to lay it out.
+  const auto user = std::ranges::find(devices_, nullptr, &Device::own_memory);
+  return (user == devices_.end() ? devices_.front() : *user)->allocate(size, std::max(alignment, memory_alignment));
 }
 
 std::unique_ptr<Allocation> Context::allocate_shared(size_t size, size_t alignment) const {

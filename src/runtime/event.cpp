@@ -113,12 +113,12 @@ void Event::run_when_satisfied(bool caller_blocks) {
 }
 
 template <class Step> std::optional<cl_int> Event::attempt(const Step &step, ReadyList &ready) {
-  // The device may end an Ordered command before the step has returned.
-  const Ref<Event> kept = queue_->pipelined_ ? Ref<Event>(*this) : Ref<Event>();
+  // The device may end the command, and so its queue, before the step has returned.
+  const Ref<Event> kept = context_.migrates() || queue_->pipelined_ ? Ref<Event>(*this) : Ref<Event>();
   try {
     const Stream::Progress progress = step();
     if (progress == Stream::Progress::Finished) return CL_COMPLETE;
-    Event *next = kept && progress == Stream::Progress::Ordered ? queue_->pass(*this) : nullptr;
+    Event *next = kept && progress == Stream::Progress::Ordered && queue_->pipelined_ ? queue_->pass(*this) : nullptr;
     if (next && next->satisfy_one()) ready.push(*next);
     return std::nullopt;
   } catch (...) {

@@ -4,7 +4,6 @@
 #include "support/log.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace runnel {
 namespace {
@@ -69,10 +68,16 @@ void Residence::fetch(DeviceMemory *space, Range range) {
   const std::lock_guard lock(mutex_);
   const size_t index = index_of(space);
   const Holders bit = Holders{1} << index;
+  size_t lost_bytes = 0;
   for (auto run = split_at(range.begin), end = split_at(range.end); run != end; ++run) {
     if (run->second & bit) continue;
     const Range stale{run->first, std::next(run)->first};
-    if (!(run->second & host_bit)) bring_home(stale, run->second);
+    if (!(run->second & host_bit) && !bring_home(stale, run->second)) {
+      // One command fails, and the object is then of use again.
+      run->second = everywhere;
+      lost_bytes += stale.end - stale.begin;
+      continue;
+    }
     run->second |= host_bit;
     if (!space) continue;
     note_move(*space, stale.end - stale.begin);
@@ -80,15 +85,19 @@ void Residence::fetch(DeviceMemory *space, Range range) {
     run->second |= bit;
   }
   merge_equal_runs(range);
+  require(!lost_bytes, CL_OUT_OF_RESOURCES,
+          "{} bytes of a memory object were lost with their device, and are now undefined", lost_bytes);
 }
 
-void Residence::bring_home(Range range, Holders holders) {
-  const size_t index = std::countr_zero(holders), size = range.end - range.begin;
-  DeviceMemory &source = *copies_[index].space;
-  // The failure has been reported, and must not keep the object from the other devices for ever.
-  if (source.is_lost()) return log("{} bytes of a memory object were lost with their device, and are undefined", size);
-  note_move(source, size);
-  source.download(address_of(index) + range.begin, home_.subspan(range.begin, size));
+bool Residence::bring_home(Range range, Holders holders) {
+  for (size_t index = 1; index < copies_.size(); ++index) {
+    DeviceMemory &source = *copies_[index].space;
+    if (!(holders >> index & 1) || source.is_lost()) continue;
+    note_move(source, range.end - range.begin);
+    source.download(address_of(index) + range.begin, home_.subspan(range.begin, range.end - range.begin));
+    return true;
+  }
+  return false;
 }
 
 void Residence::note_move(DeviceMemory &space, size_t bytes) {

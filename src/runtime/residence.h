@@ -22,7 +22,7 @@ public:
   /// Of the first byte. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE if a new copy does not fit.
   std::byte *address_in(DeviceMemory *space);
   bool is_current_in(DeviceMemory *space, Range range);
-  /// Moves the bytes that are stale there, and returns when they have arrived.
+  /// Moves the bytes that are stale there, and returns when they have arrived. Throws, once, if they are lost.
   void fetch(DeviceMemory *space, Range range);
   /// Makes all other copies of these bytes stale.
   void claim(DeviceMemory *space, Range range);
@@ -41,7 +41,8 @@ private:
   std::byte *address_of(size_t index);
   Runs::iterator split_at(size_t offset);
   void merge_equal_runs(Range range);
-  void bring_home(Range range, Holders holders);
+  /// Fails if all the holders are lost.
+  bool bring_home(Range range, Holders holders);
   void note_move(DeviceMemory &space, size_t bytes);
   void pin_for(DeviceMemory &space);
 

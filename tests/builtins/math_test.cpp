@@ -1,3 +1,4 @@
+#include "common/harness.h"
 #include "expression_check.h"
 
 #include <gtest/gtest.h>

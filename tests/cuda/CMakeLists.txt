@@ -16,3 +16,13 @@ target_link_libraries(any_gpu_tests PRIVATE test_main)
 # Linking the mock makes it the libcuda.so.1 that the driver finds.
 runnel_test(mock_gpu_tests SOURCES mock_test.cpp ptx_test.cpp LIBRARIES any_gpu_tests mock_cuda PREFIX mock.)
 runnel_test(gpu_tests SOURCES card_test.cpp LIBRARIES any_gpu_tests PREFIX gpu.)
+
+find_path(CUDA_HEADERS cuda.h PATHS /usr/local/cuda/include NO_DEFAULT_PATH)
+if(CUDA_HEADERS)
+  file(STRINGS ${CUDA_HEADERS}/cuda.h is_recent REGEX "^#define CUDA_VERSION 130")
+endif()
+if(is_recent)
+  add_library(cuda_declarations OBJECT declarations.cpp)
+  target_include_directories(cuda_declarations PRIVATE ${PROJECT_BINARY_DIR}/rooms/cuda)
+  target_include_directories(cuda_declarations SYSTEM PRIVATE ${CUDA_HEADERS})
+endif()

@@ -298,6 +298,10 @@ Result cuModuleLoadDataEx(ModuleHandle *module, const void *image, unsigned, Jit
   return *module = new OpaqueModule{ptx}, current().fault;
 }
 
+Result cuLinkCreate_v2(unsigned, JitOption *, void **, LinkHandle *) { return CUDA_ERROR_INVALID_PTX; }
+Result cuLinkAddData_v2() { return CUDA_ERROR_INVALID_PTX; }
+Result cuLinkDestroy(LinkHandle) { return CUDA_ERROR_INVALID_PTX; }
+
 Result cuModuleUnload(ModuleHandle module) { return delete module, current().fault; }
 
 Result cuModuleGetFunction(FunctionHandle *function, ModuleHandle module, const char *name) {

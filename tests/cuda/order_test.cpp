@@ -89,6 +89,28 @@ TEST_F(Order, ProfilesComeFromTheDeviceAndALongWaitSleeps) {
   EXPECT_GT(times[5] - times[4], 490'000'000U);
 }
 
+TEST_F(Order, WaitingForManyShortKernelsSleepsToo) {
+  const Session on = session();
+  const Kernel kernel = common_kernel(on, "linger");
+  on.run(kernel, {{1}}, 3);
+  std::vector<Event> events(150);
+  for (Event &event : events) event = on.enqueue(kernel, {{1}});
+  const std::clock_t before = std::clock();
+  for (const Event &event : events) CHECK_CL(clWaitForEvents(1, event.address()));
+  EXPECT_LT(std::clock() - before, CLOCKS_PER_SEC / 4);
+}
+
+TEST_F(Order, TheChildOfAForkGetsErrorsAndDoesNotHang) {
+  const Session on = session();
+  const Kernel kernel = common_kernel(on, "linger");
+  on.run(kernel, {{1}}, 0);
+  GTEST_FLAG_SET(death_test_style, "fast");
+  EXPECT_EXIT(_exit(info<cl_bool>(clGetDeviceInfo, on.device, CL_DEVICE_AVAILABLE) || clEnqueueBarrier(on.queue) ||
+                    !clFinish(on.queue)),
+              testing::ExitedWithCode(0), "");
+  on.run(kernel, {{1}}, 0);
+}
+
 TEST_F(Order, TransfersOverlapWithKernels) {
   const Session on = session(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const Kernel kernel = common_kernel(on, "linger");
@@ -137,8 +159,9 @@ std::string reported;
     EXPECT_EQ(clFinish(gpu.queue), CL_OUT_OF_RESOURCES);
     EXPECT_NE(reported.find("kernel 'go_astray' faulted"), std::string::npos) << reported;
     EXPECT_FALSE(info<cl_bool>(clGetDeviceInfo, gpu.device, CL_DEVICE_AVAILABLE));
-    cl_uint value = 0;
-    EXPECT_NE(clEnqueueReadBuffer(gpu.queue, used, CL_TRUE, 0, 4, &value, 0, nullptr, nullptr), CL_SUCCESS);
+    cl_uint lost[4];
+    EXPECT_NE(clEnqueueReadBuffer(gpu.queue, used, CL_TRUE, 0, 4, lost, 0, nullptr, nullptr), CL_SUCCESS);
+    EXPECT_EQ(clEnqueueReadBuffer(cpu.queue, used, CL_TRUE, 0, 16, lost, 0, nullptr, nullptr), CL_OUT_OF_RESOURCES);
     cpu.run(on_cpu, {{4}}, used, 1);
     cpu.run(on_cpu, {{4}}, untouched, 6);
     EXPECT_EQ(cpu.read<cl_uint>(untouched), std::vector(4, 6U));

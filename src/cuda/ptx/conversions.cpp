@@ -25,7 +25,7 @@ Value *as_low_digits(IRBuilder<> &builder, Value *integer, unsigned bits) {
   if (match(word, m_LShr(m_Value(source), m_ConstantInt(shift)))) word = source;
   if (bits <= 8 && shift % 8 == 0 && word->getType()->isIntegerTy(32))
     return builder.CreateIntrinsic(Intrinsic::nvvm_prmt,
-                                   {word, builder.getInt32(two_to_the_23), builder.getInt32(0x7440 + shift / 8)});
+                                   {builder.getInt32(two_to_the_23), word, builder.getInt32(0x3004 + shift / 8)});
   return builder.CreateOr(builder.CreateZExtOrTrunc(integer, builder.getInt32Ty()), two_to_the_23);
 }
 

@@ -43,10 +43,11 @@ void append_store(StringRef line, unsigned bits, std::string &text) {
 } // namespace
 
 std::string with_explicit_truncations(std::string_view ptx) {
+  const bool has_halves = StringRef(ptx).contains("f16");
   std::string text;
   for (const StringRef line : split(StringRef(ptx).rtrim('\n'), '\n')) {
     const unsigned bits = stored_bits(line);
-    if (bits)
+    if (bits && (has_halves || !line.contains("%rs")))
       append_store(line, bits, text);
     else
       text += line;

@@ -1,4 +1,4 @@
-#include "cpu/host_resources.h"
+#include "runtime/host_resources.h"
 
 #include "support/log.h"
 #include "support/settings.h"
@@ -11,7 +11,7 @@
 #include <fstream>
 #include <vector>
 
-namespace runnel::cpu {
+namespace runnel {
 namespace {
 
 constexpr unsigned max_cores = 1024;
@@ -82,4 +82,4 @@ uint64_t memory_bytes() {
   return bytes;
 }
 
-} // namespace runnel::cpu
+} // namespace runnel
