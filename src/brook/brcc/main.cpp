@@ -44,6 +44,21 @@ void write_file(const std::string &path, const std::string &text) {
   if (!file) stop(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
 }
 
+bool is_generated(const std::string &path) {
+  std::string first_line;
+  if (std::error_code ignored; fs::is_regular_file(path, ignored)) std::getline(std::ifstream(path), first_line);
+  return first_line.starts_with(generated_mark);
+}
+
+/// It may be the original brcc's output, or the user's own work.
+void keep_if_foreign(const std::string &path) {
+  if (!fs::is_regular_file(path) || fs::is_empty(path) || is_generated(path)) return;
+  std::string backup = path + ".bak";
+  while (fs::exists(backup)) backup += '~';
+  fs::rename(path, backup);
+  std::fprintf(stderr, "brcc: the %s that was there is now %s\n", path.c_str(), backup.c_str());
+}
+
 /// The paths reach the shell as its arguments, so that it never reads them as code.
 std::string preprocess_externally(std::string script, const Command &command) {
   for (int number = 0; const char key : {'S', 'P', 'I'}) {
@@ -98,19 +113,18 @@ bool compile(const Command &command) {
     for (const std::string &input : inputs)
       if (std::error_code ignored; fs::equivalent(command.prefix + suffix, input, ignored))
         stop(fmt::format("an output would overwrite {}, which is an input: name another prefix with -o", input));
-  for (const auto &[suffix, contents] : outputs) write_file(command.prefix + suffix, *contents);
+  for (const auto &[suffix, contents] : outputs) {
+    keep_if_foreign(command.prefix + suffix);
+    write_file(command.prefix + suffix, *contents);
+  }
   if (!command.dependency_file.empty()) write_file(command.dependency_file, dependency_rule(command, inputs));
   return true;
 }
 
 /// Only those that brcc wrote: the name may also be that of a file of the user's.
 void remove_outputs(const std::string &prefix) {
-  for (const char *suffix : {".cpp", ".h", "_gpu.h", ".cl"}) {
-    std::string first_line;
-    std::error_code ignored;
-    if (fs::is_regular_file(prefix + suffix, ignored)) std::getline(std::ifstream(prefix + suffix), first_line);
-    if (first_line.starts_with(generated_mark)) fs::remove(prefix + suffix, ignored);
-  }
+  for (const char *suffix : {".cpp", ".h", "_gpu.h", ".cl"})
+    if (std::error_code ignored; is_generated(prefix + suffix)) fs::remove(prefix + suffix, ignored);
 }
 
 } // namespace

@@ -63,7 +63,7 @@ constexpr Builtin builtins[] = {
     {"reflect", 2, "$0 - 2 * [+$0 * $1] * $1"},
     {"degrees", 1, "degrees($0)"},
     {"radians", 1, "radians($0)"},
-    {"ldexp", 2, "$0 * exp2($1)"},
+    {"ldexp", 2, "$0 * exp2(trunc($1 / 2)) * exp2($1 - trunc($1 / 2))"},
     {"frexp", 1, "frexp($0, &$E)", "", Builtin::Same, "convert_$T($E)"},
     {"modf", 1, "$0 - trunc($0)", "", Builtin::Same, "trunc($0)"},
 };

@@ -38,6 +38,13 @@ bool calls_only_defined(const Program &program, const Kernel &kernel) {
                              [&](const Kernel::Call &call) { return program.kernels.at(call.name)->body.has_value(); });
 }
 
+bool has_no_padding(const Record &record) {
+  const auto size = [](const Member &member) { return Type{member.type.scalar}.most_bytes(); };
+  return std::ranges::all_of(record.members, [&](const Member &member) {
+    return !member.type.record && member.type.scalar != Scalar::Fixed && size(member) == size(record.members[0]);
+  });
+}
+
 /// The names that a declaration which did not parse seems to give.
 std::vector<std::string_view> intended_names(const Tokens &tokens) {
   std::vector<std::string_view> names;
@@ -59,18 +66,23 @@ void add_kernel(Program &program, const Options &options, const Declaration &dec
   program.declarations.push_back(std::move(attempt.kernel));
 }
 
-void add_type(Program &program, const Declaration &declaration, File &file, bool is_conditional) try {
+void add_type(Program &program, const Declaration &declaration, File &file, Surroundings surroundings) try {
   if (declaration.expansion_failure) throw Mistake(*declaration.expansion_failure);
   TypeTable &types = program.types;
   Parser::TypeDeclaration parsed = Parser(declaration.expanded, types).type_declaration();
   const bool is_repeated = types.find(parsed.name).has_value();
   // `typedef struct S S;` and a second reading of a header add nothing.
   if (parsed.name.empty() || is_repeated || (!parsed.record && parsed.alias.is_void())) return;
+  if (surroundings.is_packed && parsed.record && !has_no_padding(*parsed.record))
+    fail(declaration.written[0].where, "#pragma pack changes its layout");
   const Type type =
       parsed.record ? Type{.record = &types.records.emplace_back(std::move(*parsed.record))} : parsed.alias;
   types.names[parsed.name] = type;
   if (parsed.record && !type.record->tag.empty()) types.names.emplace(type.record->tag, type);
-  const bool always_moves = declaration.written[0] == "typedef" && !is_conditional;
+  // The header would say `char` for `signed char`, which to C++ is another type.
+  const bool always_moves = declaration.written[0] == "typedef" && !surroundings.is_conditional &&
+                            !surroundings.is_packed &&
+                            !std::ranges::count(declaration.expanded, "signed", &Token::text);
   program.named_types.push_back({parsed.name, type, !parsed.record, &file, declaration.blanks, always_moves});
 } catch (const Mistake &mistake) {
   for (const std::string_view name : intended_names(declaration.written))

@@ -88,6 +88,10 @@ std::string device_name(std::string_view name) {
   return fmt::format("{}{}", name, is_reserved(name) ? "_" : "");
 }
 
+std::string device_name(const Variable &variable) {
+  return (variable.is_twin ? "brook_int_" : "") + device_name(variable.name);
+}
+
 std::string value_type(Type type) {
   return type.record ? "struct " + device_name(type.record->name) : type.computed().name();
 }
@@ -115,12 +119,12 @@ std::string load(Type type, const std::string &memory) {
   return assembled(type, [&](Type inner, const std::string &name) { return load(inner, memory + '.' + name); });
 }
 
-std::string store(Type type, const std::string &memory, const std::string &value) {
-  if (type == Type{Scalar::Fixed}) return fmt::format("{} = convert_uchar_sat_rte({} * 255.0f)", memory, value);
-  if (!type.record && type.width == 1) return fmt::format("{} = {}", memory, value);
+std::string store(Type type, const std::string &memory, const std::string &value, const std::string &gap) {
+  if (type == Type{Scalar::Fixed}) return fmt::format("{}{}= convert_uchar_sat_rte({} * 255.0f)", memory, gap, value);
+  if (!type.record && type.width == 1) return fmt::format("{}{}= {}", memory, gap, value);
   std::string stores;
   for_each_part(type, [&](Type inner, const std::string &name) {
-    stores += (stores.empty() ? "" : ", ") + store(inner, memory + '.' + name, value + '.' + name);
+    stores += (stores.empty() ? "" : ", ") + store(inner, memory + '.' + name, value + '.' + name, gap);
   });
   return stores;
 }

@@ -55,7 +55,7 @@ std::string Emitter::emit(const Expression &expression) {
     if (expression.number == INT32_MIN) return "(-2147483647 - 1)";
     return fmt::format("({}{})", expression.number, expression.type.scalar == Scalar::UInt ? "u" : "");
   case Expression::Floating: return floating_literal(expression);
-  case Expression::Name: return device_name(expression.text);
+  case Expression::Name: return device_name(*expression.variable);
   case Expression::Current: return current_.back();
   case Expression::Unary: return emit_unary(expression);
   case Expression::Binary: return emit_binary(expression);
@@ -75,7 +75,7 @@ std::string Emitter::emit(const Expression &expression) {
   case Expression::Construct:
   case Expression::Braces: return emit_list(expression);
   case Expression::Convert: return converted(emit(operands[0]), operands[0].type, expression.type);
-  case Expression::IndexOf: return fmt::format("convert_float4({})", position_of(expression.variable));
+  case Expression::IndexOf: return converted(position_of(expression.variable), {Scalar::Int, 4}, expression.type);
   default: return emit_selection(expression);
   }
 }

@@ -52,12 +52,13 @@ Emitter::Place Emitter::element_of(const Expression &index, bool is_written) {
   }
   const std::string element = temporary({Scalar::Int});
   place.setup += fmt::format("{} = {}, ", element, offset);
-  place.text = fmt::format("{}{}[{}]", mark(index.where), name, element);
+  place.gap = mark(index.where);
+  place.text = fmt::format("{}{}[{}]", place.gap, name, element);
   return place;
 }
 
 Emitter::Place Emitter::place_of(const Expression &target, bool is_written) {
-  if (target.kind == Expression::Name) return {.text = device_name(target.text), .type = target.type};
+  if (target.kind == Expression::Name) return {.text = device_name(*target.variable), .type = target.type};
   if (target.kind == Expression::Index) return element_of(target, is_written);
   const Type whole = target.operands[0].type;
   Place place = place_of(target.operands[0], is_written);
@@ -87,13 +88,13 @@ std::string Emitter::read(const Place &place) {
 
 /// An expression, with no brackets around it, whose result is the value.
 std::string Emitter::write(const Place &place, const std::string &value, Type type) {
-  if (!place.is_in_memory) return fmt::format("{} = {}", place.text, value);
+  if (!place.is_in_memory) return fmt::format("{}{}= {}", place.text, place.gap, value);
   const std::string kept = temporary(type);
-  std::string stores = place.swizzle.empty() ? store(place.type, place.text, kept) : "";
+  std::string stores = place.swizzle.empty() ? store(place.type, place.text, kept, place.gap) : "";
   // Other instances may be writing the other components.
   for (size_t i = 0; i < place.swizzle.size(); ++i)
     stores += (i ? ", " : "") + store({place.type.scalar}, place.text + '.' + place.swizzle[i],
-                                      type.width == 1 ? kept : kept + '.' + axes[i]);
+                                      type.width == 1 ? kept : kept + '.' + axes[i], place.gap);
   return fmt::format("{0} = {1}, ({2}) && ({3}, 1), {0}", kept, value, place.guard, stores);
 }
 

@@ -23,9 +23,10 @@ std::string Emitter::head_mark() const {
                      string_literal(std::filesystem::absolute(at.file, ignored).lexically_normal().native()));
 }
 
-std::string Emitter::mark(Location where) const {
+std::string Emitter::mark(Location where) {
   if (!marks_lines_) return "\n";
   const Source::Position at = where.position();
+  lines_.insert(at.line);
   return fmt::format("\n#line {}\n{:{}}", at.line, "", at.column < 160 ? at.column - 1 : 0);
 }
 
@@ -55,6 +56,7 @@ std::string Emitter::parameter_list() const {
 
 /// Outputs are variables that are copied in and out, so that a debugger shows values, and arguments may overlap.
 std::string Emitter::function() {
+  lines_.insert(kernel_.where.position().line);
   std::string start, end;
   for (const Variable &parameter : kernel_.parameters) {
     if (!is_by_reference(parameter)) continue;
@@ -118,8 +120,7 @@ std::string Emitter::emit_declaration(const Statement &statement) {
   if (variable.role == Variable::Shared) return "";
   const std::string start =
       statement.value ? "= " + emit_whole(*statement.value) : fmt::format("brook_fresh({})", zero(variable.type));
-  return fmt::format("{}{} {} {};", mark(statement.where), value_type(variable.type), device_name(variable.name),
-                     start);
+  return fmt::format("{}{} {} {};", mark(statement.where), value_type(variable.type), device_name(variable), start);
 }
 
 } // namespace runnel::brcc

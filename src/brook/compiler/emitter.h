@@ -2,6 +2,8 @@
 
 #include "brook/compiler/checker.h"
 
+#include <set>
+
 namespace runnel::brcc {
 
 /// Writes a checked kernel as an OpenCL C function, in the form that brook/KernelInterface.h describes.
@@ -13,6 +15,8 @@ public:
   std::string function();
   /// A #line for the kernel's head, with the file's absolute path.
   std::string head_mark() const;
+  /// The lines on which `function` put code.
+  const std::set<size_t> &lines() const { return lines_; }
 
 private:
   /// Something that can be read or assigned any number of times, once `setup` has run.
@@ -28,6 +32,8 @@ private:
     std::string swizzle;
     /// If there is one, the element exists only if this holds.
     std::string guard;
+    /// What goes before the `=` of an assignment.
+    std::string gap = " ";
   };
 
   // emit_statements.cpp
@@ -38,7 +44,7 @@ private:
   /// Of an expression that is part of no other.
   std::string emit_whole(const Expression &expression);
   /// Puts what follows at this line and column.
-  std::string mark(Location where) const;
+  std::string mark(Location where);
   std::string temporary(Type type);
 
   // emit_expressions.cpp. Each result binds as tightly as a name does.
@@ -63,6 +69,7 @@ private:
   const Kernel &kernel_;
   const KernelTable &kernels_;
   bool marks_lines_;
+  std::set<size_t> lines_;
   std::string temporaries_;
   unsigned temporary_count_ = 0;
   /// The old values of the targets of the assignments that are being written.

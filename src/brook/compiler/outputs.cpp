@@ -56,7 +56,8 @@ public:
     translation.device_header.insert(0, start);
     translation.device_source.insert(0, start);
     translation.source =
-        fmt::format("{0}#include \"brook/brook.h\"\n{1}#define BROOK_BUILDING_{2}\n#include \"{3}.h\"\n#include "
+        fmt::format("{0}#define BROOK_GENERATED_SOURCE\n#include \"brook/brook.h\"\n{1}#define "
+                    "BROOK_BUILDING_{2}\n#include \"{3}.h\"\n#include "
                     "\"{3}_gpu.h\"\n\n{4}{5}\n{6}{7}{8}",
                     start, program_.command_line->source.text, upper_name_, options_.base_name, prototypes, launchers,
                     uses_fixed_ ? "using namespace ::brook::fixed_point;\n" : "", leniency, host);
@@ -142,9 +143,19 @@ private:
     pieces += fmt::format(", brook_source_{}", kernel.name);
   }
 
+  /// Until a kernel is loaded, gdb would move a breakpoint in it on to the next line of host code, and stop there. This
+  /// is code on the same lines that never runs.
+  std::string breakpoint_anchors(const Kernel &kernel, const std::set<size_t> &lines) const {
+    if (!options_.marks_lines) return "";
+    std::string text = fmt::format("__attribute__((used, cold)) static void brook_lines_{}() {{\n", kernel.name);
+    const std::string file = string_literal(kernel.where.position().file);
+    for (const size_t line : lines) text += fmt::format("#line {} {}\n__asm__ __volatile__(\"nop\");\n", line, file);
+    return text + fmt::format("#line 1 {}\n}}\n", string_literal(options_.base_name + "_gpu.h"));
+  }
+
   std::string device_header(std::string &device_source) const {
     device_source = undefinitions() + device_prelude(program_.types.records, passed_);
-    std::string sources, descriptions;
+    std::string sources, descriptions, anchors;
     std::set<std::string_view> used;
     for (const Kernel *kernel : kernels_) {
       if (!kernel->body || !kernel->is_host_callable()) continue;
@@ -159,11 +170,13 @@ private:
     if (!used.empty()) sources = fmt::format("static const char brook_prelude[] ={};\n", as_literals(device_source));
     for (const Kernel *kernel : kernels_) {
       if (!used.contains(kernel->name)) continue;
-      const std::string function = Emitter(*kernel, program_.kernels, options_.marks_lines).function();
+      Emitter emitter(*kernel, program_.kernels, options_.marks_lines);
+      const std::string function = emitter.function();
+      anchors += breakpoint_anchors(*kernel, emitter.lines());
       device_source += function;
       sources += fmt::format("static const char brook_source_{}[] ={};\n", kernel->name, as_literals(function));
     }
-    return sources + descriptions;
+    return sources + descriptions + anchors;
   }
 
   std::string launchers() const {

@@ -64,7 +64,10 @@ struct Declaration {
 
 /// A kernel that `is_optional` is dropped if anything is wrong with it.
 void add_kernel(Program &program, const Options &options, const Declaration &declaration, bool is_optional);
-void add_type(Program &program, const Declaration &declaration, File &file, bool is_conditional);
+struct Surroundings {
+  bool is_conditional, is_packed;
+};
+void add_type(Program &program, const Declaration &declaration, File &file, Surroundings surroundings);
 
 void write_outputs(Program &program, const Options &options, Translation &translation);
 

@@ -16,6 +16,8 @@ struct Scan {
   std::set<std::string> read_once;
   /// Kernels in branches that seem not to be taken. Only the host's compiler knows all macros, so they may be needed.
   std::vector<Declaration> dormant;
+  /// Whether a `#pragma pack` is in force, and what its `push`es saved.
+  std::vector<bool> packing = {false};
 };
 
 class Scanner {
@@ -94,7 +96,7 @@ private:
 
   void type() {
     if (const std::optional<Declaration> declaration = collect(false))
-      add_type(scan_.program, *declaration, file_, is_conditional());
+      add_type(scan_.program, *declaration, file_, {is_conditional(), scan_.packing.back()});
   }
 
   /// Takes the tokens up to a `;`, or to the brace that closes a kernel. Gives up on a dormant one whose branch ends.
@@ -152,6 +154,7 @@ private:
     if (word == "define") macros_.define(rest);
     if (word == "undef") macros_.undefine(rest[0].text);
     if (word == "include" && rest[0].kind == Token::String) include(rest[0], whole);
+    if (word == "pragma" && rest[0] == "pack") pack(rest);
     if (word == "pragma" && rest[0] == "once") {
       scan_.read_once.insert(fs::path(file_.source.name).lexically_normal());
       file_.edits.push_back(whole);
@@ -175,6 +178,18 @@ private:
     // It may need macros from the system's headers, such as __GNUC_PREREQ.
     if (!result && scan_.options.preprocesses) fail(word.where, "this condition is not a constant expression");
     return result.value_or(false);
+  }
+
+  void pack(std::span<const Token> words) {
+    std::vector<bool> &packing = scan_.packing;
+    const bool pushes = std::ranges::count(words, "push", &Token::text),
+               pops = std::ranges::count(words, "pop", &Token::text);
+    if (pushes)
+      packing.push_back(packing.back() || words.size() > 4);
+    else if (!pops)
+      packing.back() = words.size() > 3;
+    else if (packing.size() > 1)
+      packing.pop_back();
   }
 
   void renumber(std::span<const Token> words) {
@@ -209,7 +224,10 @@ private:
     included.parent = &file_;
     included.directive = directive;
     const auto was_brook = [&](const File &file) { return file.is_brook && file.source.name == path; };
-    if (is_among(path.extension().native(), " .br .brh .bri ") || std::ranges::any_of(scan_.program.files, was_brook))
+    // Left to the host's compiler, such a name would find the generated header.
+    const bool is_shadowed = path.filename() == scan_.options.base_name + ".h";
+    if (is_among(path.extension().native(), " .br .brh .bri ") || is_shadowed ||
+        std::ranges::any_of(scan_.program.files, was_brook))
       for (File *file = &included; file; file = file->parent) file->is_brook = true;
     Scanner(scan_, included, depth_ + 1, is_conditional()).run();
   }

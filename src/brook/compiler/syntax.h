@@ -19,6 +19,8 @@ struct Variable {
   /// Of an element, as memory holds it.
   Type type;
   bool is_const = false, is_iterator = false;
+  /// It holds, as ints, the value of the float variable of the same name.
+  bool is_twin = false;
   /// Pairs of square brackets.
   unsigned rank = 0;
   /// Fastest first, if all of them are given.

@@ -1,4 +1,5 @@
 #include "brook/compiler/program.h"
+#include "brook/compiler/whole_numbers.h"
 
 namespace runnel::brcc {
 namespace {
@@ -24,7 +25,10 @@ Translation translate(const std::string &path, std::string_view text, const Opti
   try {
     scan(program, options);
     if (!has_errors(program.diagnostics)) check_call_graph(program.kernels, program.diagnostics);
-    if (!has_errors(program.diagnostics)) write_outputs(program, options, translation);
+    if (!has_errors(program.diagnostics)) {
+      for (const auto &[name, kernel] : program.kernels) count_in_integers(*kernel);
+      write_outputs(program, options, translation);
+    }
   } catch (const Mistake &mistake) {
     program.diagnostics.push_back(mistake.diagnostic);
   }

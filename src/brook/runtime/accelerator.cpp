@@ -1,5 +1,8 @@
 #include "accelerator.h"
 
+#include <algorithm>
+#include <sstream>
+
 namespace brook::detail {
 
 cl_context Accelerator::context() {
@@ -59,10 +62,18 @@ cl_mem Accelerator::scratch(unsigned which, size_t bytes) {
   return buffer.get();
 }
 
+void Accelerator::pace(cl_event launch) {
+  if (++launches_ % 1024 != 0) return;
+  if (cl_event earlier = milestone_.get()) clWaitForEvents(1, &earlier);
+  clRetainEvent(launch);
+  milestone_.reset(launch);
+}
+
 void Accelerator::close() {
   const std::scoped_lock lock(opening_);
   if (queue_) clFinish(queue_.get());
   kernels_.clear();
+  milestone_.reset();
   scratch_ = {};
   queue_.reset();
   context_.reset();
@@ -70,8 +81,14 @@ void Accelerator::close() {
 
 bool is_checking(std::string_view name) {
   const char *setting = getenv("RUNNEL_CHECK");
-  const std::string_view checks = setting ? setting : "";
-  return checks.find("all") != checks.npos || checks.find(name) != checks.npos;
+  if (!setting) return false;
+  std::string list = setting;
+  std::ranges::replace(list, ',', ' ');
+  bool is_on = false;
+  std::istringstream words(list);
+  for (std::string word; words >> word;)
+    if (word == "all" || word == "1" || word.find(name) <= 1) is_on = word[0] != '-';
+  return is_on;
 }
 
 void complain(std::string_view message) { std::fputs(fmt::format("brook: {}\n", message).c_str(), stderr); }

@@ -24,12 +24,14 @@ public:
   /// `contents` may be null.
   Buffer allocate(size_t bytes, const void *contents);
 
-  // These three need `launching` to be held.
+  // These need `launching` to be held.
 
   /// The kernel that is known as `key`. The first time, it is built from `source()`.
   cl_kernel kernel(const std::string &key, const char *name, const std::function<std::string()> &source);
   /// One of two buffers for partial results.
   cl_mem scratch(unsigned which, size_t bytes);
+  /// Notes a launch. Now and then it waits, so that a program which never does cannot queue work without end.
+  void pace(cl_event launch);
   /// Finishes all work and releases what is kept here.
   void close();
 
@@ -47,9 +49,12 @@ private:
   Owned<cl_command_queue, clReleaseCommandQueue> queue_;
   std::unordered_map<std::string, DeviceKernel> kernels_;
   std::array<std::pair<Buffer, size_t>, 2> scratch_;
+  unsigned launches_ = 0;
+  Event milestone_;
 };
 
-/// Whether the named check of `runnel check` is on. Safety nets would hide faults from it.
+/// Whether the named check of `runnel check` is on, in which case the platform shows only the device that it watches.
+/// Safety nets would hide faults from it.
 bool is_checking(std::string_view name);
 
 /// Writes a line on stderr.

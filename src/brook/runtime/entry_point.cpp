@@ -23,6 +23,7 @@ Event EntryPoint::launch(const Call &call, const Geometry &geometry,
   check(clEnqueueNDRangeKernel(call.device.queue(), kernel, geometry.dimensions, nullptr, geometry.items.data(),
                                geometry.group[0] ? geometry.group.data() : nullptr, 0, nullptr, &event),
         "launch it");
+  call.device.pace(event);
   return Event(event);
 }
 

@@ -87,9 +87,10 @@ void prepare_streams(Call &call, const Domain &domain) {
     if (binding.role() == Input) check_input(binding, domain);
   for (const Binding &output : call.bindings) {
     if (!output.is_written()) continue;
+    // A kernel that scatters may mean to read back what it wrote.
+    const auto is_in_place = [&] { return output.role() == Scatter && getenv("BRT_PERMIT_READ_WRITE_ALIASING"); };
     for (Binding &input : call.bindings)
-      if (!input.is_written() && conflicts(input, output, domain) && !getenv("BRT_PERMIT_READ_WRITE_ALIASING"))
-        input.view = input.view.snapshot();
+      if (!input.is_written() && conflicts(input, output, domain) && !is_in_place()) input.view = input.view.snapshot();
     const bool is_covered = output.role() == Output && output.view.extents == domain.shape;
     if (output.role() == Output && !is_covered)
       call.warn(fmt::format("the output '{}' is {}, but the first is {}", output.parameter->name,
@@ -160,6 +161,8 @@ private:
       if (call_.device.is_gpu && numbering_ == Numbering::Grid)
         entry_.write("if ((uint){} >= {}) return; ", name, count);
       if (!is_whole) entry_.write("{} += {}; ", name, entry_.integer(domain_.origin[axis]));
+      // This frees gathers at the instance's own position of their clamps.
+      entry_.write("__builtin_assume({0} >= 0); __builtin_assume({0} < {1}); ", name, shape_[axis]);
     }
     for (unsigned axis = rank_; axis-- > 0;) linear = entry_.text("({}) * {} + {}", linear, shape_[axis], at_[axis]);
     entry_.write("const int brook_i = {}; ", linear);

@@ -74,7 +74,7 @@ stream::stream(ElementType type, int extent, ...) {
   va_end(rest);
 }
 
-stream::stream(ElementType type, unsigned rank, const unsigned *dimensions) {
+stream::stream(ElementType type, const unsigned *dimensions, unsigned rank) {
   Extents extents = {rank, {1, 1, 1, 1}};
   for (unsigned axis = 0; axis < rank && rank <= 4; ++axis) extents.sizes[axis] = dimensions ? dimensions[axis] : 0;
   view_ = declare(type, extents);

@@ -106,11 +106,10 @@ Frame Workshop::frame_at(const DIScope *scope, const DIFile *file, unsigned line
   const StringRef name = sys::path::filename(frame.file);
   const DICompileUnit *unit = function ? function->getUnit() : dyn_cast_or_null<DICompileUnit>(scope);
   const StringRef own = file->getSource().value_or(""), main = unit ? unit->getSource().value_or("") : "";
-  StringRef compiled = look_up(own, "");
-  for (const StringRef text : {own, main})
-    if (compiled.empty()) compiled = look_up(text, name);
-  frame.source = compiled;
-  if (!own.empty() && !look_up(own, "").empty()) return frame;
+  // A file that #line names has the text that holds the directive for its own.
+  const StringRef renamed = look_up(own, name).empty() ? look_up(main, name) : look_up(own, name);
+  frame.source = renamed.empty() ? look_up(own, "") : renamed;
+  if (renamed.empty() && !frame.source.empty()) return frame;
 
   // #line names the file that the code was generated from, whose columns may be others.
   const auto [text, is_new] = files_.try_emplace(path_of(*file));
@@ -138,7 +137,8 @@ uint32_t Workshop::add_site(const Instruction &instruction, Site site) {
 }
 
 uint32_t Workshop::object_of(Value &variable) {
-  ObjectInfo object{ObjectInfo::Role::Variable, static_cast<AddressSpace>(variable.getType()->getPointerAddressSpace())};
+  ObjectInfo object{ObjectInfo::Role::Variable,
+                    static_cast<AddressSpace>(variable.getType()->getPointerAddressSpace())};
   const DIVariable *declared = nullptr;
   if (const auto *global = dyn_cast<GlobalVariable>(&variable)) {
     SmallVector<DIGlobalVariableExpression *> descriptions;

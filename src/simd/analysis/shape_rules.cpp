@@ -91,8 +91,24 @@ private:
     if (flat_) return strided(0);
     if (isa<MinMaxIntrinsic>(call)) return of_choice(operand(0), operand(1));
     const Intrinsic::ID id = call.getIntrinsicID();
+    if (id == Intrinsic::minnum || id == Intrinsic::maxnum) return of_choice(operand(0), operand(1));
+    if (id == Intrinsic::floor || id == Intrinsic::trunc) return likely_like(operand(0));
+    if (id == Intrinsic::fmuladd && operand(0).is_flat() && operand(1).is_flat()) return likely_like(operand(2));
     const bool clamps = id == Intrinsic::abs || id == Intrinsic::usub_sat;
     return clamps && operand(0).has_stride() && operand(1).is_flat() ? likely(operand(0).stride) : varying();
+  }
+
+  Shape likely_like(Shape source) const {
+    return source.has_stride() && source.stride != 0 ? likely(source.stride) : varying();
+  }
+
+  /// Code that comes from shaders computes indices in floats, which hold small whole numbers exactly.
+  Shape of_floating() const {
+    if (isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst, FreezeInst>(instruction_)) return likely_like(operand(0));
+    const unsigned opcode = instruction_.getOpcode();
+    if ((opcode == Instruction::FAdd || opcode == Instruction::FSub) && operand(1).is_flat())
+      return likely_like(operand(0));
+    return opcode == Instruction::FAdd && operand(0).is_flat() ? likely_like(operand(1)) : varying();
   }
 
   Shape of_choice(Shape a, Shape b) const {
@@ -108,6 +124,7 @@ private:
     }
     if (const auto *address = dyn_cast<GetElementPtrInst>(&instruction_)) return of_address(*address);
     if (isa<ICmpInst>(instruction_)) return of_comparison();
+    if (instruction_.getType()->isFloatingPointTy() || isa<FPToSIInst, FPToUIInst>(instruction_)) return of_floating();
     if (!instruction_.getType()->isIntOrPtrTy()) return varying();
     if (isa<CastInst, FreezeInst>(instruction_)) return of_cast();
     if (isa<BinaryOperator>(instruction_) && operand(0).has_stride() && operand(1).has_stride()) return of_binary();

@@ -53,3 +53,17 @@ define void @clamps_and_wraps(i32 %x, i32 %n) {
   %sum_extended = sext i32 %sum to i64
   ret void
 }
+
+; CHECK-LABEL: @through_floats:
+; CHECK: moved: likely 1.
+; CHECK: index: likely 1.
+; CHECK: halved: varying.
+define void @through_floats(i32 %x, float %row, float %width) {
+  %position = sitofp i32 %x to float
+  %moved = fadd float %position, -1.0
+  %linear = call float @llvm.fmuladd.f32(float %row, float %width, float %moved)
+  %kept = call float @llvm.maxnum.f32(float %linear, float 0.0)
+  %index = fptosi float %kept to i32
+  %halved = fmul float %position, 0.5
+  ret void
+}

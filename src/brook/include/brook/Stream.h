@@ -92,7 +92,7 @@ public:
   const detail::SharedView *view() const { return view_; }
 
 protected:
-  stream(detail::ElementType type, unsigned rank, const unsigned int *dimensions);
+  stream(detail::ElementType type, const unsigned int *dimensions, unsigned rank);
 
 private:
   explicit stream(detail::SharedView *view) : view_(view) {}
@@ -105,7 +105,7 @@ template <class T> class Stream : public stream {
 public:
   /// `dimensions` are fastest first. The last argument served Direct3D sharing, and is ignored.
   Stream(unsigned short rank, const unsigned int *dimensions, const char * = 0)
-      : stream(getStreamType<T>(), rank, dimensions) {}
+      : stream(getStreamType<T>(), dimensions, rank) {}
   explicit Stream(const detail::Extents &extents) : stream(getStreamType<T>(), extents) {}
   /// Kernels check the element type of an untyped handle when they are called.
   Stream(const stream &untyped) : stream(untyped) {}
