@@ -20,7 +20,7 @@ struct SourcePlace {
 
 /// What a pointer may come from. Object 0 is none, and the kernel's arguments follow it in order.
 struct ObjectInfo {
-  enum class Role : uint8_t { None, Argument, Variable, Member };
+  enum class Role : uint8_t { None, Argument, Variable, Member, Row };
 
   Role role = Role::None;
   AddressSpace space = AddressSpace::Global;
@@ -38,6 +38,7 @@ struct Site {
     Read,
     Write,
     Branch,
+    Operand, ///< Of an atomic.
     Divide,
     Barrier,
     Collective,
@@ -53,10 +54,11 @@ struct Site {
   uint32_t place = 0;
   uint32_t alignment = 1;
   uint16_t slot = 0;
+  uint8_t component_of_triple = 0; ///< Its size, for an async copy of 3-vectors, whose fourth is padding.
   bool is_atomic = false;
-  bool reads_too = false;     ///< An atomic whose result depends on the old value.
-  bool is_of_copy = false;    ///< Done for an async copy.
-  bool acquires = false;      ///< For atomics and fences, as are the next two.
+  bool reads_too = false;  ///< An atomic whose result depends on the old value.
+  bool is_of_copy = false; ///< Done for an async copy.
+  bool acquires = false;   ///< For atomics and fences, as are the next two.
   bool releases = false;
   bool is_group_wide = false; ///< Its scope is no wider than the group.
   std::string function;       ///< The built-in that is called here.

@@ -13,14 +13,21 @@ class Host : public testing::Test {
 protected:
   Kernel kernel(const std::string &parameters, const std::string &body, const std::string &before = "") {
     const std::string name = "k" + std::to_string(kernel_count_++);
-    return session.kernel(before + "kernel void " + name + "(" + parameters + ") { size_t i = get_global_id(0);\n" + body + "}", name.c_str(), "-cl-std=CL3.0");
+    return session.kernel(before + "kernel void " + name + "(" + parameters + ") { size_t i = get_global_id(0);\n" +
+                              body + "}",
+                          name.c_str(), "-cl-std=CL3.0");
   }
   Kernel copier() { return kernel("global int *out, global int *in", "out[i] = in[i];"); }
-  Memory buffer(cl_mem_flags flags, size_t size) const { return Memory(create(clCreateBuffer, session.context, flags, size, nullptr)); }
-  Queue queue(cl_command_queue_properties properties = 0) const { return Queue(create(clCreateCommandQueue, session.context, session.device, properties)); }
+  Memory buffer(cl_mem_flags flags, size_t size) const {
+    return Memory(create(clCreateBuffer, session.context, flags, size, nullptr));
+  }
+  Queue queue(cl_command_queue_properties properties = 0) const {
+    return Queue(create(clCreateCommandQueue, session.context, session.device, properties));
+  }
   static Event launch(cl_command_queue on, cl_kernel kernel, size_t size, size_t offset = 0, cl_event after = nullptr) {
     Event event;
-    CHECK_CL(clEnqueueNDRangeKernel(on, kernel, 1, &offset, &size, nullptr, after ? 1 : 0, after ? &after : nullptr, event.out()));
+    CHECK_CL(clEnqueueNDRangeKernel(on, kernel, 1, &offset, &size, nullptr, after ? 1 : 0, after ? &after : nullptr,
+                                    event.out()));
     return event;
   }
 
@@ -70,7 +77,8 @@ TEST_F(MemoryOfHost, EveryBadIndexOfRandomLoopsIsCounted) {
     };
     a = number(4) + 1, n = number(20) + 1;
     each([&](int at) { highest = std::max(highest, at), lowest = std::min(lowest, at); });
-    const Kernel sum = kernel("global int *out, global int *p, int a, int n", std::string("int g = i; for (int k = n; k > 0; k -= 3) out[i] += p[") + text + "];");
+    const Kernel sum = kernel("global int *out, global int *p, int a, int n",
+                              std::string("int g = i; for (int k = n; k > 0; k -= 3) out[i] += p[") + text + "];");
     // From the larger size down, so that the first launch may drop tests that the second needs.
     for (size = highest + 1; size >= highest; --size) {
       uint64_t bad = 0;
@@ -114,7 +122,9 @@ TEST_F(MemoryOfHost, OnlyTheMappedRegionIsForbidden) {
 }
 
 TEST_F(MemoryOfHost, SvmIsJudgedByItsAllocation) {
-  const auto allocate = [&] { return static_cast<int **>(clSVMAlloc(session.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0)); };
+  const auto allocate = [&] {
+    return static_cast<int **>(clSVMAlloc(session.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0));
+  };
   int **table = allocate(), **data = allocate(), on_stack[16];
   const Kernel follow = kernel("global int *global *table", "table[-1][i] = 1;");
   const auto run = [&](void *target, size_t size) {
@@ -133,7 +143,8 @@ TEST_F(MemoryOfHost, SvmIsJudgedByItsAllocation) {
 }
 
 TEST_F(MemoryOfHost, AnOverrunOfAnOddSizeHintsAtTheLayout) {
-  const Kernel reader = kernel("global S *s, global float *out", "out[i] = s[i].b.x;", "typedef struct { int n; float3 a, b; } S;");
+  const Kernel reader =
+      kernel("global S *s, global float *out", "out[i] = s[i].b.x;", "typedef struct { int n; float3 a, b; } S;");
   session.run(reader, {{4}}, session.buffer_of_bytes(4 * 28), session.zeros<float>(4));
   EXPECT_THAT(take_reports(), is_one("out-of-bounds", "112 bytes is not a multiple of 48"));
 }
@@ -157,8 +168,11 @@ TEST_F(MemoryOfImages, CoordinatesNeedAnAddressingMode) {
   const Memory target = image();
   const Kernel write = kernel("write_only image2d_t to", "write_imagef(to, (int2)(i, get_global_id(1)), 1);");
   session.run(write, {{4, 2}}, target);
-  const Kernel read = kernel("global float4 *out, read_only image2d_t from, sampler_t s", "out[i] = read_imagef(from, s, (float2)(i, 0));");
-  const auto sampler = [&](cl_addressing_mode mode) { return Sampler(create(clCreateSampler, session.context, CL_FALSE, mode, CL_FILTER_NEAREST)); };
+  const Kernel read = kernel("global float4 *out, read_only image2d_t from, sampler_t s",
+                             "out[i] = read_imagef(from, s, (float2)(i, 0));");
+  const auto sampler = [&](cl_addressing_mode mode) {
+    return Sampler(create(clCreateSampler, session.context, CL_FALSE, mode, CL_FILTER_NEAREST));
+  };
   session.run(read, {{5}}, session.zeros<float>(20), target, sampler(CL_ADDRESS_CLAMP));
   EXPECT_THAT(take_reports(), is_quiet);
   session.run(read, {{5}}, session.zeros<float>(20), target, sampler(CL_ADDRESS_NONE));
@@ -170,7 +184,8 @@ TEST_F(MemoryOfImages, CoordinatesNeedAnAddressingMode) {
 TEST_F(Images, RaceAndStartUndefined) {
   session.run(kernel("write_only image2d_t to", "write_imagef(to, (int2)(i / 2, 0), i & 1);"), {{4}}, image());
   EXPECT_THAT(take_reports(), is_one("data-race", "of 'to'"));
-  session.run(kernel("global float4 *out, read_only image2d_t from", "out[i] = read_imagef(from, (int2)(i, 0));"), {{4}}, session.zeros<float>(16), image());
+  session.run(kernel("global float4 *out, read_only image2d_t from", "out[i] = read_imagef(from, (int2)(i, 0));"),
+              {{4}}, session.zeros<float>(16), image());
   EXPECT_THAT(take_reports(), is_one("uninitialised-value", "comes from 'from'"));
 }
 
@@ -193,14 +208,16 @@ TEST_F(Host, BytesStayExactWhenTheirShadowIsPacked) {
   session.run(bytes, {{size}}, session.zeros<char>(size), ~0U);
   EXPECT_THAT(take_reports(), is_quiet);
   session.run(bytes, {{size}}, session.zeros<char>(size), 399'000U);
-  EXPECT_THAT(take_reports(), testing::Contains(testing::Field(&Report::text, testing::HasSubstr("offset 397999 of 'p'"))));
+  EXPECT_THAT(take_reports(),
+              testing::Contains(testing::Field(&Report::text, testing::HasSubstr("offset 397999 of 'p'"))));
 }
 
 /// The second situation: one buffer as both `a` and `c`, launched again and again without a wait.
 class RepeatedSums : public Host {
 protected:
   std::vector<Report> run(const std::string &stride, cl_command_queue_properties properties, int launches) {
-    const Kernel add = kernel("global int *a, global int *b, global int *c", "for (; i < 100; i += " + stride + ")\nc[i] = a[i] + b[i];");
+    const Kernel add = kernel("global int *a, global int *b, global int *c",
+                              "for (; i < 100; i += " + stride + ")\nc[i] = a[i] + b[i];");
     const Memory ones = session.buffer(std::vector<int>(100, 1));
     const Queue own = queue(properties);
     set_arguments(add, sums, ones, sums);
@@ -220,13 +237,15 @@ TEST_F(RepeatedSums, HaveNoRace) {
 TEST_F(RepeatedSums, RaceWithAStrideOfOne) {
   const std::vector<Report> reports = run("1", 0, 4);
   ASSERT_FALSE(reports.empty());
-  for (const Report &report : reports) EXPECT_THAT(std::pair(report.kind, report.lines), testing::Pair("data-race", ElementsAre(3)));
+  for (const Report &report : reports)
+    EXPECT_THAT(std::pair(report.kind, report.lines), testing::Pair("data-race", ElementsAre(3)));
 }
 
 TEST_F(RepeatedSums, RaceOutOfOrder) {
   const std::vector<Report> reports = run("get_global_size(0)", CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 8);
   ASSERT_FALSE(reports.empty());
-  for (const Report &report : reports) EXPECT_THAT(std::pair(report.kind, report.lines), testing::Pair("command-race", ElementsAre(3)));
+  for (const Report &report : reports)
+    EXPECT_THAT(std::pair(report.kind, report.lines), testing::Pair("command-race", ElementsAre(3)));
 }
 
 TEST_F(Host, AnyOrderBetweenCommandsCounts) {
@@ -256,16 +275,22 @@ TEST_F(Host, AnyOrderBetweenCommandsCounts) {
   launch(second, step, 8);
   session.read<int>(p);
   EXPECT_THAT(finish_all(), is_one("command-race", "read by clEnqueueReadBuffer"));
+  void *mapped = create(clEnqueueMapBuffer, session.queue, p, CL_TRUE, CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr);
+  CHECK_CL(clEnqueueUnmapMemObject(session.queue, p, mapped, 0, nullptr, nullptr));
+  launch(second, step, 8);
+  EXPECT_THAT(finish_all(), is_one("command-race", "write by clEnqueueUnmapMemObject"));
 }
 
 TEST_F(Host, MisuseIsExplainedAndProbingIsNot) {
   const Kernel by_value = kernel("S s", "", "typedef struct { int n; float3 a, b; } S;");
   const char bytes[28] = {};
   EXPECT_EQ(clSetKernelArg(by_value, 0, sizeof bytes, bytes), CL_INVALID_ARG_SIZE);
-  EXPECT_THAT(take_reports(), testing::AllOf(is_one("api-misuse", "takes 48 bytes, not 28"), is_one("api-misuse", "layout mismatch")));
+  EXPECT_THAT(take_reports(),
+              testing::AllOf(is_one("api-misuse", "takes 48 bytes, not 28"), is_one("api-misuse", "layout mismatch")));
   cl_uint answer = 0;
   constexpr cl_device_info nvidia_compute_capability = 0x4000;
-  EXPECT_EQ(clGetDeviceInfo(session.device, nvidia_compute_capability, sizeof answer, &answer, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(clGetDeviceInfo(session.device, nvidia_compute_capability, sizeof answer, &answer, nullptr),
+            CL_INVALID_VALUE);
   EXPECT_EQ(clGetDeviceIDs(runnel_platform(), CL_DEVICE_TYPE_CUSTOM, 0, nullptr, &answer), CL_DEVICE_NOT_FOUND);
   EXPECT_THAT(take_reports(), is_quiet);
 }

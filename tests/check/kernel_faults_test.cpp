@@ -36,7 +36,8 @@ protected:
   std::vector<Report> run(const std::string &pick) const {
     std::vector<int> ramp(16);
     std::iota(ramp.begin(), ramp.end(), 0);
-    const Kernel kernel = session_.kernel(source_of(GetParam()), GetParam().name.c_str(), "-cl-std=CL3.0 -w -DPICK(a,b)=" + pick);
+    const Kernel kernel =
+        session_.kernel(source_of(GetParam()), GetParam().name.c_str(), "-cl-std=CL3.0 -w -DPICK(a,b)=" + pick);
     session_.run(kernel, {{16}, {8}}, session_.zeros<int>(16), session_.buffer(ramp), Local{8 * sizeof(int)});
     return take_reports();
   }
@@ -80,6 +81,11 @@ const Case memory_cases[] = {
    "typedef struct { int *p; } View;"},
   {"buffer_in_struct", "out-of-bounds", "of 'in'", "View v[2] = {{in}, {in}};\n out[i] = v[i & 1].p[i + PICK(1, 0)]; //!",
    "typedef struct { global const int *p; } View;"},
+  {"cursor_in_struct", "out-of-bounds", "of 'out'", "Cursor c = {.p = out + i + 5000}, d = c;\n d.p -= PICK(10, 5000);\n put(&d);",
+   "typedef struct { char pad[3]; global int *p; } Cursor;\nvoid put(Cursor *c) { *c->p++ = 1; } //!"},
+  {"through_integer", "out-of-bounds", "", "*(global int *)((ulong)out + 4 * (i + PICK(1, 0))) = 1; //!"},
+  {"row", "out-of-bounds", "of a row in 't'", "local int t[3][8];\n t[1][l + PICK(1, 0)] = 1; //!"},
+  {"misaligned_bytes", "misaligned", "of 'c'", "char c[32] = {0};\n out[i] = *(int *)(c + in[PICK(1, 4)]); //!"},
   {"vector_load", "out-of-bounds", "of 'in'", "out[i] = vload3(0, in + min(i, PICK(14, 13))).z; //!"},
   {"atomic", "out-of-bounds", "atomic update", "atomic_inc(out + i + PICK(1, 0)); //!"},
   {"copy_too_long", "out-of-bounds", "async copy's write",
@@ -139,6 +145,13 @@ const Case uninitialised_cases[] = {
   {"forgotten_member", "uninitialised-value", "comes from 's'", "S s; //!\n s.a = 1; PICK(, s.b = 2);\n if (i < 8) ((global S *)out)[i] = s; //!",
    "typedef struct { char a; int b; } S;"},
   {"each_iteration", "uninitialised-value", "comes from 't'", "for (int k = 0; k < 2; k++) {\n int t; //!\n if (k < PICK(1, 2)) t = k;\n out[i] += t; //!\n }"},
+  {"atomic_operand", "uninitialised-value", "passed to atomic_add", "int x PICK(, = 1); //!\n atomic_add(out, x); //!"},
+  {"packed_bits", "", "", "uint x, y, z; uchar t[4]; int4 v, d; v.x = 4; d.x = in[2];\n"
+   "for (int k = 0; k < 32; k++) x = x << 1 | in[k / 2] & 1, y = y & ~(1u << k) | (in[1] << k);\n"
+   "for (int k = 0; k < 8; k++) t[k / 2] = t[k / 2] & ~(15 << k % 2 * 4) | in[k] << k % 2 * 4;\n"
+   "out[i] = x + y + t[i & 3] + bitselect(z, 1u, ~0u) + (v / d).x;"},
+  {"copied_padding", "", "", "local float3 t[2];\n if (l < 2) t[l].x = 1, t[l].y = 2, t[l].z = 3;\n barrier(CLK_LOCAL_MEM_FENCE);\n"
+   "event_t e = async_work_group_copy((global float3 *)out + i / 8 * 2, t, 2, 0);\n wait_group_events(1, &e);"},
   {"unused_lanes", "", "", "float4 v; v.x = i; v.z = 1;\n float4 w = sqrt(v * v);\n float3 t; t.xy = w.xz; t.z = 0;\n"
    "if (i < 4) ((global float3 *)out)[i] = t + cross((float4)(t, v.w), (float4)1).xyz;"},
   {"masked_and_unchosen", "", "", "union { uchar b[4]; uint w; } u; u.b[0] = 1; u.b[2] = 2;\n int2 v; v.x = 1;\n"
@@ -151,6 +164,7 @@ const Case divergence_cases[] = {
    "if (PICK(l, i / 8)) {\n barrier(CLK_LOCAL_MEM_FENCE); //!\n out[i] = 1;\n } else\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
   {"uneven_loop", "barrier-divergence", "", "for (int k = 0; k < PICK(l, i / 8 + 1); k++)\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
   {"collective", "barrier-divergence", "work_group_reduce_add", "if (PICK(l & 1, i < 8))\n work_group_reduce_add(i); //!"},
+  {"broadcast_source", "barrier-divergence", "different arguments", "out[i] = work_group_broadcast(i, PICK(l, 2)); //!"},
   {"part_of_sub_group", "barrier-divergence", "sub-group", "if (PICK(l & 1, i < 8))\n sub_group_barrier(CLK_LOCAL_MEM_FENCE); //!"},
   {"copy_arguments", "async-copy", "different arguments", "event_t e = async_work_group_copy(scratch, in, PICK(l + 1, 8), 0); //!\n wait_group_events(1, &e);"},
   {"copy_forgotten", "async-copy", "without waiting", "event_t e = async_work_group_copy(scratch, in, 8, 0); //!\n PICK(, wait_group_events(1, &e));"},

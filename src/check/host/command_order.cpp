@@ -39,6 +39,7 @@ std::string_view name_of_command(cl_command_type type) {
       {CL_COMMAND_WRITE_IMAGE, "clEnqueueWriteImage"},
       {CL_COMMAND_COPY_IMAGE, "clEnqueueCopyImage"},
       {CL_COMMAND_FILL_IMAGE, "clEnqueueFillImage"},
+      {CL_COMMAND_UNMAP_MEM_OBJECT, "clEnqueueUnmapMemObject"},
       {CL_COMMAND_MAP_IMAGE, "clEnqueueMapImage"},
       {CL_COMMAND_SVM_MEMCPY, "clEnqueueSVMMemcpy"},
       {CL_COMMAND_SVM_MEMFILL, "clEnqueueSVMMemFill"},
@@ -93,7 +94,8 @@ CommandOrder &command_order() {
 void CommandOrder::queue_created(const Queue &queue) {
   const std::lock_guard lock(mutex_);
   queues_[&queue] = {++queue_count_};
-  if (checks().races && (queue_count_ > 1 || !queue.in_order())) is_awake_ = true;
+  may_overlap_ = queue_count_ > 1 || !queue.in_order();
+  is_awake_ = checks().races;
 }
 
 CommandOrder::NodePointer CommandOrder::node_of(const Event &event) const {
@@ -109,6 +111,7 @@ bool CommandOrder::follows(const Event &event) {
 
 void CommandOrder::enqueued(Event &event, std::span<const cl_event> waits, const HostTrace &host_trace) {
   const std::lock_guard lock(mutex_);
+  if (!is_awake_) return;
   QueueState &queue = queues_[event.queue()];
   const auto node = std::make_shared<Node>(Node{queue.number, event.sequence(), event.type(), host_trace});
   node->enqueued_at = node->knows_until = ++clock_;
@@ -123,6 +126,7 @@ void CommandOrder::enqueued(Event &event, std::span<const cl_event> waits, const
   if (is_in_order || event.type() == CL_COMMAND_BARRIER) queue.gate = node;
   nodes_[&event] = node;
   ++unfinished_;
+  has_launched_ |= event.type() == CL_COMMAND_NDRANGE_KERNEL;
 }
 
 void CommandOrder::start(const NodePointer &node) {
@@ -233,6 +237,7 @@ void CommandOrder::see(Node &node) {
 void CommandOrder::seen(const Event &event) {
   const std::lock_guard lock(mutex_);
   if (const NodePointer node = node_of(event)) see(*node);
+  sleep_if_serial();
 }
 
 void CommandOrder::seen(const Queue &queue) {
@@ -240,6 +245,16 @@ void CommandOrder::seen(const Queue &queue) {
   const uint64_t number = queues_[&queue].number;
   for (auto node = recent_.rbegin(); node != recent_.rend(); ++node)
     if ((*node)->queue == number) see(**node);
+  sleep_if_serial();
+}
+
+void CommandOrder::sleep_if_serial() {
+  if (may_overlap_ || !has_launched_ || unfinished_) return;
+  is_awake_ = false;
+  nodes_.clear();
+  recent_.clear();
+  span_count_ = 0;
+  for (auto &[queue, state] : queues_) state.gate = nullptr;
 }
 
 } // namespace runnel::check

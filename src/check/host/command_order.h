@@ -11,7 +11,8 @@
 namespace runnel::check {
 
 /// Finds races between commands that no queue, event or wait of the host's orders, whichever way they happened to run.
-/// It sleeps for as long as the process has made only one queue, which is in order. Any thread may call it.
+/// Any thread may call it. Once a process has waited for launches on its only queue, which is in order, this sleeps
+/// until another queue is made.
 class CommandOrder {
 public:
   struct Use {
@@ -23,7 +24,7 @@ public:
     Footprint footprint;
     std::shared_ptr<const KernelMap> map; ///< Null unless the command is a launch.
     std::vector<Object> objects;
-    bool synchronises = false; ///< Through atomics, perhaps with another launch.
+    bool synchronises = false; ///< Through atomics in SVM, perhaps with another launch.
   };
 
   void queue_created(const Queue &queue);
@@ -51,10 +52,12 @@ private:
   void start(const NodePointer &node);
   void see(Node &node);
   void forget_uses();
+  void sleep_if_serial();
   static void compare(const Node &first, const Node &last);
 
   std::mutex mutex_;
   std::atomic<bool> is_awake_{false};
+  bool may_overlap_ = false, has_launched_ = false;
   uint64_t clock_ = 0, started_ = 0, queue_count_ = 0;
   size_t unfinished_ = 0, span_count_ = 0;
   std::unordered_map<const Queue *, QueueState> queues_;

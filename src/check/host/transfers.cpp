@@ -56,7 +56,9 @@ public:
   void operator()(const Fill &fill) {
     const Side to{fill.to};
     touch(to, fill.region, true);
-    if (to.block) for_each_row(fill.region, [&](size_t y, size_t z) { to.block->mark_written(to.row(y, z) - to.block->begin, fill.region[0]); });
+    if (to.block)
+      for_each_row(fill.region,
+                   [&](size_t y, size_t z) { to.block->mark_written(to.row(y, z) - to.block->begin, fill.region[0]); });
   }
 
   void operator()(const Handover &handover) {
@@ -65,7 +67,7 @@ public:
     for (const auto &[start, size] : handover.spans) {
       const Side side{start};
       if (handover.to == Handover::To::Device)
-        note_unmapped(side.address, side.address + size, start.memory.get());
+        unmap(side, size, handover.map_flags != CL_MAP_READ);
       else
         map(side, size, handover.map_flags != CL_MAP_READ);
     }
@@ -90,23 +92,32 @@ private:
     note_mapped({side.address, side.address + size, writes}, side.place.memory.get());
   }
 
+  void unmap(const Side &side, size_t size, bool writes) {
+    const Memory *memory = side.place.memory.get();
+    if (writes && memory && memory->type() == CL_MEM_OBJECT_BUFFER) note_use(side, {size, 1, 1}, true);
+    note_unmapped(side.address, side.address + size, memory);
+  }
+
   void touch(const Side &side, const Size3 &region, bool writes) {
-    if (!side.place.memory && !side.block) return;
     note_use(side, region, writes);
     if (!checks().memory) return;
     const char *action = writes ? "writes" : "reads";
     if (side.block && side.block->is_freed)
       report({.kind = Kind::UseAfterFree,
-              .message = fmt::format("a copy or fill {} an SVM allocation of {} bytes, which has been freed", action, side.block->size),
+              .message = fmt::format("a copy or fill {} an SVM allocation of {} bytes, which has been freed", action,
+                                     side.block->size),
               .fix = "wait for the command before clSVMFree, or use clEnqueueSVMFree",
               .distinction = action});
     if (!side.place.memory) return;
     for (const MappedSpan &span : mapped_within(side.address, side.row(region[1] - 1, region[2] - 1) + region[0])) {
       bool is_forbidden = false;
-      for_each_row(region, [&](size_t y, size_t z) { is_forbidden |= span.forbids(side.row(y, z), region[0], writes); });
+      for_each_row(region,
+                   [&](size_t y, size_t z) { is_forbidden |= span.forbids(side.row(y, z), region[0], writes); });
       if (is_forbidden)
         report({.kind = Kind::Mapped,
-                .message = fmt::format("a copy or fill {} a region of a memory object of {} bytes, which the host has mapped", action, side.place.memory->size()),
+                .message =
+                    fmt::format("a copy or fill {} a region of a memory object of {} bytes, which the host has mapped",
+                                action, side.place.memory->size()),
                 .fix = "unmap the region before the command",
                 .distinction = action});
     }
@@ -119,9 +130,13 @@ private:
       if (writes) use_.footprint.add(Footprint::Changed, side.key(side.row(y, z)), region[0]);
     });
     const Memory *memory = side.place.memory.get();
+    if (!memory && !side.block) return;
     const ByteKey begin = memory ? side.key(reinterpret_cast<uintptr_t>(memory->data())) : side.block->key;
     const size_t size = memory ? memory->size() : side.block->size;
-    use_.objects.push_back({begin, begin + size, {"", fmt::format("the {} has {} bytes", memory ? "memory object" : "SVM allocation", size), {}, size}});
+    use_.objects.push_back(
+        {begin,
+         begin + size,
+         {"", fmt::format("the {} has {} bytes", memory ? "memory object" : "SVM allocation", size), {}, size}});
   }
 
   Event &event_;

@@ -24,7 +24,7 @@ public:
     if (isa<LoadInst, StoreInst>(instruction)) {
       add(instruction, getLoadStorePointerOperand(&instruction), size_of(getLoadStoreType(&instruction)),
           {.action = isa<LoadInst>(instruction) ? Action::Read : Action::Write,
-           .alignment = static_cast<uint32_t>(getLoadStoreAlignment(&instruction).value())});
+           .alignment = required_alignment(instruction)});
     } else if (auto *block = dyn_cast<MemIntrinsic>(&instruction)) {
       visit_block(*block);
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
@@ -38,7 +38,10 @@ private:
   Value *size_of(Type *type) const { return shop_.builder.getInt64(shop_.data.getTypeStoreSize(type)); }
 
   void add(Instruction &instruction, Value *pointer, Value *size, Site site) {
-    site.is_of_copy = instruction.getMetadata(of_copy_kind) != nullptr;
+    const MDNode *copy = instruction.getMetadata(of_copy_kind);
+    site.is_of_copy = copy != nullptr;
+    if (copy && cast<MDString>(copy->getOperand(0))->getString().contains("Dv3_"))
+      site.component_of_triple = getLoadStoreType(&instruction)->getScalarSizeInBits() / 8;
     site.is_atomic |= instruction.isAtomic();
     accesses.push_back({&instruction, pointer, size, shop_.add_site(instruction, std::move(site))});
   }
@@ -95,8 +98,9 @@ Value *any(IRBuilder<> &builder, Value *a, Value *b) {
 Value *crosses(IRBuilder<> &builder, Value *offset, Value *size, Value *limit) {
   Value *end = builder.CreateAdd(limit, builder.getInt64(1));
   const bool is_known = isa<ConstantInt>(end) && isa<ConstantInt>(size);
-  Value *starts = is_known ? builder.getInt(cast<ConstantInt>(end)->getValue().usub_sat(cast<ConstantInt>(size)->getValue()))
-                           : builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, end, size);
+  Value *starts = is_known
+                      ? builder.getInt(cast<ConstantInt>(end)->getValue().usub_sat(cast<ConstantInt>(size)->getValue()))
+                      : builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, end, size);
   return builder.CreateICmpUGE(offset, starts);
 }
 
@@ -105,7 +109,8 @@ void note_write(KernelMap &map, Value *object, SmallPtrSetImpl<Value *> &seen) {
   if (const auto *known = dyn_cast<ConstantInt>(object))
     map.objects[known->getZExtValue()].is_written = true;
   else if (isa<PHINode, SelectInst>(object))
-    for (Value *choice : drop_begin(cast<User>(object)->operands(), isa<SelectInst>(object))) note_write(map, choice, seen);
+    for (Value *choice : drop_begin(cast<User>(object)->operands(), isa<SelectInst>(object)))
+      note_write(map, choice, seen);
   else
     map.writes_unknown_objects = true;
 }
@@ -120,9 +125,9 @@ Value *report_fault(Workshop &shop, const Access &access) {
     member = builder.CreateSelect(is_crossed, candidate.object, member);
     member_offset = builder.CreateSelect(is_crossed, candidate.offset, member_offset);
   }
-  Value *allowed = shop.call_reporting_hook(
-      "fault", builder.getInt64Ty(),
-      {builder.getInt64(access.site), shop.global_item(), from.object, from.offset, access.size, member, member_offset});
+  Value *allowed = shop.call_reporting_hook("fault", builder.getInt64Ty(),
+                                            {builder.getInt64(access.site), shop.global_item(), from.object,
+                                             from.offset, access.size, member, member_offset});
   return builder.CreateAnd(builder.CreateIsNotNull(allowed),
                            create_marker(builder, Marker::General, builder.getInt1Ty(), {}));
 }

@@ -15,11 +15,12 @@ struct Access {
   llvm::Instruction *test = nullptr; ///< Runs whether or not the access does.
 };
 
-/// Marks, before they are inlined, the library's accesses that carry out an async copy.
+/// Marks, before they are inlined, the library's accesses that carry out an async copy. Holds its symbol.
 inline constexpr llvm::StringLiteral of_copy_kind = "check.copy";
 
 bool is_atomic_access(llvm::StringRef builtin);
-/// Sets a site's order and scope from a call's `memory_order` and `memory_scope` arguments, either of which may be null.
+/// Sets a site's order and scope from a call's `memory_order` and `memory_scope` arguments, either of which may be
+/// null.
 void read_ordering(const llvm::Value *order, const llvm::Value *scope, Site &site);
 
 /// Those that stay in the kernel once its scalar variables are in registers.

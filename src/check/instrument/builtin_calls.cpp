@@ -82,7 +82,8 @@ private:
     for (unsigned axis = 0; axis < axes; ++axis) {
       Value *at = component(call.getArgOperand(2), axis);
       Value *size = builder_.CreateUIToFP(image_size(call.getArgOperand(0), axis), at->getType());
-      at = builder_.CreateUnaryIntrinsic(Intrinsic::floor, builder_.CreateSelect(is_normalised, builder_.CreateFMul(at, size), at));
+      at = builder_.CreateUnaryIntrinsic(Intrinsic::floor,
+                                         builder_.CreateSelect(is_normalised, builder_.CreateFMul(at, size), at));
       coordinates.push_back(builder_.CreateIntrinsic(builder_.getInt32Ty(), Intrinsic::fptosi_sat, {at}));
     }
     require_inside(call, call.getArgOperand(0), coordinates);
@@ -128,7 +129,9 @@ private:
       if (call.arg_size() > 1) fence(call, nullptr, call.getArgOperand(1), true);
       step(call, "arrive", Action::Barrier, {call.getArgOperand(0)});
     } else if (name.starts_with("work_group_")) {
-      step(call, "arrive", Action::Collective, {builder_.getInt32(0)});
+      Value *source = builder_.getInt64(0); // The local id that a broadcast names.
+      for (Value *id : drop_begin(call.args())) source = builder_.CreateOr(builder_.CreateShl(source, 10), id);
+      step(call, "arrive", Action::Collective, {source});
     } else if (name.starts_with("async_work_group")) {
       follow_copy(call);
     } else if (name == "wait_group_events") {
@@ -159,8 +162,9 @@ private:
   void follow_copy(CallInst &call) {
     const unsigned last = call.arg_size() - 1;
     Value *stride = last == 4 ? call.getArgOperand(3) : builder_.getInt64(1);
-    Value *event = step(call, "copy", Action::Copy,
-                        {call.getArgOperand(0), call.getArgOperand(1), call.getArgOperand(2), stride, call.getArgOperand(last)});
+    Value *event =
+        step(call, "copy", Action::Copy,
+             {call.getArgOperand(0), call.getArgOperand(1), call.getArgOperand(2), stride, call.getArgOperand(last)});
     call.setArgOperand(last, builder_.CreateIntToPtr(event, call.getType()));
   }
 
@@ -171,7 +175,8 @@ private:
       return;
     if (is_barrier && call.arg_size() > 1) fence(call, nullptr, call.getArgOperand(1), true);
     Function *ballot = cast<Function>(
-        shop_.module.getOrInsertFunction("__runnel_sub_group_ballot", builder_.getInt64Ty(), builder_.getInt1Ty()).getCallee());
+        shop_.module.getOrInsertFunction("__runnel_sub_group_ballot", builder_.getInt64Ty(), builder_.getInt1Ty())
+            .getCallee());
     ballot->setConvergent();
     ballot->setDoesNotThrow();
     CallInst *here = builder_.CreateCall(ballot, {builder_.getTrue()});
@@ -188,7 +193,8 @@ private:
 
 void check_operations(Workshop &shop) {
   Operations operations(shop);
-  for (Instruction *instruction : to_vector(make_pointer_range(instructions(shop.kernel)))) operations.visit(*instruction);
+  for (Instruction *instruction : to_vector(make_pointer_range(instructions(shop.kernel))))
+    operations.visit(*instruction);
   if (shop.checks.follows_work_items()) operations.begin_work_item();
 }
 

@@ -37,14 +37,15 @@ Value *with_width(IRBuilder<> &builder, Value *components, unsigned width) {
   const unsigned own = width_of(components->getType());
   if (own == width) return components;
   Value *all = own ? builder.getInt8(0) : components;
-  for (unsigned lane = 0; lane < own; ++lane) all = either(builder, all, builder.CreateExtractElement(components, lane));
+  for (unsigned lane = 0; lane < own; ++lane)
+    all = either(builder, all, builder.CreateExtractElement(components, lane));
   return width ? builder.CreateVectorSplat(width, all) : all;
 }
 
 /// How many leading arguments a built-in only moves about, so that it can move their shadows in the same way.
 unsigned moved_arguments(StringRef name) {
-  if (name == "select" || name == "shuffle2") return 2;
-  return name.contains("shuffle") || name.contains("broadcast") || name.ends_with("group_rotate") ? 1 : 0;
+  if (name == "select" || name == "bitselect" || name == "shuffle2") return 2;
+  return name.contains("shuffle") || name.contains("broadcast") || name.ends_with("rotate") ? 1 : 0;
 }
 
 } // namespace
@@ -79,7 +80,8 @@ Definedness::Shadow Definedness::shadow_of(Value *value) {
 
 /// Conversions between the two forms stand right after the form that exists, and so serve all users.
 static void stand_after(IRBuilder<> &builder, Value *shadow) {
-  if (auto *instruction = dyn_cast<Instruction>(shadow)) builder.SetInsertPoint(*instruction->getInsertionPointAfterDef());
+  if (auto *instruction = dyn_cast<Instruction>(shadow))
+    builder.SetInsertPoint(*instruction->getInsertionPointAfterDef());
 }
 
 Value *Definedness::components(Value *value) {
@@ -190,25 +192,31 @@ Definedness::Shadow Definedness::of_movement(Instruction &instruction, unsigned 
     for (const int source : shuffle->getShuffleMask()) mask.push_back(source < 0 ? width_of(type) : mask.size());
     result = builder.CreateShuffleVector(result, Constant::getNullValue(type), mask);
   }
-  if (doubt) result = either(builder, result, spread_over_bytes(builder, with_width(builder, doubt, width_of(type)), type));
+  if (doubt)
+    result = either(builder, result, spread_over_bytes(builder, with_width(builder, doubt, width_of(type)), type));
   return by_byte ? Shadow{result} : Shadow{nullptr, result};
 }
 
-/// A byte of zeros decides an `and`, and one of ones an `or`, whatever the other operand holds.
+/// A byte of zeros decides an `and`, and one of ones an `or`, whatever the other operand holds. Code that packs bits
+/// sets a byte a few at a time, so there a byte counts as initialised as soon as any of its bits is.
 Definedness::Shadow Definedness::of_bitwise(Instruction &instruction) {
   Value *shadows[] = {bytes(instruction.getOperand(0)), bytes(instruction.getOperand(1))};
   IRBuilder<> builder(&instruction);
   Type *type = shadows[0]->getType();
   Type *as_bytes = FixedVectorType::get(builder.getInt8Ty(), type->getPrimitiveSizeInBits() / 8);
   Value *result = Constant::getNullValue(as_bytes), *clean = result;
+  const auto is_merge = [](const Value *value) { return Operator::getOpcode(value) == Instruction::Or; };
+  const bool is_or = is_merge(&instruction), packs_bits = is_or || all_of(instruction.users(), is_merge);
   for (unsigned side = 0; side < 2; ++side) {
     if (is_clean(shadows[side])) continue;
     Value *shadow = builder.CreateBitCast(shadows[side], as_bytes);
     if (instruction.getOpcode() != Instruction::Xor) {
       Value *other = builder.CreateSExt(builder.CreateFreeze(instruction.getOperand(1 - side)), type);
-      if (instruction.getOpcode() == Instruction::Or) other = builder.CreateNot(other);
-      Value *undecided = builder.CreateBitCast(builder.CreateOr(other, shadows[1 - side]), as_bytes);
-      shadow = builder.CreateSelect(builder.CreateIsNull(undecided), clean, shadow);
+      if (is_or) other = builder.CreateNot(other);
+      other = builder.CreateBitCast(other, as_bytes);
+      Value *decides = packs_bits ? builder.CreateIsNotNull(builder.CreateNot(other)) : builder.CreateIsNull(other);
+      Value *is_known = builder.CreateIsNull(builder.CreateBitCast(shadows[1 - side], as_bytes));
+      shadow = builder.CreateSelect(builder.CreateAnd(decides, is_known), clean, shadow);
     }
     result = either(builder, result, shadow);
   }
@@ -220,9 +228,13 @@ Definedness::Shadow Definedness::of_shift(Instruction &instruction) {
   if (bits <= 8 || !isPowerOf2_32(bits)) return of_arithmetic(instruction);
   Value *shadow = bytes(instruction.getOperand(0)), *doubt = components(instruction.getOperand(1));
   IRBuilder<> builder(&instruction);
-  Value *whole_bytes = builder.CreateAnd(instruction.getOperand(1), bits - 8);
-  shadow = instruction.getOpcode() == Instruction::Shl ? builder.CreateShl(shadow, whole_bytes)
-                                                       : builder.CreateLShr(shadow, whole_bytes);
+  // A byte that takes in any new bit counts as initialised. Two steps, as one may not shift by the whole width.
+  Value *amount = instruction.getOperand(1);
+  Value *part =
+      builder.CreateAnd(builder.CreateAdd(builder.CreateAnd(amount, 7), ConstantInt::get(amount->getType(), 7)), 8);
+  for (Value *step : {builder.CreateAnd(amount, bits - 8), part})
+    shadow = instruction.getOpcode() == Instruction::Shl ? builder.CreateShl(shadow, step)
+                                                         : builder.CreateLShr(shadow, step);
   return {either(builder, shadow, spread_over_bytes(builder, doubt, shadow->getType()))};
 }
 

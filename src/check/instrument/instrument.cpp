@@ -1,6 +1,7 @@
 #include "check/instrument/instrument.h"
 
 #include "check/instrument/builtin_calls.h"
+#include "check/instrument/pointer_members.h"
 #include "check/instrument/source_facts.h"
 #include "check/instrument/watching.h"
 #include "compiler/binary.h"
@@ -111,6 +112,24 @@ void promote_variables(Function &kernel) {
   }
 }
 
+/// So that the prover sees `x + 1` in a guard and `x + 1` in an index as one value.
+void merge_repeated_arithmetic(Function &kernel) {
+  const DominatorTree dominators(kernel);
+  std::map<std::tuple<unsigned, Value *, Value *>, Instruction *> latest;
+  for (const DomTreeNode *node : depth_first(dominators.getRootNode()))
+    for (Instruction &instruction : make_early_inc_range(*node->getBlock())) {
+      if (!isa<BinaryOperator>(instruction) || !instruction.getType()->isIntegerTy()) continue;
+      Instruction *&same = latest[{instruction.getOpcode(), instruction.getOperand(0), instruction.getOperand(1)}];
+      if (same && dominators.dominates(same, &instruction)) {
+        same->andIRFlags(&instruction);
+        instruction.replaceAllUsesWith(same);
+        instruction.eraseFromParent();
+      } else {
+        same = &instruction;
+      }
+    }
+}
+
 /// The library's code is checked where it touches the user's memory.
 bool touches_users_memory(Workshop &shop, CallInst &call, Function &callee) {
   const StringRef name = builtin_name(call);
@@ -121,7 +140,8 @@ bool touches_users_memory(Workshop &shop, CallInst &call, Function &callee) {
   if (name.starts_with("async_work_group"))
     for (Instruction &instruction : instructions(callee))
       if (isa<LoadInst, StoreInst>(instruction))
-        instruction.setMetadata(of_copy_kind, MDNode::get(call.getContext(), {}));
+        instruction.setMetadata(of_copy_kind,
+                                MDNode::get(call.getContext(), MDString::get(call.getContext(), callee.getName())));
   return any_of(callee.args(), [](const Argument &parameter) { return parameter.getType()->isPointerTy(); });
 }
 
@@ -157,6 +177,8 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
   inline_calls(kernel, [](CallInst &, Function &callee) { return is_users(callee); });
   removeUnreachableBlocks(kernel);
   promote_variables(kernel);
+  // Each round follows pointers through one more copy of a struct.
+  for (unsigned round = 0; round < 8 && separate_pointer_members(shop); ++round) promote_variables(kernel);
   note_element_sizes(shop);
   const SmallVector<Instruction *> branches = conditional_branches(kernel);
   check_operations(shop);
@@ -164,6 +186,7 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
   promote_variables(kernel);
 
   if (shop.checks.memory || shop.checks.follows_work_items()) {
+    if (!shop.checks.follows_work_items()) merge_repeated_arithmetic(kernel);
     std::vector<Access> accesses = find_accesses(shop);
     Provenances provenances(shop);
     const std::vector<CallInst *> tests = test_accesses(shop, accesses, provenances);
@@ -179,8 +202,12 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
       shop.origin_of(object);
 
   replace_markers(kernel, Marker::Member, [](CallInst &call) { return call.getArgOperand(0); });
-  for (const Marker marker : {Marker::Undefined, Marker::Fresh})
-    replace_markers(kernel, marker, [](CallInst &call) { return Constant::getNullValue(call.getType()); });
+  replace_markers(kernel, Marker::Fresh, [](CallInst &) { return nullptr; });
+  // Ones, so that a vector's unused components do not divide by zero.
+  replace_markers(kernel, Marker::Undefined, [](CallInst &call) {
+    const bool has_components = call.getType()->isVectorTy() && call.getType()->isIntOrIntVectorTy();
+    return has_components ? ConstantInt::get(call.getType(), 1) : Constant::getNullValue(call.getType());
+  });
 }
 
 compiler::KernelInfo with_added_arguments(compiler::KernelInfo info, const Checks &checks) {

@@ -13,7 +13,7 @@ using namespace llvm;
 namespace runnel::check {
 namespace {
 
-constexpr StringLiteral layout_kind = "check.layout";
+constexpr StringLiteral layout_kind = "check.layout", cast_kind = "check.cast";
 
 /// The type that the code itself gives to what a pointer points to, or null.
 Type *pointee_type(Value *pointer) {
@@ -29,6 +29,17 @@ bool is_union(const StructType &type) { return type.hasName() && type.getName().
 
 bool selects_member(const GEPOperator &address) {
   return address.getSourceElementType()->isStructTy() && address.getNumIndices() == 2;
+}
+
+/// Clang gives `*(int *)(bytes + i)` the alignment that it knows an array variable to have, rather than an int's.
+void mark_cast(Instruction &access) {
+  Value *pointer = getLoadStorePointerOperand(&access);
+  for (; isa<GEPOperator, AddrSpaceCastOperator>(pointer); pointer = cast<User>(pointer)->getOperand(0))
+    if (const auto *address = dyn_cast<GEPOperator>(pointer); address && address->getSourceElementType()->isStructTy())
+      return;
+  const Type *type = isa<AllocaInst, GlobalVariable>(pointer) ? pointee_type(pointer) : nullptr;
+  if (type && type->isArrayTy() && type->getArrayElementType()->isSingleValueType())
+    access.setMetadata(cast_kind, MDNode::get(access.getContext(), {}));
 }
 
 const DIType *without_typedefs(const DIType *type) {
@@ -116,7 +127,9 @@ public:
     });
     if (shop_.checks.uninit) for_each<MemTransferInst>([&](MemTransferInst &copy) { mark_layout(copy); });
     for_each<AllocaInst>([&](AllocaInst &variable) { mark_lifetime(variable); });
-    for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_union_member(address); });
+    for_each<LoadInst>(mark_cast);
+    for_each<StoreInst>(mark_cast);
+    for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_subscript(address); });
     for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_struct_member(address); });
     for_each<LoadInst>([&](LoadInst &load) {
       if (load.getType()->isVectorTy() && load.hasOneUse() && load.getPointerAddressSpace() != AddressSpace::Private)
@@ -204,8 +217,7 @@ private:
           continue;
         const auto *rows = array->getElements().empty() ? nullptr : dyn_cast<DISubrange>(array->getElements()[0]);
         const auto *count = rows ? dyn_cast_if_present<ConstantInt *>(rows->getCount()) : nullptr;
-        if (count && count->getZExtValue() == wanted->getArrayNumElements())
-          names.insert(member->getName());
+        if (count && count->getZExtValue() == wanted->getArrayNumElements()) names.insert(member->getName());
       }
     }
     return names.size() == 1 ? names.begin()->str() : "";
@@ -226,6 +238,26 @@ private:
     return create_marker(builder_, Marker::Member, pointer->getType(), {pointer, builder_.getInt32(object)});
   }
 
+  /// `&a[0][0]` is a way to walk all rows, so only an element that is used on the spot counts.
+  static bool is_subscript_of_row(GetElementPtrInst &address) {
+    Value *base = address.getPointerOperand();
+    const Type *whole = pointee_type(base);
+    const bool is_row = isa<GlobalVariable>(base)
+                            ? whole != address.getSourceElementType() && whole->isArrayTy()
+                            : isa<GEPOperator>(base) && !selects_member(*cast<GEPOperator>(base)) &&
+                                  whole == address.getSourceElementType();
+    return is_row && all_of(address.users(), [&](User *user) { return getLoadStorePointerOperand(user) == &address; });
+  }
+
+  Value *bind_to_row(Value *pointer, Type *row) {
+    uint32_t &object = members_[{nullptr, 0, row}];
+    if (!object) {
+      object = shop_.map.objects.size();
+      shop_.map.objects.push_back({.role = ObjectInfo::Role::Row, .size = shop_.data.getTypeAllocSize(row)});
+    }
+    return create_marker(builder_, Marker::Member, pointer->getType(), {pointer, builder_.getInt32(object)});
+  }
+
   Value *bind_selected_member(GEPOperator &address) {
     auto *record = cast<StructType>(address.getSourceElementType());
     const uint64_t index = member_index(address);
@@ -242,8 +274,9 @@ private:
       address.replaceUsesWithIf(bound, [&](const Use &use) { return use.getUser() != bound; });
   }
 
-  /// No instruction selects a member of a union, or of a variable whose address is a constant. Only the subscript shows.
-  void mark_union_member(GetElementPtrInst &address) {
+  /// No instruction selects a member of a union, or of a variable whose address is a constant. Only the subscript
+  /// shows.
+  void mark_subscript(GetElementPtrInst &address) {
     Value *base = address.getPointerOperand();
     Type *array = address.getSourceElementType();
     if (!array->isArrayTy() || address.getNumIndices() != 2) return;
@@ -255,6 +288,8 @@ private:
       bound = bind_selected_member(*member);
     else if (record && (is_union(*record) || (record->getNumElements() > 1 && record->getElementType(0) == array)))
       bound = bind_to_member(base, record, 0, array, is_union(*record));
+    else if (is_subscript_of_row(address))
+      bound = bind_to_row(base, array);
     if (bound) address.setOperand(0, bound);
   }
 
@@ -286,6 +321,12 @@ void name_in_call_stacks(Function &function) {
 }
 
 void mark_source_facts(Workshop &shop) { Marking(shop).run(); }
+
+uint32_t required_alignment(const Instruction &access) {
+  return (access.getMetadata(cast_kind) ? access.getDataLayout().getABITypeAlign(getLoadStoreType(&access))
+                                        : getLoadStoreAlignment(&access))
+      .value();
+}
 
 void read_layout(const Instruction &copy, Site &site) {
   const MDNode *layout = copy.getMetadata(layout_kind);

@@ -47,6 +47,11 @@ public:
     }
     if (!shop_.checks.uninit) return;
     for (const Access &access : accesses) require_defined(*access.test, access.pointer, [&] { return access.site; });
+    for (const Access &access : accesses)
+      if (site(access).is_atomic && isa<CallInst>(access.instruction))
+        for (Value *operand : drop_begin(cast<CallInst>(access.instruction)->args()))
+          require_defined(*access.instruction, operand,
+                          [&] { return shop_.add_site(*access.instruction, {Site::Action::Operand}); });
     for (Instruction *branch : branches)
       require_defined(*branch, branch->getOperand(0), [&] { return add_branch_site(*branch); });
     definedness_.complete_phis();
@@ -65,7 +70,8 @@ private:
   void start_variables(Provenances &provenances) {
     SmallVector<CallInst *> markers;
     for (Instruction &instruction : instructions(shop_.kernel))
-      if (as_marker(&instruction, Marker::Fresh) || (as_marker(&instruction, Marker::Undefined) && !instruction.use_empty()))
+      if (as_marker(&instruction, Marker::Fresh) ||
+          (as_marker(&instruction, Marker::Undefined) && !instruction.use_empty()))
         markers.push_back(cast<CallInst>(&instruction));
     for (CallInst *marker : markers) {
       const uint32_t object = constant_operand(*marker, marker->arg_size() - 1);
@@ -86,7 +92,8 @@ private:
     if (origin == builder_.getInt8(0)) return;
     const uint32_t index = site();
     shop_.enter_if(builder_.CreateIsNotNull(origin));
-    shop_.call_reporting_hook("undefined", builder_.getVoidTy(), {builder_.getInt64(index), shop_.local_item(), origin});
+    shop_.call_reporting_hook("undefined", builder_.getVoidTy(),
+                              {builder_.getInt64(index), shop_.local_item(), origin});
   }
 
   const ObjectInfo *known_object(const Access &access) const {
@@ -112,7 +119,8 @@ private:
     Value *start = access.provenance.shadow;
     if (isa<Constant>(start)) return scratch.of_size(shop_, size);
     Value *own = builder_.CreatePtrAdd(start, access.provenance.offset);
-    return is_private(access) ? own : builder_.CreateSelect(builder_.CreateIsNull(start), scratch.of_size(shop_, size), own);
+    return is_private(access) ? own
+                              : builder_.CreateSelect(builder_.CreateIsNull(start), scratch.of_size(shop_, size), own);
   }
 
   CallInst *call(StringRef hook, const Access &access, ArrayRef<Value *> more) {
@@ -134,14 +142,16 @@ private:
     Value *shadow = null();
     if (const auto *size = dyn_cast<ConstantInt>(access.size); size && shop_.checks.uninit) {
       if (isa<Constant>(access.provenance.shadow) || !is_private(access))
-        builder_.CreateMemSet(read_shadow_.of_size(shop_, size->getZExtValue()), builder_.getInt8(0), access.size, Align(16));
+        builder_.CreateMemSet(read_shadow_.of_size(shop_, size->getZExtValue()), builder_.getInt8(0), access.size,
+                              Align(16));
       shadow = shadow_address(access, read_shadow_, size->getZExtValue());
     }
     if (!is_shared(access)) return shadow;
     const ObjectInfo *object = known_object(access);
     if (object && object->role == ObjectInfo::Role::Argument && object->space != AddressSpace::Local) {
       Value *record = shop_.record(object - shop_.map.objects.data());
-      shop_.enter_if(builder_.CreateIsNotNull(shop_.load_field(record, offsetof(ObjectRecord, reads_are_watched))), false);
+      shop_.enter_if(builder_.CreateIsNotNull(shop_.load_field(record, offsetof(ObjectRecord, reads_are_watched))),
+                     false);
     }
     call("read", access, {shadow});
     builder_.SetInsertPoint(access.instruction);
@@ -185,7 +195,8 @@ private:
     if (shop_.checks.uninit) {
       shadow = shadow_address(access, written_shadow_, size ? size->getZExtValue() : 0);
       Value *length = size ? static_cast<Value *>(access.size)
-                           : builder_.CreateSelect(builder_.CreateIsNull(access.provenance.shadow), builder_.getInt64(0), access.size);
+                           : builder_.CreateSelect(builder_.CreateIsNull(access.provenance.shadow),
+                                                   builder_.getInt64(0), access.size);
       if (isa<Constant>(from))
         builder_.CreateMemSet(shadow, builder_.getInt8(0), length, Align(1));
       else

@@ -11,7 +11,7 @@ namespace runnel::check {
 
 /// Calls that carry facts from one step of the instrumentation to a later one. None reaches a device.
 enum class Marker : uint8_t {
-  Member,    ///< ptr (ptr, i32 object): the pointer, now bound to an array inside a struct.
+  Member,    ///< ptr (ptr, i32 object): the pointer, now bound to an array inside a struct or another array.
   Undefined, ///< T (i32 object): the value of a variable that has not been set.
   Fresh,     ///< void (ptr, i32 object): an aggregate's lifetime starts.
   Unproved,  ///< i1 (i1, i32 index): a test of bounds, which a launch may show to be false.

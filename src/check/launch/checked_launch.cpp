@@ -10,8 +10,16 @@
 namespace runnel::check {
 namespace {
 
+bool is_clean(const Origin *shadow, uint64_t size) {
+  uint32_t any = 0, word = 0;
+  for (; size >= sizeof word; size -= sizeof word, any |= word)
+    std::memcpy(&word, shadow + size - sizeof word, sizeof word);
+  while (size > 0) any |= shadow[--size];
+  return any == 0;
+}
+
 /// The shadow is clean so far.
-void load_shadow(const LiveObject &object, uint64_t offset, uint64_t size, Origin *shadow) {
+inline void load_shadow(const LiveObject &object, uint64_t offset, uint64_t size, Origin *shadow) {
   if (object.is_local()) {
     if (size == 4)
       std::memcpy(shadow, &object.local_shadow[offset], 4);
@@ -27,7 +35,7 @@ void load_shadow(const LiveObject &object, uint64_t offset, uint64_t size, Origi
   }
 }
 
-void store_shadow(LiveObject &object, uint64_t offset, uint64_t size, const Origin *shadow) {
+inline void store_shadow(LiveObject &object, uint64_t offset, uint64_t size, const Origin *shadow) {
   if (object.tracks_writes) object.block->mark_written(object.record.base - object.block->begin + offset, size);
   if (object.local_shadow.empty()) return;
   if (!shadow)
@@ -40,25 +48,27 @@ void store_shadow(LiveObject &object, uint64_t offset, uint64_t size, const Orig
 
 } // namespace
 
-CheckedLaunch::CheckedLaunch(std::shared_ptr<const KernelMap> map, const compiler::KernelInfo &kernel, const void *program,
-                             Event &event, const Launch &launch)
-    : map_(std::move(map)), event_(event), range_(launch.range), tracks_commands_(command_order().follows(event)),
-      objects_(*map_, kernel, launch, program, tracks_commands_), reports_(*map_, kernel, range_, objects_),
+CheckedLaunch::CheckedLaunch(std::shared_ptr<const KernelMap> map, const compiler::KernelInfo &kernel,
+                             const void *program, Event &event, const Launch &launch)
+    : map_(std::move(map)), event_(event), range_(launch.range), uses_svm_(launch.uses_svm),
+      tracks_commands_(command_order().follows(event)), objects_(*map_, kernel, launch, program, tracks_commands_),
+      reports_(*map_, kernel, range_, objects_),
       timeline_(volume(range_.local), event.queue()->device().info().sub_group_size),
       steps_(*map_, timeline_, reports_, event.queue()->device().info().sub_group_size) {
   if (!checks().races) return;
-  races_.emplace(timeline_, *map_, checks().same_value, [this](const RaceDetector::Access &access, ByteKey byte, Trace earlier) {
-    // One access is one repeat, however many of its bytes race.
-    const std::tuple race(access.trace, access.key, earlier.with_change(true));
-    if (std::exchange(last_race_, race) != race)
-      reports_.race(timeline_, accessed_->record.id, byte - accessed_->key, access.trace, earlier);
-  });
+  races_.emplace(timeline_, *map_, checks().same_value,
+                 [this](const RaceDetector::Access &access, ByteKey byte, Trace earlier) {
+                   // One access is one repeat, however many of its bytes race.
+                   const std::tuple race(access.trace, access.key, earlier.with_change(true));
+                   if (std::exchange(last_race_, race) != race)
+                     reports_.race(timeline_, accessed_->record.id, byte - accessed_->key, access.trace, earlier);
+                 });
 }
 
 CheckedLaunch::~CheckedLaunch() {
   if (!races_ || !tracks_commands_) return;
   try {
-    CommandOrder::Use use{races_->footprint(first_local_key), map_, {}, timeline_.has_synchronised()};
+    CommandOrder::Use use{races_->footprint(first_local_key), map_, {}, uses_svm_ && timeline_.has_synchronised()};
     for (size_t id = 1; id < objects_.size(); ++id)
       if (const LiveObject &object = objects_[id]; object.is_global())
         use.objects.push_back({object.key, object.key + object.size, reports_.describe(id)});
@@ -81,7 +91,8 @@ uint64_t CheckedLaunch::fault(uint64_t site, uint64_t global_item, uint64_t obje
 
 void CheckedLaunch::texel(uint64_t site, uint64_t global_item, const void *image, uint64_t x, uint64_t y, uint64_t z) {
   const std::lock_guard lock(objects_.mutex);
-  reports_.bad_texel(site, global_item, image, {static_cast<int32_t>(x), static_cast<int32_t>(y), static_cast<int32_t>(z)});
+  reports_.bad_texel(site, global_item, image,
+                     {static_cast<int32_t>(x), static_cast<int32_t>(y), static_cast<int32_t>(z)});
 }
 
 void CheckedLaunch::division(uint64_t site, uint64_t global_item) {
@@ -99,16 +110,18 @@ void CheckedLaunch::begin(uint64_t x, uint64_t y, uint64_t z) {
   objects_.begin_group();
 }
 
-inline void CheckedLaunch::check_races(LiveObject &object, const Site &site, unsigned item, uint64_t offset, uint64_t size,
-                                       bool writes, std::byte *memory, const std::byte *value) {
+inline void CheckedLaunch::check_races(LiveObject &object, const Site &site, unsigned item, uint64_t offset,
+                                       uint64_t size, bool writes, std::byte *memory, const std::byte *value) {
   if (!object.tracks_races || !races_ || steps_.has_parted()) return;
   if (timeline_.has_run_out()) return stop_checking_races();
   if (site.is_of_copy) item = timeline_.copier();
   accessed_ = &object;
-  races_->check(object.cursor, {object.key + offset, size, Trace(timeline_.stamp(item), site, writes), item, object.is_local(), memory, value});
+  races_->check(object.cursor, {object.key + offset, size, Trace(timeline_.stamp(item), site, writes), item,
+                                object.is_local(), memory, value});
 }
 
-void CheckedLaunch::read(uint64_t site, uint64_t item, uint64_t object, uint64_t offset, uint64_t size, Origin *shadow) {
+void CheckedLaunch::read(uint64_t site, uint64_t item, uint64_t object, uint64_t offset, uint64_t size,
+                         Origin *shadow) {
   LiveObject &live = objects_[object];
   if (shadow) load_shadow(live, offset, size, shadow);
   check_races(live, map_->sites[site], item, offset, size, false);
@@ -117,21 +130,27 @@ void CheckedLaunch::read(uint64_t site, uint64_t item, uint64_t object, uint64_t
 void CheckedLaunch::require_initialised(uint64_t site, unsigned item, uint64_t object, uint64_t offset,
                                         std::span<const Origin> shadow) {
   const Site &about = map_->sites[site];
+  const auto is_padding = [&](size_t byte) {
+    if (about.component_of_triple) return (offset + byte) / about.component_of_triple % 4 == 3;
+    return !about.significant.empty() && !about.significant[byte];
+  };
   if (about.has_unknown_layout && std::ranges::count(shadow, 0) != 0) return;
   for (size_t byte = 0; byte < shadow.size(); ++byte)
-    if (shadow[byte] && (about.significant.empty() || about.significant[byte]))
+    if (shadow[byte] && !is_padding(byte))
       return reports_.uninitialised({site, {group_, item}}, shadow[byte], object, offset + byte);
 }
 
 void CheckedLaunch::write(uint64_t site, uint64_t item, uint64_t object, uint64_t offset, uint64_t size,
                           const Origin *shadow, std::byte *memory, const std::byte *value) {
   LiveObject &live = objects_[object];
-  if (shadow && live.is_global()) require_initialised(site, item, object, offset, {shadow, size});
+  if (shadow && live.is_global() && !is_clean(shadow, size))
+    require_initialised(site, item, object, offset, {shadow, size});
   store_shadow(live, offset, size, shadow);
   check_races(live, map_->sites[site], item, offset, size, true, memory, value);
 }
 
-uint64_t CheckedLaunch::atomic(uint64_t site, uint64_t item, uint64_t object, uint64_t offset, uint64_t size, uint64_t wrote) {
+uint64_t CheckedLaunch::atomic(uint64_t site, uint64_t item, uint64_t object, uint64_t offset, uint64_t size,
+                               uint64_t wrote) {
   LiveObject &live = objects_[object];
   const Site &about = map_->sites[site];
   std::array<Origin, sizeof(uint64_t)> old{};

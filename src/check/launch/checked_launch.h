@@ -33,7 +33,8 @@ public:
   void arrive(uint64_t site, uint64_t item, uint64_t fences) { steps_.arrive(site, item, fences); }
   void sub_group(uint64_t site, uint64_t item, uint64_t present, uint64_t fences);
   void fence(uint64_t site, uint64_t item, uint64_t fences) { timeline_.pass_fence(item, map_->sites[site], fences); }
-  uint64_t copy(uint64_t site, uint64_t item, uint64_t to, uint64_t from, uint64_t count, uint64_t stride, uint64_t event);
+  uint64_t copy(uint64_t site, uint64_t item, uint64_t to, uint64_t from, uint64_t count, uint64_t stride,
+                uint64_t event);
   void wait(uint64_t site, uint64_t item, uint64_t count, const uint64_t *events);
 
   /// When memory has run out.
@@ -42,12 +43,13 @@ public:
 private:
   void check_races(LiveObject &object, const Site &site, unsigned item, uint64_t offset, uint64_t size, bool writes,
                    std::byte *memory = nullptr, const std::byte *value = nullptr);
-  void require_initialised(uint64_t site, unsigned item, uint64_t object, uint64_t offset, std::span<const Origin> shadow);
+  void require_initialised(uint64_t site, unsigned item, uint64_t object, uint64_t offset,
+                           std::span<const Origin> shadow);
 
   std::shared_ptr<const KernelMap> map_;
   Event &event_;
   const NDRange range_;
-  const bool tracks_commands_;
+  const bool uses_svm_, tracks_commands_;
   LaunchObjects objects_;
   LaunchReports reports_;
   Timeline timeline_;

@@ -35,9 +35,11 @@ bool GroupSteps::join(Step &step, uint64_t site, unsigned item, std::span<const 
   const Site &here = map_.sites[site];
   const bool is_same = site == step.site;
   reports_.divergence(actor(site, item),
-                      is_same ? fmt::format("{} divergence: work-items of one group pass different arguments to {}", noun(here), here.function)
+                      is_same ? fmt::format("{} divergence: work-items of one group pass different arguments to {}",
+                                            noun(here), here.function)
                               : fmt::format("{} divergence: work-items of one group reach different calls", noun(here)),
-                      is_same ? "pass the same arguments in all work-items of the group" : "move the calls out of the branches, so that all work-items reach the same one",
+                      is_same ? "pass the same arguments in all work-items of the group"
+                              : "move the calls out of the branches, so that all work-items reach the same one",
                       actor(step.site, step.item));
   return is_same;
 }
@@ -45,13 +47,15 @@ bool GroupSteps::join(Step &step, uint64_t site, unsigned item, std::span<const 
 void GroupSteps::report_absent(const Step &step, unsigned absent) {
   const Site &site = map_.sites[step.site];
   reports_.divergence(actor(step.site, step.item),
-                      fmt::format("{} divergence: only {} of the group's {} work-items reach this {}", noun(site), step.arrivals, size_, site.function),
-                      "let every work-item of the group reach it equally often: guard the work around it with `if`, and do not return early",
+                      fmt::format("{} divergence: only {} of the group's {} work-items reach this {}", noun(site),
+                                  step.arrivals, size_, site.function),
+                      "let every work-item of the group reach it equally often: guard the work around it with `if`, "
+                      "and do not return early",
                       actor(no_site, absent));
 }
 
 void GroupSteps::settle() {
-  if (has_parted_ || barrier_.arrivals + ended_ < size_) return;
+
   for (size_t index = 0; index < copies_.size(); ++index) {
     const auto absent = std::ranges::find_if(copies_taken_, [&](unsigned taken) { return taken <= index; });
     if (absent != copies_taken_.end()) report_absent(copies_[index], absent - copies_taken_.begin());
@@ -59,7 +63,8 @@ void GroupSteps::settle() {
   copies_.clear();
   if (!barrier_.arrivals) {
     for (const auto &[event, starter] : unwaited_)
-      reports_.divergence(starter, "the group ends without waiting for this async copy", "pass its event to wait_group_events");
+      reports_.divergence(starter, "the group ends without waiting for this async copy",
+                          "pass its event to wait_group_events");
     return;
   }
   if (ended_) report_absent(barrier_, last_ended_);
@@ -72,8 +77,11 @@ void GroupSteps::settle() {
 
 void GroupSteps::arrive(uint64_t site, unsigned item, unsigned fences) {
   const uint64_t argument = fences;
-  has_parted_ = has_parted_ || !join(barrier_, site, item, {&argument, 1});
-  settle();
+  if (barrier_.arrivals && site == barrier_.site && argument == barrier_.arguments[0])
+    ++barrier_.arrivals;
+  else
+    has_parted_ = has_parted_ || !join(barrier_, site, item, {&argument, 1});
+  if (is_all_here()) settle();
 }
 
 void GroupSteps::arrive_in_sub_group(uint64_t site, unsigned item, uint64_t present, unsigned fences) {
@@ -81,8 +89,10 @@ void GroupSteps::arrive_in_sub_group(uint64_t site, unsigned item, uint64_t pres
   const size_t size = std::min<size_t>(sub_group_size_, size_ - first), here = std::popcount(present);
   if (here != size && !has_parted_)
     reports_.divergence(actor(site, item),
-                        fmt::format("barrier divergence: only {} of the sub-group's {} work-items reach this {}", here, size, map_.sites[site].function),
-                        "let all of the sub-group reach it, or use a sub_group_non_uniform function", actor(no_site, first + std::countr_one(present)));
+                        fmt::format("barrier divergence: only {} of the sub-group's {} work-items reach this {}", here,
+                                    size, map_.sites[site].function),
+                        "let all of the sub-group reach it, or use a sub_group_non_uniform function",
+                        actor(no_site, first + std::countr_one(present)));
   if (fences) timeline_.pass_sub_group_barrier(item, fences);
 }
 
@@ -102,18 +112,19 @@ void GroupSteps::wait(uint64_t site, unsigned item, std::span<const uint64_t> ev
   if (has_parted_) return;
   for (const uint64_t event : events) {
     if ((event == 0 || event > last_event_) && barrier_.arrivals == 0)
-      reports_.divergence(actor(site, item), "wait_group_events is given an invalid event, which no async copy has returned",
+      reports_.divergence(actor(site, item),
+                          "wait_group_events is given an invalid event, which no async copy has returned",
                           "wait only for what async_work_group_copy returns");
     unwaited_.erase(event);
   }
   has_parted_ = !join(barrier_, site, item, events);
-  settle();
+  if (is_all_here()) settle();
 }
 
 void GroupSteps::end(unsigned item) {
   ++ended_;
   last_ended_ = item;
-  settle();
+  if (is_all_here()) settle();
 }
 
 } // namespace runnel::check

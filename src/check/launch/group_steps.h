@@ -36,6 +36,7 @@ private:
   /// Returns whether the work-item is at the step's own site.
   bool join(Step &step, uint64_t site, unsigned item, std::span<const uint64_t> arguments);
   void report_absent(const Step &step, unsigned absent);
+  bool is_all_here() const { return barrier_.arrivals + ended_ >= size_ && !has_parted_; }
   void settle();
 
   const KernelMap &map_;

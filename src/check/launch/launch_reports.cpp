@@ -19,8 +19,9 @@ const char *name_of_space(AddressSpace space) {
 }
 
 const char *name_of_storage(Storage storage) {
-  static constexpr const char *names[] = {"a pointer to no object", "a value",  "local memory",      "a variable",
-                                          "a buffer",               "an image", "an SVM allocation", "the host's own memory"};
+  static constexpr const char *names[] = {
+      "a pointer to no object", "a value", "local memory", "a variable", "a buffer", "an image", "an SVM allocation",
+      "the host's own memory"};
   return names[static_cast<size_t>(storage)];
 }
 
@@ -29,7 +30,9 @@ std::string name_of_access(const Site &site, bool writes) {
   return fmt::format("{}{}", site.is_of_copy ? "async copy's " : "", writes ? "write" : "read");
 }
 
-Size3 unflatten(uint64_t index, const Size3 &size) { return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]}; }
+Size3 unflatten(uint64_t index, const Size3 &size) {
+  return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
+}
 
 /// Why nothing orders two accesses, and what would.
 std::pair<std::string, std::string> explain_race(const Timeline &timeline, Trace later, Trace earlier, bool is_local) {
@@ -39,20 +42,24 @@ std::pair<std::string, std::string> explain_race(const Timeline &timeline, Trace
   if (later.is_atomic() && earlier.is_atomic())
     return {"between work-groups, in atomics whose scope is one group", "give both atomics memory_scope_device"};
   if (later.is_atomic() || earlier.is_atomic())
-    return {fmt::format("between an atomic and a plain access {}", is_same_group ? "within a work-group" : "of different work-groups"),
+    return {fmt::format("between an atomic and a plain access {}",
+                        is_same_group ? "within a work-group" : "of different work-groups"),
             is_same_group ? fmt::format("make both accesses atomic, or put barrier({}) between them", fence)
                           : "make both accesses atomic, or move the plain one into a launch of its own"};
   if (!is_same_group)
     return {"between work-groups", "no barrier orders different groups: give each work-item its own elements, use "
                                    "atomics (with a fence, to hand data over), or split the kernel into two launches"};
-  if (other == timeline.copier()) return {"with an async copy", "call wait_group_events before using the copy's memory"};
+  if (other == timeline.copier())
+    return {"with an async copy", "call wait_group_events before using the copy's memory"};
   if (timeline.is_before_last_barrier(earlier.stamp()))
-    return {"within a work-group, across a barrier with the wrong fence", fmt::format("add {} to the barrier between them", fence)};
+    return {"within a work-group, across a barrier with the wrong fence",
+            fmt::format("add {} to the barrier between them", fence)};
   if (item == timeline.copier()) return {"with an async copy", fmt::format("put barrier({}) before the copy", fence)};
   if (later.writes() && earlier.writes() && later.slot() == earlier.slot())
     return {"within a work-group", "give each work-item its own elements, let only one write, or use an atomic"};
   return {"within a work-group", fmt::format("put barrier({}) between the two accesses, or give each work-item its own "
-                                             "elements; not even neighbours are sure to run in lock step", fence)};
+                                             "elements; not even neighbours are sure to run in lock step",
+                                             fence)};
 }
 
 } // namespace
@@ -100,7 +107,8 @@ WorkItem LaunchReports::work_item(uint64_t global_item) const {
 WorkItem LaunchReports::work_item(Timeline::Author who) const {
   const Size3 size = group_size(who.group);
   WorkItem item{{}, unflatten(who.item < volume(size) ? who.item : 0, size), group_id(who.group), true};
-  for (size_t d = 0; d < 3; ++d) item.global_id[d] = range_.offset[d] + item.group_id[d] * range_.local[d] + item.local_id[d];
+  for (size_t d = 0; d < 3; ++d)
+    item.global_id[d] = range_.offset[d] + item.group_id[d] * range_.local[d] + item.local_id[d];
   return item;
 }
 
@@ -149,7 +157,8 @@ std::optional<Kind> LaunchReports::diagnose(const Fault &fault) const {
   if (object.is_freed) return Kind::UseAfterFree;
   if (fault.member || offset > object.size || fault.size > object.size - offset) return Kind::OutOfBounds;
   if (!checks().memory) return std::nullopt;
-  const bool is_constant = fault.object < map_.objects.size() && map_.objects[fault.object].space == AddressSpace::Constant;
+  const bool is_constant =
+      fault.object < map_.objects.size() && map_.objects[fault.object].space == AddressSpace::Constant;
   if (writes && (object.flags & CL_MEM_READ_ONLY || is_constant)) return Kind::ReadOnly;
   if (!writes && object.flags & CL_MEM_WRITE_ONLY) return Kind::WriteOnly;
   for (const MappedSpan &span : object.mapped)
@@ -163,42 +172,58 @@ void LaunchReports::explain_overrun(const Fault &fault, const std::string &acces
   finding.fix = "keep the index within the array";
   if (fault.member) {
     const ObjectInfo &member = map_.objects[fault.member];
-    finding.message = fmt::format("out-of-bounds {} at offset {} of {} in {}; the array has {}", access, fault.member_offset,
-                                  member.name.empty() ? "an array" : fmt::format("the array '{}'", member.name),
-                                  name_of(fault.object), bytes(member.size));
+    finding.message =
+        fmt::format("out-of-bounds {} at offset {} of {} in {}; the array has {}", access, fault.member_offset,
+                    member.role == ObjectInfo::Role::Row ? "a row"
+                    : member.name.empty()                ? "an array"
+                                                         : fmt::format("the array '{}'", member.name),
+                    name_of(fault.object), bytes(member.size));
     return;
   }
-  finding.message = fmt::format("out-of-bounds {} at offset {} of {}, which has {}", access, fault.offset, name_of(fault.object), bytes(size));
+  finding.message = fmt::format("out-of-bounds {} at offset {} of {}, which has {}", access, fault.offset,
+                                name_of(fault.object), bytes(size));
   if (fault.offset % static_cast<int64_t>(fault.size) == 0 && size % fault.size == 0)
-    finding.notes.push_back(fmt::format("in units of the access, that is element {} of {}", fault.offset / static_cast<int64_t>(fault.size), size / fault.size));
+    finding.notes.push_back(fmt::format("in units of the access, that is element {} of {}",
+                                        fault.offset / static_cast<int64_t>(fault.size), size / fault.size));
   if (!finding.subject->argument || objects_[fault.object].storage == Storage::Private) return;
   finding.fix = objects_[fault.object].is_local()
                     ? "keep the index within the array, or give clSetKernelArg a larger size (which is in bytes)"
-                    : "test the index against the number of elements, as the global size may be rounded up, or make the buffer larger";
+                    : "test the index against the number of elements, as the global size may be rounded up, or make "
+                      "the buffer larger";
   const uint64_t element = map_.objects[fault.object].element_size;
   if (!element || size % element == 0) return;
-  finding.notes.push_back(fmt::format("{} is not a multiple of {}, the size of an element on the device: a sign of a layout mismatch between host and device",
+  finding.notes.push_back(fmt::format("{} is not a multiple of {}, the size of an element on the device: a sign of a "
+                                      "layout mismatch between host and device",
                                       bytes(size), element));
-  finding.fix = "give the host's type the device's layout, in which a 3-vector has the size and alignment of a 4-vector; `runnel layout` shows both";
+  finding.fix = "give the host's type the device's layout, in which a 3-vector has the size and alignment of a "
+                "4-vector; `runnel layout` shows both";
 }
 
 void LaunchReports::explain(const Fault &fault, Finding &finding) const {
   const Site &site = map_.sites[fault.site];
   const std::string access = name_of_access(site, site.action == Action::Write) + " of " + bytes(fault.size);
-  const std::string name = name_of(fault.object), place = fmt::format("{} at offset {} of {}", access, fault.offset, name);
+  const std::string name = name_of(fault.object),
+                    place = fmt::format("{} at offset {} of {}", access, fault.offset, name);
   const auto say = [&](std::string message, std::string fix) {
     finding.message = std::move(message);
     finding.fix = std::move(fix);
   };
   switch (finding.kind) {
   case Kind::NullPointer:
-    return say(access + " through a null pointer", fault.object ? "pass a buffer for the argument, or test it against null" : "set the pointer on every path, or test it against null");
+    return say(access + " through a null pointer", fault.object
+                                                       ? "pass a buffer for the argument, or test it against null"
+                                                       : "set the pointer on every path, or test it against null");
   case Kind::InvalidPointer:
     return say(fmt::format("{} through the invalid pointer {:#x}", access, static_cast<uint64_t>(fault.offset)),
-               "set the pointer before it is used; only a pointer to shared virtual memory may come from the host");
-  case Kind::UseAfterFree: return say(place + ", which has been freed", "wait for the launch before clSVMFree, or use clEnqueueSVMFree");
-  case Kind::ReadOnly: return say(place + ", which is read-only", "create the memory with CL_MEM_READ_WRITE rather than CL_MEM_READ_ONLY");
-  case Kind::WriteOnly: return say(place + ", which is write-only", "create the memory with CL_MEM_READ_WRITE rather than CL_MEM_WRITE_ONLY");
+               "set the pointer before it is used; only a pointer to shared virtual memory may come from the host, and "
+               "clSetKernelExecInfo should announce it");
+  case Kind::UseAfterFree:
+    return say(place + ", which has been freed", "wait for the launch before clSVMFree, or use clEnqueueSVMFree");
+  case Kind::ReadOnly:
+    return say(place + ", which is read-only", "create the memory with CL_MEM_READ_WRITE rather than CL_MEM_READ_ONLY");
+  case Kind::WriteOnly:
+    return say(place + ", which is write-only",
+               "create the memory with CL_MEM_READ_WRITE rather than CL_MEM_WRITE_ONLY");
   case Kind::Mapped: return say(place + ", which the host has mapped", "unmap the region before the launch");
   case Kind::Misaligned:
     return say(fmt::format("misaligned {}; its type needs a multiple of {}", place, site.alignment),
@@ -212,7 +237,8 @@ bool LaunchReports::bad_access(const Fault &fault) {
   if (kind && checks().memory)
     once({*kind, fault.site, std::min<uint64_t>(fault.object, map_.objects.size()), 0}, [&](Finding &finding) {
       const Site &site = map_.sites[fault.site];
-      finding.locations = {at(fault.site, name_of_access(site, site.action == Action::Write), work_item(fault.global_item))};
+      finding.locations = {
+          at(fault.site, name_of_access(site, site.action == Action::Write), work_item(fault.global_item))};
       finding.distinction = finding.locations[0].label;
       if (fault.object) finding.subject = describe(fault.object);
       explain(fault, finding);
@@ -226,8 +252,9 @@ void LaunchReports::bad_texel(uint64_t site, uint64_t global_item, const void *i
   once({Kind::OutOfBounds, site, object, 1}, [&](Finding &finding) {
     const bool writes = map_.sites[site].action == Action::Write;
     const auto &size = static_cast<const ImageDescriptor *>(image)->size;
-    finding.message = fmt::format("out-of-bounds {} of texel ({}, {}, {}) of image {}, which has {} x {} x {}", writes ? "write" : "read",
-                                  at[0], at[1], at[2], name_of(object), size[0], size[1], size[2]);
+    finding.message =
+        fmt::format("out-of-bounds {} of texel ({}, {}, {}) of image {}, which has {} x {} x {}",
+                    writes ? "write" : "read", at[0], at[1], at[2], name_of(object), size[0], size[1], size[2]);
     finding.locations = {this->at(site, map_.sites[site].function, work_item(global_item))};
     finding.subject = describe(object);
     finding.fix = writes ? "test the coordinates against get_image_width and get_image_height"
@@ -247,10 +274,16 @@ void LaunchReports::uninitialised(Actor actor, Origin origin, uint64_t object, u
   once({Kind::Uninitialised, actor.site, origin, object != 0}, [&](Finding &finding) {
     const Site &site = map_.sites[actor.site];
     const bool is_branch = site.action == Action::Branch;
-    finding.message = object      ? fmt::format("uninitialised value written to global memory, at offset {} of {}", offset, name_of(object))
-                      : is_branch ? "branch on an uninitialised value"
-                                  : "address computed from an uninitialised value";
-    finding.locations = {at(actor.site, is_branch ? "branch" : name_of_access(site, site.action == Action::Write), work_item(actor.who))};
+    finding.message = object ? fmt::format("uninitialised value written to global memory, at offset {} of {}", offset,
+                                           name_of(object))
+                      : is_branch                      ? "branch on an uninitialised value"
+                      : site.action == Action::Operand ? "uninitialised value passed to " + site.function
+                                                       : "address computed from an uninitialised value";
+    finding.locations = {at(actor.site,
+                            is_branch                        ? "branch"
+                            : site.action == Action::Operand ? "call"
+                                                             : name_of_access(site, site.action == Action::Write),
+                            work_item(actor.who))};
     finding.distinction = object ? "value" : "";
     if (object) finding.subject = describe(object);
     finding.fix = "give it a value on every path before it is used";
@@ -264,40 +297,49 @@ void LaunchReports::uninitialised(Actor actor, Origin origin, uint64_t object, u
       finding.subject = describe(source);
     else if (source != object && !info.place)
       finding.notes.push_back(describe(source).description);
-    if (info.space == AddressSpace::Local) finding.fix = "local memory starts undefined in each group: write it, and pass a barrier, before reading it";
-    if (objects_[source].is_global()) finding.fix = "a new buffer holds no data: write or fill it first, or create it with CL_MEM_COPY_HOST_PTR";
+    if (info.space == AddressSpace::Local)
+      finding.fix = "local memory starts undefined in each group: write it, and pass a barrier, before reading it";
+    if (objects_[source].is_global())
+      finding.fix = "a new buffer holds no data: write or fill it first, or create it with CL_MEM_COPY_HOST_PTR";
   });
 }
 
 void LaunchReports::race(const Timeline &timeline, uint64_t object, uint64_t offset, Trace later, Trace earlier) {
-  once({Kind::DataRace, later.slot(), earlier.slot(), std::min<uint64_t>(object, map_.objects.size())}, [&](Finding &finding) {
-    const bool is_local = objects_[object].is_local();
-    const auto [how, fix] = explain_race(timeline, later, earlier, is_local);
-    finding.message = fmt::format("{}-write data race {}, on {} memory at offset {} of {}", later.writes() && earlier.writes() ? "write" : "read",
-                                  how, is_local ? "local" : "global", offset, name_of(object));
-    for (const Trace trace : {later, earlier}) {
-      const Site site = trace.slot() ? map_.sites[map_.site_of_slot[trace.slot()]] : Site{.is_atomic = trace.is_atomic()};
-      finding.locations.push_back({(finding.locations.empty() ? "" : "earlier ") + name_of_access(site, trace.writes()),
-                                   map_.stack_of_slot(trace.slot()), work_item(timeline.author(trace.stamp()))});
-    }
-    finding.subject = describe(object);
-    finding.fix = fix;
-  });
+  once({Kind::DataRace, later.slot(), earlier.slot(), std::min<uint64_t>(object, map_.objects.size())},
+       [&](Finding &finding) {
+         const bool is_local = objects_[object].is_local();
+         const auto [how, fix] = explain_race(timeline, later, earlier, is_local);
+         finding.message = fmt::format("{}-write data race {}, on {} memory at offset {} of {}",
+                                       later.writes() && earlier.writes() ? "write" : "read", how,
+                                       is_local ? "local" : "global", offset, name_of(object));
+         for (const Trace trace : {later, earlier}) {
+           const Site site =
+               trace.slot() ? map_.sites[map_.site_of_slot[trace.slot()]] : Site{.is_atomic = trace.is_atomic()};
+           finding.locations.push_back(
+               {(finding.locations.empty() ? "" : "earlier ") + name_of_access(site, trace.writes()),
+                map_.stack_of_slot(trace.slot()), work_item(timeline.author(trace.stamp()))});
+         }
+         finding.subject = describe(object);
+         finding.fix = fix;
+       });
 }
 
-void LaunchReports::divergence(Actor actor, std::string_view message, std::string_view fix, std::optional<Actor> other) {
+void LaunchReports::divergence(Actor actor, std::string_view message, std::string_view fix,
+                               std::optional<Actor> other) {
   if (!checks().divergence) return;
   const Site &site = map_.sites[actor.site];
   const bool is_of_copy = site.action == Action::Copy || site.action == Action::Wait;
-  once({is_of_copy ? Kind::AsyncCopy : Kind::BarrierDivergence, actor.site, std::hash<std::string_view>{}(fix), 0}, [&](Finding &finding) {
-    finding.message = message;
-    finding.fix = finding.distinction = fix;
-    finding.locations = {at(actor.site, site.function + " reached", work_item(actor.who))};
-    if (other && other->site < map_.sites.size())
-      finding.locations.push_back(at(other->site, map_.sites[other->site].function + " reached", work_item(other->who)));
-    else if (other)
-      finding.locations.push_back({"not reached", {}, work_item(other->who)});
-  });
+  once({is_of_copy ? Kind::AsyncCopy : Kind::BarrierDivergence, actor.site, std::hash<std::string_view>{}(fix), 0},
+       [&](Finding &finding) {
+         finding.message = message;
+         finding.fix = finding.distinction = fix;
+         finding.locations = {at(actor.site, site.function + " reached", work_item(actor.who))};
+         if (other && other->site < map_.sites.size())
+           finding.locations.push_back(
+               at(other->site, map_.sites[other->site].function + " reached", work_item(other->who)));
+         else if (other)
+           finding.locations.push_back({"not reached", {}, work_item(other->who)});
+       });
 }
 
 } // namespace runnel::check

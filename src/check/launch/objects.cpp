@@ -57,7 +57,7 @@ ByteKey key_of_variable(const void *program, const std::string &name) {
 
 LaunchObjects::LaunchObjects(const KernelMap &map, const compiler::KernelInfo &kernel, const Launch &launch,
                              const void *program, bool tracks_all)
-    : fixed_(map.objects.size()) {
+    : fixed_(map.objects.size()), may_use_host_memory_(launch.uses_svm) {
   for (uint64_t id = 1; id < fixed_.size(); ++id) {
     LiveObject &object = fixed_[id];
     const ObjectInfo &info = map.objects[id];
@@ -74,6 +74,7 @@ LaunchObjects::LaunchObjects(const KernelMap &map, const compiler::KernelInfo &k
     } else if (info.role == ObjectInfo::Role::Variable && info.space != AddressSpace::Private && !object.is_local()) {
       object.storage = Storage::Variable;
       object.key = key_of_variable(program, info.name);
+      may_use_host_memory_ |= info.space == AddressSpace::Global; // It may point to constants of other kernels.
     }
     if (!object.is_local()) continue;
     object.key = first_local_key + (id << 32);
@@ -117,7 +118,21 @@ void LaunchObjects::choose_tracked(const KernelMap &map, bool tracks_all) {
 }
 
 bool LaunchObjects::need_general_code() const {
-  return std::ranges::any_of(fixed_, [](const LiveObject &object) { return object.record.start || !object.mapped.empty(); });
+  return std::ranges::any_of(fixed_,
+                             [](const LiveObject &object) { return object.record.start || !object.mapped.empty(); });
+}
+
+/// Which a pointer has most likely strayed from, or object 0.
+const ObjectRecord &LaunchObjects::nearest_argument(uintptr_t address) const {
+  const ObjectRecord *nearest = &fixed_[0].record;
+  uint64_t least = 1 << 20;
+  for (const LiveObject *object : allocated_) {
+    const uint64_t base = object->record.base,
+                   distance = address < base ? base - address : address - base - object->size;
+    if (distance < least) nearest = &object->record;
+    least = std::min(least, distance);
+  }
+  return *nearest;
 }
 
 const ObjectRecord &LaunchObjects::find(uintptr_t address) {
@@ -130,6 +145,7 @@ const ObjectRecord &LaunchObjects::find(uintptr_t address) {
 
   const std::lock_guard lock(mutex);
   const std::shared_ptr<Block> block = block_at(address);
+  if (!may_use_host_memory_ && !(block && block->is_svm)) return nearest_argument(address);
   // No block starts at an odd address.
   const ObjectRecord *&known = found_by_address_[block ? block->begin : address / system_page * system_page + 1];
   if (known) return *known;

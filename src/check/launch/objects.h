@@ -57,7 +57,10 @@ private:
   void bind_argument(LiveObject &object, const compiler::ArgumentInfo &argument, uint64_t value, const Memory *memory);
   void choose_tracked(const KernelMap &map, bool tracks_all);
 
+  const ObjectRecord &nearest_argument(uintptr_t address) const;
+
   std::vector<LiveObject> fixed_;
+  bool may_use_host_memory_;
   std::deque<LiveObject> found_;
   std::vector<ObjectRecord> records_;
   std::vector<LiveObject *> locals_, allocated_;

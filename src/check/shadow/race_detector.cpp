@@ -81,7 +81,14 @@ RaceDetector::RaceDetector(const Timeline &timeline, const KernelMap &map, bool 
 
 RaceDetector::~RaceDetector() = default;
 
-inline RaceDetector::Page &RaceDetector::page_at(Cursor &cursor, ByteKey key) {
+[[gnu::always_inline]] inline RaceDetector::Page &RaceDetector::page_at(Cursor &cursor, ByteKey key) {
+  Page *page = key / (page_bytes * directory_pages) == cursor.number
+                   ? &cursor.directory->pages[key / page_bytes % directory_pages]
+                   : nullptr;
+  return page && page->memory ? *page : find_page(cursor, key);
+}
+
+RaceDetector::Page &RaceDetector::find_page(Cursor &cursor, ByteKey key) {
   if (const ByteKey number = key / (page_bytes * directory_pages); number != cursor.number) [[unlikely]] {
     std::unique_ptr<Directory> &directory = directories_[number];
     if (!directory) directory = std::make_unique<Directory>();
@@ -117,12 +124,13 @@ inline bool RaceDetector::conflict(Trace earlier, Trace later) const {
 
 /// Keeps the two traces with which most later accesses would conflict. One of an earlier group stays for good, as
 /// nothing that comes can be ordered with it by a barrier.
-inline void RaceDetector::remember(Cell &cell, const Access &access) const {
+[[gnu::always_inline]] inline void RaceDetector::remember(Cell &cell, const Access &access) const {
   const Trace trace = access.trace;
   for (Trace &other : cell.others) {
     const bool is_in_reach = timeline_.is_of_this_group(other.stamp());
     if (!other || (access.is_local && !is_in_reach) ||
-        (other.kind() == trace.kind() && is_in_reach && timeline_.is_ordered(other.stamp(), access.item, access.is_local))) {
+        (other.kind() == trace.kind() && is_in_reach &&
+         timeline_.is_ordered(other.stamp(), access.item, access.is_local))) {
       other = trace;
       return;
     }
@@ -135,13 +143,14 @@ inline void RaceDetector::remember(Cell &cell, const Access &access) const {
     first = trace;
 }
 
-template <size_t width> inline void RaceDetector::update(Cell &cell, const Access &access, size_t done) {
+template <size_t width>
+[[gnu::always_inline]] inline void RaceDetector::update(Cell &cell, const Access &access, size_t done) {
   const auto races = [&](Trace earlier) {
     return earlier && !timeline_.is_ordered(earlier.stamp(), access.item, access.is_local);
   };
   const bool is_plain_write = access.trace.is_plain_write();
   for (const Trace other : cell.others)
-    if ((is_plain_write || conflict(other, access.trace)) && races(other)) [[unlikely]]
+    if (other && (is_plain_write || conflict(other, access.trace)) && races(other)) [[unlikely]]
       report_(access, access.key + done, other);
   if (!is_plain_write) {
     if (races(cell.write)) [[unlikely]]
@@ -170,6 +179,13 @@ void RaceDetector::check_bytes(Page &page, const Access &access, size_t done, si
 }
 
 void RaceDetector::check(Cursor &cursor, const Access &access) {
+  if (access.size == word && access.key % word == 0)
+    if (const Page &page = page_at(cursor, access.key); page.form == Page::Form::Words)
+      return update<word>(page.cells()[access.key % page_bytes / word], access, 0);
+  check_any(cursor, access);
+}
+
+[[gnu::noinline]] void RaceDetector::check_any(Cursor &cursor, const Access &access) {
   for (size_t done = 0; done < access.size;) {
     Page &page = page_at(cursor, access.key + done);
     const size_t offset = (access.key + done) % page_bytes, end = std::min(access.size, done + page_bytes - offset);
@@ -196,7 +212,8 @@ Footprint RaceDetector::footprint(ByteKey end) const {
     if (key >= end) break;
     for (const Page &page : directory->pages) {
       const size_t step = page.form == Page::Form::Words ? word : 1;
-      for (size_t offset = 0; page.memory && offset < page_bytes; offset += step) add(page.cell_of_byte(offset), key + offset, step);
+      for (size_t offset = 0; page.memory && offset < page_bytes; offset += step)
+        add(page.cell_of_byte(offset), key + offset, step);
       key += page_bytes;
     }
   }

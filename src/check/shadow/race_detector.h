@@ -70,6 +70,8 @@ private:
   struct Cell;
 
   Page &page_at(Cursor &cursor, ByteKey key);
+  Page &find_page(Cursor &cursor, ByteKey key);
+  void check_any(Cursor &cursor, const Access &access);
   void split(Page &page, bool is_local);
   void check_bytes(Page &page, const Access &access, size_t done, size_t count);
   template <size_t width> void update(Cell &cell, const Access &access, size_t done);
