@@ -44,7 +44,7 @@ public:
   TargetMachine &machine() override { return *machine_; }
   const char *extension() const override { return "s"; }
   unsigned sub_group_size() const override { return wave_size_; }
-  uint64_t max_static_local_bytes() const override { return 64 << 10; }
+  uint64_t max_static_local_bytes() const override { return amd_local_bytes(machine_->getTargetCPU()); }
 
   /// Private pointers are flat ones, of the 8 bytes that the front end gave them. Constant loads are marked invariant,
   /// which is all that a scalar load needs.

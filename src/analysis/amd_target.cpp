@@ -1,5 +1,6 @@
 #include "analysis/amd_lowering.h"
 #include "analysis/gpu_target.h"
+#include "support/error.h"
 
 #include <fmt/core.h>
 #include <llvm/IR/Module.h>
@@ -16,6 +17,9 @@ unsigned most_waves(std::string_view processor) {
   if (version.Major >= 10) return version.Major == 10 && version.Minor < 3 ? 20 : 16;
   return version.Major == 9 && (version.Minor >= 4 || version.Stepping == 10) ? 8 : 10;
 }
+
+/// The lowering needs flat addresses.
+bool is_too_old(llvm::StringRef processor) { return AMDGPU::getIsaVersion(processor).Major == 6; }
 
 class AmdTarget final : public GpuTarget {
 public:
@@ -39,7 +43,10 @@ public:
     resources.spills = {{"vector", "VGPRs", figure(".vgpr_spill_count:")},
                         {"scalar", "SGPRs", figure(".sgpr_spill_count:")},
                         {"stack_bytes", "bytes of scratch", figure(".private_segment_fixed_size:")}};
-    if (const auto waves = number_after(assembly, "; Occupancy:"))
+    if (report.info.local_bytes > amd_local_bytes(name()))
+      resources.occupancy = {0, most_waves(name()), "waves for a SIMD unit",
+                             "as its local memory is too large to launch"};
+    else if (const auto waves = number_after(assembly, "; Occupancy:"))
       resources.occupancy = {static_cast<unsigned>(*waves), most_waves(name()), "waves for a SIMD unit",
                              fmt::format("of {} work-items each, in groups of up to {}", figure(".wavefront_size:"),
                                          facts_for(report.info, shape).largest_group)};
@@ -49,6 +56,7 @@ public:
 } // namespace
 
 std::unique_ptr<Target> amd_target(std::string_view name) {
+  require(!is_too_old(name), CL_INVALID_VALUE, "{} is too old: AMD targets start at gfx700", name);
   const AMDGPU::GPUKind kind = AMDGPU::parseArchAMDGCN(name);
   return kind == AMDGPU::GK_NONE ? nullptr : std::make_unique<AmdTarget>(AMDGPU::getArchNameAMDGCN(kind));
 }
@@ -56,6 +64,7 @@ std::unique_ptr<Target> amd_target(std::string_view name) {
 std::vector<std::string> amd_names() {
   SmallVector<StringRef> names;
   AMDGPU::fillValidArchListAMDGCN(names);
+  erase_if(names, is_too_old);
   return {names.begin(), names.end()};
 }
 

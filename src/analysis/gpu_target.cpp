@@ -1,5 +1,7 @@
 #include "analysis/gpu_target.h"
 
+#include "simd/transform/private_arrays.h"
+
 #include <llvm/IR/Module.h>
 
 namespace runnel::analysis {
@@ -18,7 +20,9 @@ gpu::Facts GpuTarget::facts_for(const compiler::KernelInfo &kernel, const Shape 
 
 std::unique_ptr<llvm::Module> GpuTarget::lower(const compiler::Unit &unit, const llvm::Module &written,
                                                const Shape &shape, KernelReport &report) {
-  return gpu::lower_kernel(unit, report.info, facts_for(report.info, shape), *lowering_, written.getContext());
+  auto module = gpu::lower_kernel(unit, report.info, facts_for(report.info, shape), *lowering_, written.getContext());
+  for (const llvm::Function &function : *module) report.private_bytes += simd::private_array_bytes(function);
+  return module;
 }
 
 std::optional<uint64_t> GpuTarget::number_after(std::string_view text, std::string_view label) {

@@ -67,7 +67,8 @@ void write_kernel(json::OStream &out, const KernelReport &kernel) {
   out.attribute("name", valid_text(kernel.info.name));
   write_line(out, kernel.line);
   write_list(out, "arguments", kernel.info.arguments, write_argument);
-  out.attribute("private_bytes", kernel.info.private_bytes);
+  out.attribute("private_bytes", kernel.private_bytes);
+  out.attribute("unoptimised_private_bytes", kernel.info.private_bytes);
   out.attribute("local_bytes", kernel.info.local_bytes);
   out.attribute("constant_bytes", kernel.constant_bytes);
   if (kernel.resources) write_resources(out, *kernel.resources);

@@ -50,8 +50,9 @@ std::map<unsigned, std::string> declared_files(StringRef assembly) {
 }
 
 bool is_clutter(StringRef line) {
-  constexpr StringRef starts[] = {".file",     ".cfi_",   ".Ltmp",  ".Lfunc_", "$L__tmp",
-                                  "$L__func_", "# kill:", "# %bb.", "; %bb.",  "// %bb."};
+  constexpr StringRef starts[] = {
+      ".file", ".cfi_", ".Ltmp", ".Lfunc_", "$L__tmp", "$L__func_", "# kill:",
+  };
   return line.empty() || any_of(starts, [&](StringRef start) { return line.starts_with(start); });
 }
 

@@ -65,6 +65,7 @@ struct AssemblyLine {
 struct KernelReport {
   compiler::KernelInfo info;
   Line line;
+  uint64_t private_bytes = 0; ///< Of the variables that optimisation leaves in memory.
   uint64_t constant_bytes = 0;
   std::optional<Vectorisation> vectorisation;
   std::optional<Resources> resources;

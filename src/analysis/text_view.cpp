@@ -70,7 +70,8 @@ std::vector<Fact> facts_of(const KernelReport &kernel) {
     has_local_arguments |= argument.kind == compiler::ArgumentKind::Local;
   }
   if (facts.empty()) facts.push_back({"arguments", "none"});
-  facts.push_back({"private memory", fmt::format("{} bytes for a work-item, as declared", kernel.info.private_bytes)});
+  facts.push_back({"private memory", fmt::format("{} bytes for a work-item, of {} before optimisation",
+                                                 kernel.private_bytes, kernel.info.private_bytes)});
   facts.push_back({"local memory", fmt::format("{} bytes{}", kernel.info.local_bytes,
                                                has_local_arguments ? ", and what the arguments are given" : "")});
   facts.push_back({"constant memory", fmt::format("{} bytes", kernel.constant_bytes)});

@@ -61,7 +61,7 @@ std::string reason_for(const Decisions &decisions, unsigned width, unsigned regi
   case Cost: break;
   }
   const std::string costs =
-      fmt::format("the cost model puts a work-item at {:.3g} in vector code and {:.3g} in scalar code",
+      fmt::format("the cost model puts a work-item at {:.1f} in vector code and {:.1f} in scalar code",
                   decisions.vector_cost, decisions.scalar_cost);
   if (width == 1) return costs + ". The lines below are as that vector code would have them";
   return fmt::format("a {}-bit register holds {} floats{}, and {}", register_bytes * 8, register_bytes / 4,
@@ -134,6 +134,7 @@ public:
     }
     choice.reason = reason_for(decisions, choice.width, cpu_.simd.vector_bytes);
     choice.assumptions = assumptions(facts, shape.dimensions);
+    report.private_bytes = decisions.private_bytes;
     report.notes = notes_of(decisions, written);
     return module;
   }

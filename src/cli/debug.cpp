@@ -1,5 +1,6 @@
 #include "debug.h"
 
+#include "check/options.h"
 #include "run.h"
 #include "support/settings.h"
 
@@ -29,22 +30,15 @@ std::string script_command() {
   return fmt::format("python with open({}) as runnel_script: exec(runnel_script.read(), {{}})", file);
 }
 
-/// "3,1" gives " if get_global_id(0) == 3 && get_global_id(1) == 1 && get_global_id(2) == 0".
-std::string condition_for(std::vector<uint64_t> id) {
-  if (id.empty()) return {};
-  id.resize(3);
-  return fmt::format(" if get_global_id(0) == {} && get_global_id(1) == {} && get_global_id(2) == {}", id[0], id[1],
-                     id[2]);
-}
-
 std::vector<std::string> first_commands(const DebugOptions &options) {
   std::vector<std::string> commands;
+  const std::string chosen = fmt::format("work-item {}", fmt::join(options.work_item, " "));
   for (const std::string &place : options.breakpoints) {
     const bool is_line = !place.empty() && place.find_first_not_of("0123456789") == std::string::npos;
-    commands.push_back(fmt::format("break {}{}{}", is_line ? "program.cl:" : "", place, condition_for(options.work_item)));
+    commands.push_back(fmt::format("{} {}{}", options.work_item.empty() ? "break" : chosen + " at",
+                                   is_line ? "program.cl:" : "", place));
   }
-  if (commands.empty() && !options.work_item.empty())
-    commands.push_back(fmt::format("work-item {}", fmt::join(options.work_item, " ")));
+  if (commands.empty() && !options.work_item.empty()) commands.push_back(chosen);
   return commands;
 }
 
@@ -53,11 +47,15 @@ std::vector<std::string> first_commands(const DebugOptions &options) {
 int debug_program(const DebugOptions &options, const std::vector<std::string> &command) {
   prepare_for_source_lines();
   setenv(settings::build_options.name, fmt::format("{} -g", settings::build_options.text()).c_str(), 1);
-  if (options.checks) setenv(settings::check.name, options.checks->c_str(), 1);
+  // A leak is found when the program has ended, and there is nothing to stop.
+  const std::string checks = options.checks.value_or("all,-leaks");
+  setenv(settings::check.name, checks == "none" ? "0" : checks.c_str(), options.checks.has_value());
+  check::Checks::parse(settings::check.text()); // Throws for a list that the driver would only warn of.
 
   std::vector<std::string> words{"gdb", "-quiet"};
-  for (const std::string &setting : {std::string("set breakpoint pending on"), std::string("set print thread-events off"),
-                                     std::string("set filename-display basename"), script_command()})
+  for (const std::string &setting :
+       {std::string("set breakpoint pending on"), std::string("set print thread-events off"),
+        std::string("set filename-display basename"), std::string("set print frame-arguments all"), script_command()})
     words.insert(words.end(), {"-iex", setting});
   for (const std::string &first : first_commands(options)) words.insert(words.end(), {"-ex", first});
   words.insert(words.end(), options.for_gdb.begin(), options.for_gdb.end());

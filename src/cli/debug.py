@@ -1,4 +1,4 @@
-"""What `runnel debug` adds to gdb: the current work-item, a stop at a chosen one, and a stop at the checker's reports."""
+"""What `runnel debug` adds to gdb: the current work-item, and stops at a chosen one and at the checker's reports."""
 
 import atexit
 import filecmp
@@ -7,7 +7,7 @@ import os
 import shutil
 import struct
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import gdb
@@ -44,36 +44,55 @@ def address_in_driver(symbol: str) -> int | None:
 
 
 class WorkItem(gdb.Command):
-    """Show the current work-item, or stop at the start of a chosen one.
-    Usage: work-item [X [Y [Z]] | off]
-    With a global id, each launch stops when that work-item comes to the kernel's first line.
-    To stop it at another line: break LOCATION if get_global_id(0) == X"""
+    """Show the current work-item, or stop in a chosen one.
+    Usage: work-item [X [Y [Z]] [at LOCATION] | off]
+    With a global id, each launch stops when that work-item comes to LOCATION, or else to the kernel's first line."""
 
     def __init__(self) -> None:
         super().__init__("work-item", gdb.COMMAND_BREAKPOINTS)
         self.chosen: tuple[int, ...] = NO_ITEM
+        self.places: list[gdb.Breakpoint] = []
+        self.stops_at_start = False
 
     def invoke(self, argument: str, from_tty: bool) -> None:
-        words = argument.replace(",", " ").split()
+        numbers, _, place = argument.partition(" at ")
+        words = numbers.replace(",", " ").split()
         if not words:
             found = kernel_frame() if gdb.selected_thread() else None
             if found is None:
                 raise gdb.GdbError("This thread is not in a kernel.")
             print(describe(found[1]))
-            return
-        if words == ["off"]:
-            self.chosen = NO_ITEM
+        elif words == ["off"]:
+            self.choose(NO_ITEM, "")
         elif len(words) <= 3 and all(word.isdecimal() and int(word) < 2**64 for word in words):
-            self.chosen = (*map(int, words), 0, 0)[:3]
-            print(f"Each launch will stop at work-item {self.chosen}.")
+            self.choose((*map(int, words), 0, 0)[:3], place)
+            print(f"Each launch will stop in work-item {self.chosen}.")
         else:
-            raise gdb.GdbError("Usage: work-item [X [Y [Z]] | off]")
+            raise gdb.GdbError("Usage: work-item [X [Y [Z]] [at LOCATION] | off]")
+
+    def choose(self, item: tuple[int, ...], place: str) -> None:
+        self.places = [earlier for earlier in self.places if earlier.is_valid()]
+        while item != self.chosen and self.places:
+            self.places.pop().delete()
+        self.chosen, self.stops_at_start = item, not place
+        if place:
+            # Others may run while it waits at a barrier.
+            condition = " && ".join(f"__work_item.global_id[{d}] == {number}" for d, number in enumerate(item))
+            gdb.execute(f"break {place} if {condition}")
+            self.places.append(gdb.breakpoints()[-1])
+            self.enable_places(bool(gdb.selected_thread() and kernel_frame()))
         self.tell_driver()
+
+    def enable_places(self, enabled: bool) -> None:
+        """A condition costs gdb milliseconds for each work-item, so it is tested only while the chosen one runs."""
+        for place in self.places:
+            if place.is_valid():
+                place.enabled = enabled
 
     def tell_driver(self) -> None:
         address = address_in_driver("runnel_chosen_work_item") if gdb.selected_thread() else None
         if address is not None:
-            gdb.selected_inferior().write_memory(address, struct.pack("=3Q", *self.chosen))
+            gdb.selected_inferior().write_memory(address, struct.pack("=4Q", *self.chosen, self.stops_at_start))
 
 
 class Sources:
@@ -90,7 +109,7 @@ class Sources:
         """Those that the program's arguments name, and those near the program and the working directory."""
         arguments = Path(f"/proc/{gdb.selected_inferior().pid}/cmdline").read_bytes()
         yield from map(Path, os.fsdecode(arguments).split("\0"))
-        for top in (Path.cwd(), Path(gdb.current_progspace().filename or ".").parent):
+        for top in (Path.cwd(), Path(gdb.selected_inferior().progspace.filename or ".").parent):
             for folder, _, names in itertools.islice(os.walk(top), 200):
                 yield from (Path(folder, name) for name in names if name.endswith((".cl", ".ocl", ".opencl")))
 
@@ -106,13 +125,22 @@ class Sources:
                     break
 
 
-class BeforeNewCode(gdb.Breakpoint):
-    """Comes before gdb looks for breakpoints in a kernel's code."""
+class Hook(gdb.Breakpoint):
+    """Acts when the driver calls a function, and lets the program go on."""
+
+    def __init__(self, function: str, action: Callable[[], None]) -> None:
+        super().__init__(function, internal=True)
+        self.action = action
 
     def stop(self) -> bool:
-        work_item.tell_driver()
-        sources.link_to_originals()
+        self.action()
         return False
+
+
+def before_new_code() -> None:
+    """Comes before gdb looks for breakpoints in a kernel's code."""
+    work_item.tell_driver()
+    sources.link_to_originals()
 
 
 class Session:
@@ -127,7 +155,9 @@ class Session:
             return
         self.hooks = [
             gdb.Breakpoint("runnel_check_reported", internal=True),
-            BeforeNewCode("__jit_debug_register_code", internal=True),
+            Hook("__jit_debug_register_code", before_new_code),
+            Hook("runnel_chosen_work_item_starts", lambda: work_item.enable_places(True)),
+            Hook("runnel_chosen_work_item_ends", lambda: work_item.enable_places(False)),
         ]
         self.hooks[0].silent = True
 

@@ -8,6 +8,7 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 namespace runnel::compiler {
@@ -70,12 +71,57 @@ void drop_all_but_lines(llvm::Module &module) {
   finder.processModule(module);
   const llvm::DICompileUnit *first = *module.debug_compile_units_begin();
   module.getNamedMetadata("llvm.dbg.cu")->clearOperands();
-  llvm::DICompileUnit *unit = llvm::DIBuilder(module).createCompileUnit(
-      first->getSourceLanguage(), first->getFile(), first->getProducer(), true, "", 0, "", llvm::DICompileUnit::LineTablesOnly);
+  llvm::DICompileUnit *unit =
+      llvm::DIBuilder(module).createCompileUnit(first->getSourceLanguage(), first->getFile(), first->getProducer(),
+                                                true, "", 0, "", llvm::DICompileUnit::LineTablesOnly);
   for (llvm::DISubprogram *function : finder.subprograms()) {
     if (!function->getUnit()) continue;
     function->replaceUnit(unit);
     function->replaceRetainedNodes(nullptr);
+  }
+}
+
+void note_assignments(llvm::AllocaInst &variable) {
+  for (llvm::DbgVariableRecord *declaration : llvm::findDVRDeclares(&variable)) {
+    const llvm::DILocation *home = declaration->getDebugLoc();
+    for (llvm::User *user : variable.users()) {
+      auto *store = llvm::dyn_cast<llvm::StoreInst>(user);
+      if (!store) continue;
+      // A note must lie in its variable's own function, as a store through a pointer may not.
+      const llvm::DILocation *place = store->getDebugLoc();
+      if (!place || place->getInlinedAt() != home->getInlinedAt())
+        place = llvm::DILocation::get(variable.getContext(), 0, 0, home->getScope(), home->getInlinedAt());
+      store->getParent()->insertDbgRecordBefore(
+          llvm::DbgVariableRecord::createDbgVariableRecord(store->getValueOperand(), declaration->getVariable(),
+                                                           declaration->getExpression(), place),
+          store->getIterator());
+    }
+    declaration->eraseFromParent();
+  }
+}
+
+void restore_variables(llvm::Function &function) {
+  llvm::SmallVector<std::pair<llvm::DbgVariableRecord *, llvm::Instruction *>> notes;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    for (llvm::DbgVariableRecord &record : llvm::filterDbgVars(instruction.getDbgRecordRange()))
+      if (record.isDbgValue() && record.getExpression()->getNumElements() == 0)
+        notes.emplace_back(&record, &instruction);
+  llvm::DenseMap<llvm::DebugVariable, llvm::AllocaInst *> places;
+  for (const auto [note, next] : notes) {
+    llvm::Value *value = note->getValue();
+    llvm::AllocaInst *&place = places[llvm::DebugVariable(note)];
+    if (value && !place) {
+      place = new llvm::AllocaInst(value->getType(), 0, "", function.getEntryBlock().begin());
+      function.getEntryBlock().insertDbgRecordAfter(
+          llvm::DbgVariableRecord::createDVRDeclare(place, note->getVariable(), note->getExpression(),
+                                                    note->getDebugLoc()),
+          place);
+    }
+    if (value && value->getType() == place->getAllocatedType()) {
+      auto *store = new llvm::StoreInst(value, place, next->getIterator());
+      if (note->getDebugLoc().getLine()) store->setDebugLoc(note->getDebugLoc());
+    }
+    note->eraseFromParent();
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 namespace llvm {
+class AllocaInst;
+class Function;
 class Module;
 } // namespace llvm
 
@@ -16,5 +18,10 @@ void adapt_debug_info(llvm::Module &module);
 /// Drops variables and types. Unlike LLVM's own stripping, it keeps the file of code that a #line or an #include put
 /// inside a function.
 void drop_all_but_lines(llvm::Module &module);
+
+/// For a variable that is about to be promoted to values: notes each assignment, with its line.
+void note_assignments(llvm::AllocaInst &variable);
+/// Gives such variables a place in memory again, which only a debugger reads, and each assignment an instruction.
+void restore_variables(llvm::Function &function);
 
 } // namespace runnel::compiler

@@ -148,6 +148,7 @@ Form choose_form(Function &item, const Options &options, PassRunner &passes) {
   // In lock step, the lane that holds a lock would never release it.
   const bool may_wait = !waiting_loops(item, true).empty();
   using enum Decisions::Reason;
+  if (options.decisions) options.decisions->private_bytes = private_array_bytes(item);
   if (options.decisions)
     options.decisions->reason = options.sub_group_size > 1 ? SubGroups
                                 : is_one_item              ? OneItem

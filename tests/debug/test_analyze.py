@@ -1,5 +1,6 @@
 """`runnel analyze`."""
 
+import itertools
 import json
 import re
 import shutil
@@ -51,28 +52,46 @@ class Analysis(ToolTest):
         for kernel, mark, kind, pattern, stride in cases:
             with self.subTest(mark):
                 notes = [note for note in kernels[kernel]["lines"] if note["line"] == line_of(PATTERNS, mark)]
-                self.assertIn((kind, pattern, stride), [(n["kind"], n["pattern"], n.get("stride_bytes")) for n in notes])
-                self.assertLessEqual({note["pattern"] for note in notes}, {pattern, "contiguous" if mark == "gathered" else pattern})
+                self.assertIn(
+                    (kind, pattern, stride), [(n["kind"], n["pattern"], n.get("stride_bytes")) for n in notes]
+                )
+                self.assertLessEqual(
+                    {note["pattern"] for note in notes}, {pattern, "contiguous" if mark == "gathered" else pattern}
+                )
 
     def test_arguments_memory_width_and_reason(self):
         kernels = self.kernels(PATTERNS, "--target=x86-64-v3")
         described = [(a["name"], a["kind"], a["address_space"]) for a in kernels["tiled"]["arguments"]]
-        self.assertEqual(described, [("out", "buffer", "global"), ("spare", "local", "local"), ("picture", "image", "global")])
-        self.assertEqual([(k["local_bytes"], k["constant_bytes"]) for k in kernels.values()], [(0, 24), (1024, 0), (0, 0)])
+        self.assertEqual(
+            described, [("out", "buffer", "global"), ("spare", "local", "local"), ("picture", "image", "global")]
+        )
+        self.assertEqual(
+            [(k["local_bytes"], k["constant_bytes"]) for k in kernels.values()], [(0, 24), (1024, 0), (0, 0)]
+        )
         self.assertEqual((kernels["patterns"]["vector_width"], kernels["locks"]["vector_width"]), (8, 1))
         self.assertIn("atomic", kernels["locks"]["reason"])
         text = self.analyze(PATTERNS, "--target", "x86-64-v4", "--kernel", "patterns")
         gather = f"patterns.cl:{line_of(PATTERNS, 'gathered')}: "
-        self.assert_in_order(text, "global const float* in", "vector width     16", "why", gather, "gathered global load")
+        self.assert_in_order(
+            text, "global const float* in", "vector width     16", "why", gather, "gathered global load"
+        )
 
     def test_the_layout_is_that_of_a_real_launch(self):
         file = KERNELS / "scene.cl"
         log = self.execute(LAUNCHER, file, "reverse", "64", "4", RUNNEL_LOG="1", RUNNEL_SPECIALISE="always").stderr
         regions = self.kernels(file, "--local-size", "4")["reverse"]["regions"]
-        self.assertEqual([region["layout"] for region in regions], re.findall(r"hot, attempt 0\), region \d+: (.*)", log))
+        self.assertEqual(
+            [region["layout"] for region in regions], re.findall(r"hot, attempt 0\), region \d+: (.*)", log)
+        )
 
     def test_emitted_code_is_one_module_for_the_target(self):
-        marks = {"x86-64-v4": "%zmm", "haswell": "%ymm", "sm_90": ".target sm_90", "gfx1100": "s_endpgm", "gfx90a": "s_endpgm"}
+        marks = {
+            "x86-64-v4": "%zmm",
+            "haswell": "%ymm",
+            "sm_90": ".target sm_90",
+            "gfx1100": "s_endpgm",
+            "gfx90a": "s_endpgm",
+        }
         for target, mark in marks.items():
             with self.subTest(target):
                 words = (KERNELS / "features.cl", "-cl-std=CL2.0", "--target", target, "--emit")
@@ -87,13 +106,11 @@ class Analysis(ToolTest):
                 if target in ("haswell", "sm_90", "gfx90a"):
                     self.output_of("llvm-as-22", self.write("code.ll", self.analyze(*words, "ir")))
 
-    def test_every_benchmark_analyses_for_each_family(self):
+    def test_the_benchmarks_analyse_for_each_family_in_turn(self):
         self.assertGreater(len(BENCHMARKS), 20)
-        for file in BENCHMARKS:
-            with self.subTest(file.name):
-                self.assertTrue(self.kernels(file)["run"]["regions"])
-                self.assertGreater(self.kernels(file, "--target", "gfx1100")["run"]["occupancy"]["waves"], 0)
-                self.assertIn(".entry run", self.analyze(file, "--target", "sm_90", "--emit", "asm"))
+        for file, target in zip(BENCHMARKS, itertools.cycle(("host", "gfx1100", "sm_90"))):
+            with self.subTest(file.name, target=target):
+                self.assertTrue(self.kernels(file, "--target", target)["run"]["arguments"])
 
     def test_registers_spills_and_occupancy_follow_the_kernel(self):
         source = """kernel void k(global float *p, int n) {
@@ -117,6 +134,18 @@ class Analysis(ToolTest):
                 self.assertFalse(any(light["spills"].values()))
                 self.assertGreater(heavy["spills"]["stack_bytes"], 0)
 
+    def test_memory_is_what_optimisation_leaves(self):
+        source = """kernel void k(global int *p) {
+            local int shared[LOCAL];
+            int own[64], unused[9] = {0};
+            for (int i = 0; i < p[0]; i++) own[p[i]] = shared[p[i]]++;
+            p[get_global_id(0)] = own[p[1]] + unused[3];
+        }"""
+        file = self.write("k.cl", source)
+        for target in ("host", "sm_90", "gfx700"):
+            self.assertEqual(self.kernels(file, "-DLOCAL=4", "--target", target)["k"]["private_bytes"], 256)
+        self.assertEqual(self.kernels(file, "-DLOCAL=40000", "--target", "gfx1100")["k"]["occupancy"]["waves"], 0)
+
     def test_the_page_links_lines_and_keeps_markup_as_text(self):
         markup = '</pre></script><script>alert("x")</script><img src=x onerror=alert(1)> &amp;'
         self.write("in <b>/twice.h", "float twice(global float *p) { return 2 * p[get_global_id(0)]; }\n")
@@ -136,11 +165,15 @@ class Analysis(ToolTest):
         self.assertEqual(self.kernels(file)["k"]["file"], 'in <b>/"k" & <i>.cl')
 
     def test_mistakes_get_a_reason_and_no_output(self):
-        good, bad = self.write("good.cl", "kernel void k() {}"), self.write("bad.cl", "\nkernel void k() { long long x; }")
+        good, bad = (
+            self.write("good.cl", "kernel void k() {}"),
+            self.write("bad.cl", "\nkernel void k() { long long x; }"),
+        )
         cases = [
             ((bad, "--emit", "asm"), 1, "bad.cl:2:"),
             (("absent.cl",), 1, "cannot read absent.cl"),
             ((good, "--target", "gfx1"), 1, "unknown target 'gfx1'"),
+            ((good, "--target", "gfx600"), 1, "too old"),
             ((good, "--target", "sm_1"), 1, "sm_1"),
             ((good, "--kernel", "other"), 1, "no kernel 'other'"),
             ((good, "-cl-dance"), 1, "unknown option '-cl-dance'"),

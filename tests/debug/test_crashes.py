@@ -20,6 +20,7 @@ class Crashes(ToolTest):
             ("null_store", "4096", "-", "(1237, 0, 0)\n"),
             ("one_lane", "256", "-", "(37, 0, 0)\n"),
             ("gather", "64,64", "8,8", "(13, 21, 0)\n"),
+            ("far_index", "256", "-", "(37, 0, 0)\n"),
             ("in_place", "1024", "-", "(99, 0, 0)\n"),
             ("after_barrier", "256", "64", "(189, 0, 0), which is (61, 0, 0) of group (2, 0, 0)\n"),
             ("off_the_end", "100000000", "-", "("),
@@ -38,7 +39,9 @@ class Crashes(ToolTest):
         for settings in ({}, {}, {"RUNNEL_CACHE_SIZE": "0"}):
             report = self.crash(FILE, "gather", "64,64", **settings).stderr
             caller = f"called from program.cl:{line_of(FILE, 'caller')}:"
-            self.assert_in_order(report, "invalid read of address 0x40", " in fetch\n", caller, " in gather\n", "// caller")
+            self.assert_in_order(
+                report, "invalid read of address 0x40", " in fetch\n", caller, " in gather\n", "// caller"
+            )
 
     def test_pending_output_comes_once(self):
         self.assertEqual(self.crash(FILE, "prints", "1").stdout, "before 7")
@@ -57,7 +60,11 @@ class Crashes(ToolTest):
         def vector_instructions(*words):
             self.output_of(*words, LAUNCHER, KERNELS / "scene.cl", "shade", "4096", RUNNEL_DUMP_DIR=".")
             lines = (self.folder / "shade.s").read_text().splitlines()
-            return sorted(line.split()[0] for line in lines if line.startswith("\t") and "mm" in line.split("#")[0][6:] and line[1] != ".")
+            return sorted(
+                line.split()[0]
+                for line in lines
+                if line.startswith("\t") and "mm" in line.split("#")[0][6:] and line[1] != "."
+            )
 
         plain = vector_instructions()
         self.assertGreater(len(plain), 5)

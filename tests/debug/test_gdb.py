@@ -23,7 +23,7 @@ class Debugging(ToolTest):
             "print light.zy; step; print light; backtrace 2; finish; next; next; print out[0]; delete; continue"
         )
         self.assert_in_order(
-            self.debug(commands, SCENE, "shade", "8", "4", RUNNEL_CACHE_SIZE="0"),
+            self.debug(commands, SCENE, "shade", "8", "4", options=("--checks", "none"), RUNNEL_CACHE_SIZE="0"),
             f"n=7) at {at('first')}",
             "int i = get_global_id(0);",
             "[work-item (0, 0, 0), which is (0, 0, 0) of group (0, 0, 0)]",
@@ -45,7 +45,9 @@ class Debugging(ToolTest):
         )
 
     def test_a_chosen_work_item(self):
-        commands = f"work-item 13 2; run; print get_local_id(1); next; print i; tbreak {at('store')}; continue; work-item"
+        commands = (
+            f"work-item 13 2; run; print get_local_id(1); next; print i; tbreak {at('store')}; continue; work-item"
+        )
         self.assert_in_order(
             self.debug(commands, SCENE, "shade", "64,4", "8,2"),
             at("first"),
@@ -57,13 +59,31 @@ class Debugging(ToolTest):
         )
 
     def test_a_step_over_a_barrier_keeps_to_its_work_item(self):
-        options = ("--break", line_of(SCENE, "barrier"), "--work-item", "5")
+        options = ("--break", line_of(SCENE, "barrier"), "--work-item", "4005")
         commands = "run; next; print shared; print mine; print get_global_id(0); continue"
-        output = self.debug(commands, SCENE, "reverse", "8", "4", options=options)
-        self.assert_in_order(output, "// barrier", "// after", "= {100, 101, 102, 103}", "= {1, 7}", "= 5\n", "exited normally")
+        output = self.debug(commands, SCENE, "reverse", "4096", "4", options=options)
+        self.assert_in_order(
+            output, "// barrier", "// after", "= {100, 101, 102, 103}", "= {1, 7}", "= 4005\n", "exited normally"
+        )
 
-    def test_a_breakpoint_may_name_the_file_that_the_string_came_from(self):
-        self.assertIn("// store", self.debug(f"break scene.cl:{line_of(SCENE, 'store')}; run", SCENE, "shade", "1"))
+    def test_a_stop_at_the_checkers_report(self):
+        source = (
+            "kernel void k(global int *out, int n) {\n  int step = 600;\n"
+            "  int i = get_global_id(0) * step;\n  out[i] = n;\n}"
+        )
+        # A breakpoint may also name the file that the string came from.
+        commands = "tbreak k; run; tbreak far.cl:3; continue; continue; print i; print step; continue"
+        self.assert_in_order(
+            self.debug(commands, self.write("far.cl", source), "k", "8"),
+            "n=7) at program.cl:2",
+            "n=7) at program.cl:3",
+            "out-of-bounds write",
+            "Stopped at the checker's report",
+            "n=7) at program.cl:4",
+            "[work-item (7, 0, 0)",
+            "= 4200\n",
+            "= 600\n",
+        )
 
     def test_line_directives_embedded_headers_and_global_variables(self):
         self.write("sum.br", "\n" * 41 + "b += a;\n")
@@ -77,7 +97,12 @@ class Debugging(ToolTest):
         self.assert_in_order(output, "at sum.br:42", "b += a;", "= {10, 4}", "// in the header", "= 10\n")
 
     def test_plain_gdb_needs_only_the_g_option(self):
-        commands = ["set breakpoint pending on", f"break {at('store')} if __work_item.global_id[0] == 3", "run", "print light"]
+        commands = [
+            "set breakpoint pending on",
+            f"break {at('store')} if __work_item.global_id[0] == 3",
+            "run",
+            "print light",
+        ]
         words = [word for command in commands for word in ("-ex", command)]
         output = self.output_of("gdb", "-nx", "-batch", *words, "--args", LAUNCHER, SCENE, "shade", "8", "-", "-g")
         self.assert_in_order(output, "// store", "= {4, 5, 6, 3}")
@@ -85,6 +110,7 @@ class Debugging(ToolTest):
     def test_mistakes(self):
         self.assertEqual(self.execute(RUNNEL, "debug").returncode, 2)
         self.assertEqual(self.execute(RUNNEL, "debug", "--work-item", "x", "--", "true").returncode, 2)
+        self.assertIn("not a check", self.execute(RUNNEL, "debug", "--checks", "dance", "--", "true").stderr)
         without_gdb = self.execute(RUNNEL, "debug", "--", "true", PATH=str(self.folder))
         self.assertEqual(without_gdb.returncode, 127)
         self.assertIn("cannot run gdb", without_gdb.stderr)

@@ -42,7 +42,11 @@ class Layout(ToolTest):
             (MATERIAL, plain("int kind; cl_float3 colour;"), "glow"),
             (MATERIAL, plain("int kind; cl_float3 colour, glow; int more;"), "more"),
             (MATERIAL, plain("int kind, pad[3]; float colour[4], glow[3];"), ""),
-            (MATERIAL, "namespace n { struct v { float x, y, z; }; class Stuff { int kind; v colour, glow; }; }", "colour"),
+            (
+                MATERIAL,
+                "namespace n { struct v { float x, y, z; }; class Stuff { int kind; v colour, glow; }; }",
+                "colour",
+            ),
             (nested, nested, None),
             (nested, nested.replace("long n", "int n").replace("int a", "long a"), "a"),
             (nested, nested.replace("long n", "int pad, n, pad2[2]").replace("int a", "int a, pad"), "parts[0].n"),
@@ -55,6 +59,22 @@ class Layout(ToolTest):
                 (struct,) = json.loads(ended.stdout)["structs"]
                 self.assertEqual(struct.get("difference", {}).get("member"), member)
                 self.assertEqual(ended.returncode, member is not None)
+
+    def test_the_fix_mends_the_layout(self):
+        cases = [
+            ("float3 p; int id;", "float p[3]; int id;", "float p[3];"),
+            ("int id; float3 p;", "int id; float p[3];", "float p[3];"),
+            ("ulong n; int id;", "unsigned n; int id;", "unsigned n;"),
+            ("int _a; float _b;", "float x; float y;", "float x;"),
+        ]
+        for device, host, wrong in cases:
+            with self.subTest(device):
+                # Two that share no name are paired, and the C library's are left out.
+                file = self.write("k.cl", f"struct Timeval {{ {device} }};")
+                header = "#include <sys/time.h>\nstruct ours {{ {} }};".format
+                fix = self.execute(RUNNEL, "layout", file, self.write("host.h", header(host))).stdout.split("`")[1]
+                mended = self.write("host.h", header(host.replace(wrong, fix)))
+                self.assert_in_order(self.output_of(RUNNEL, "layout", file, mended), "at host.h:2", "match")
 
     def test_one_header_for_both_sides_with_options(self):
         header = self.write("both.h", "struct s { int a[N]; };")

@@ -123,13 +123,22 @@ Found compare_members(const Type &device, const Type &host) {
     return !named(ours, member.name) && !looks_like_padding(member);
   };
   auto next = theirs.begin();
+  const Member *too_short = nullptr; // The last member, if it is a vector that the host gives less room.
   for (const Member &member : ours) {
     const Member *twin = named(theirs, member.name);
-    if (!twin && looks_like_padding(member)) continue;
+    const bool faces_data = llvm::any_of(
+        theirs, [&](const Member &other) { return other.offset == member.offset && is_only_hosts(other); });
+    if (!twin && looks_like_padding(member) && !faces_data) continue;
     while (!twin && next != theirs.end() && !named(ours, next->name) && looks_like_padding(*next)) ++next;
     if (!twin && next != theirs.end() && is_only_hosts(*next)) twin = &*next;
     if (!twin) return Difference{member.name, "is missing on the host", declare(member)};
-    if (Found found = compare_member(member, *twin, host)) return found;
+    Found found = compare_member(member, *twin, host);
+    if (found && too_short && twin->offset < member.offset)
+      found->fix = fmt::format("declare the member before it on the host as `{};`, as a {} takes {} bytes",
+                               host_declaration(*too_short->type, too_short->name), too_short->type->name,
+                               too_short->type->size);
+    if (found) return found;
+    too_short = member.type->kind == Type::Vector && twin->type->size < member.type->size ? &member : nullptr;
     while (next != theirs.end() && next->offset < member.offset + member.type->size) ++next;
   }
   const auto extra = std::find_if(next, theirs.end(), is_only_hosts);

@@ -2,8 +2,8 @@
 
 #include "analysis/other_program.h"
 #include "analysis/source_file.h"
-#include "support/option_words.h"
 #include "support/error.h"
+#include "support/option_words.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -53,7 +53,7 @@ std::string compile_host_header(const Request &request, std::string &messages) {
       Words command = language == "c" && !may_be_c ? Words{} : compiler_for(language);
       if (command.empty()) continue;
       const TemporaryFile object("o");
-      llvm::append_values(command, "-c", "-w", "-g", "-fno-eliminate-unused-debug-types", "-o", object.path());
+      llvm::append_values(command, "-c", "-w", "-gdwarf-4", "-fno-eliminate-unused-debug-types", "-o", object.path());
       llvm::append_range(command, prelude);
       llvm::append_range(command, shared_options(request));
       llvm::append_values(command, "-x", language, header);

@@ -43,17 +43,27 @@ std::vector<Pairing> device_records(const Request &request, std::string &message
   return {records.begin(), records.end()};
 }
 
+/// Structs that share no name are paired if they are the only ones left.
+void pair_leftovers(std::vector<Pairing> &pairings, std::vector<Record> host, const std::string &header) {
+  std::erase_if(host, [&](const Record &record) {
+    return record.file != header ||
+           any_of(pairings, [&](const Pairing &pairing) { return pairing.host && pairing.host->type == record.type; });
+  });
+  const auto is_left = [](const Pairing &pairing) { return !pairing.host; };
+  if (host.size() == 1 && count_if(pairings, is_left) == 1) find_if(pairings, is_left)->host = host[0];
+}
+
 void pair_with_host(std::vector<Pairing> &pairings, const Request &request, std::string &messages) {
   std::vector<Record> records = read_records(compile_host_header(request, messages));
   const std::string header = full_path({}, request.host_header),
                     named = StringRef(request.only).split('=').second.str();
-  const auto own = std::ranges::partition(records, [&](const Record &record) { return record.file == header; });
-  const bool has_one = own.begin() - records.begin() == 1;
-  for (Pairing &pairing : pairings) {
+  if (named.empty() && !header.starts_with("/usr/include/"))
+    std::erase_if(records, [](const Record &record) { return record.file.starts_with("/usr/include/"); });
+  for (Pairing &pairing : pairings)
     pairing.host = find_named(records, named.empty() ? pairing.device.names : std::vector{named});
-    if (!pairing.host && named.empty() && has_one && pairings.size() == 1) pairing.host = records[0];
+  if (named.empty()) pair_leftovers(pairings, std::move(records), header);
+  for (Pairing &pairing : pairings)
     if (pairing.host) pairing.difference = first_difference(*pairing.device.type, *pairing.host->type);
-  }
   require(any_of(pairings, [](const Pairing &pairing) { return pairing.host; }), CL_INVALID_VALUE,
           "{} and {} have no struct of the same name; pair two with --struct DEVICE_NAME=HOST_NAME", request.file,
           request.host_header);

@@ -5,6 +5,7 @@
 #include "check/instrument/source_facts.h"
 #include "check/instrument/watching.h"
 #include "compiler/binary.h"
+#include "compiler/debug_info.h"
 #include "compiler/llvm_errors.h"
 #include "compiler/portable_module.h"
 #include "compiler/roomy_stack.h"
@@ -108,6 +109,7 @@ void promote_variables(Function &kernel) {
       return !isAllocaPromotable(variable) || !all_of(variable->users(), is_whole);
     });
     if (variables.empty()) return;
+    for (AllocaInst *variable : variables) compiler::note_assignments(*variable);
     PromoteMemToReg(variables, dominators);
   }
 }

@@ -14,6 +14,7 @@
 #include "cpu/codegen/retarget.h"
 #include "cpu/codegen/waiting_loops.h"
 #include "cpu/codegen/x86_lowering.h"
+#include "cpu/debug/crash_watch.h"
 #include "cpu/debug/debugger.h"
 #include "simd/group_function.h"
 #include "simd/transform/invariant_loads.h"
@@ -107,6 +108,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   simd::Options options = vectoriser_options(facts);
   options.small_objects &= !follows_stored_pointers(*item.function);
   options.decisions = decisions;
+  if (reports_crashes()) item.function->addFnAttr(simd::whole_indices_attribute);
   if (kernel.hasFnAttribute(compiler::prefers_scalar_attribute)) options.forced_width = 1;
   classify_memory(*item.function, info, facts);
   passes.run(*item.function, pipelines::before_vectorising);

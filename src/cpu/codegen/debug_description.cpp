@@ -1,8 +1,9 @@
 #include "cpu/codegen/debug_description.h"
 
-#include "compiler/disk_cache.h"
 #include "compiler/debug_info.h"
+#include "compiler/disk_cache.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -45,9 +46,7 @@ void forget_declared_variables(Module &module) {
 }
 
 /// gdb takes a vector for a string if its elements' type is another name for a character.
-void show_byte_vectors_as_numbers(const Module &module) {
-  DebugInfoFinder finder;
-  finder.processModule(module);
+void show_byte_vectors_as_numbers(const DebugInfoFinder &finder) {
   for (DIType *type : finder.types()) {
     auto *vector = dyn_cast<DICompositeType>(type);
     const auto *alias = vector && vector->isVector() ? dyn_cast<DIDerivedType>(vector->getBaseType()) : nullptr;
@@ -63,7 +62,7 @@ void show_byte_vectors_as_numbers(const Module &module) {
 void put_on_disk(DIFile &file) {
   SmallString<128> path(file.getFilename());
   sys::path::make_absolute(file.getDirectory(), path);
-  if (!file.getSource() || sys::fs::exists(path)) return;
+  if (!file.getSource() || sys::fs::exists(path) || !is_own_text(*file.getSource(), path.str())) return;
   constexpr unsigned name_operand = 0;
   if (const auto kept = compiler::disk_cache::keep_source(sys::path::filename(path), *file.getSource()))
     file.replaceOperandWith(name_operand, MDString::get(file.getContext(), *kept));
@@ -81,6 +80,17 @@ void describe_work_item(GlobalVariable &variable) {
   }
 }
 
+bool is_own_text(std::string_view text, std::string_view path) {
+  const auto renumbers = [&](StringRef line) {
+    line = line.ltrim();
+    if (!line.consume_front("#")) return false;
+    line = line.ltrim();
+    if (!line.consume_front("line") && (line.empty() || !isDigit(line[0]))) return false;
+    return !line.contains('"') || line.contains((sys::path::filename(path) + "\"").str());
+  };
+  return !StringRef(text).trim().empty() && none_of(split(text, '\n'), renumbers);
+}
+
 void keep_only_lines(Module &module) {
   if (module.debug_compile_units().empty()) return;
   compiler::drop_all_but_lines(module);
@@ -89,9 +99,11 @@ void keep_only_lines(Module &module) {
 
 void prepare_for_debugger(Module &module) {
   forget_declared_variables(module);
-  show_byte_vectors_as_numbers(module);
-  for (const Function &function : module)
-    if (const DISubprogram *description = function.getSubprogram()) put_on_disk(*description->getFile());
+  for (Function &function : module) compiler::restore_variables(function); // The checker has promoted them.
+  DebugInfoFinder finder;
+  finder.processModule(module);
+  show_byte_vectors_as_numbers(finder);
+  for (const DISubprogram *function : finder.subprograms()) put_on_disk(*function->getFile());
 }
 
 } // namespace runnel::cpu

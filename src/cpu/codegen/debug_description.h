@@ -2,6 +2,8 @@
 
 #include "cpu/debug/work_item.h"
 
+#include <string_view>
+
 namespace llvm {
 class GlobalVariable;
 class Module;
@@ -18,13 +20,17 @@ struct WorkItemField {
 
 #define FIELD(name) {#name, offsetof(WorkItem, name), sizeof(WorkItem::name) > sizeof(uint64_t)}
 inline constexpr WorkItemField work_item_fields[] = {
-    FIELD(global_id),  FIELD(local_id),      FIELD(group_id), FIELD(global_size),      FIELD(local_size),
-    FIELD(enqueued_local_size), FIELD(num_groups), FIELD(global_offset), FIELD(work_dim), FIELD(global_linear_id),
+    FIELD(global_id),           FIELD(local_id),   FIELD(group_id),      FIELD(global_size), FIELD(local_size),
+    FIELD(enqueued_local_size), FIELD(num_groups), FIELD(global_offset), FIELD(work_dim),    FIELD(global_linear_id),
     FIELD(local_linear_id)};
 #undef FIELD
 
 /// Gives the variable the type of WorkItem, in each compile unit of its module.
 void describe_work_item(llvm::GlobalVariable &variable);
+
+/// Whether the text that Clang embedded for a file has that file's lines. For one that a #line directive names, it is
+/// the text around the directive.
+bool is_own_text(std::string_view text, std::string_view path);
 
 /// For optimised code: keeps the lines, with the text of their files, and drops the variables.
 void keep_only_lines(llvm::Module &module);

@@ -29,7 +29,8 @@ void inline_library(Function &function) {
   while (!calls.empty()) {
     CallBase *call = calls.pop_back_val();
     const Function *callee = call->getCalledFunction();
-    if (!callee || callee->isDeclaration() || is_users(*callee) || callee->hasFnAttribute(Attribute::NoInline)) continue;
+    if (!callee || callee->isDeclaration() || is_users(*callee) || callee->hasFnAttribute(Attribute::NoInline))
+      continue;
     InlineFunctionInfo information;
     if (InlineFunction(*call, information, false, nullptr, /*InsertLifetime=*/false).isSuccess())
       append_range(calls, information.InlinedCallSites);
@@ -63,8 +64,10 @@ public:
 
   /// At the first line, where the arguments have their values.
   void stop_if_chosen(Function &kernel) {
-    const auto first = find_if(kernel.getEntryBlock(), [](const Instruction &at) { return at.getDebugLoc(); });
+    const auto first = find_if(kernel.getEntryBlock(),
+                               [](const Instruction &at) { return at.getDebugLoc() && at.getDebugLoc().getLine(); });
     if (first == kernel.getEntryBlock().end()) return;
+    for (Instruction &before : make_range(kernel.getEntryBlock().begin(), first)) before.setDebugLoc({});
     for (Instruction &later : make_early_inc_range(make_range(first, kernel.getEntryBlock().end())))
       if (isa<AllocaInst>(later)) later.moveBefore(kernel.getEntryBlock().begin());
     builder_.SetInsertPoint(&*first);
@@ -78,7 +81,8 @@ public:
 private:
   Value *address(size_t offset) { return builder_.CreatePtrAdd(item_, builder_.getInt64(offset)); }
   Value *word(size_t offset, Value *index) {
-    return builder_.CreateLoad(builder_.getInt64Ty(), builder_.CreateGEP(builder_.getInt64Ty(), address(offset), index));
+    return builder_.CreateLoad(builder_.getInt64Ty(),
+                               builder_.CreateGEP(builder_.getInt64Ty(), address(offset), index));
   }
 
   template <class... Values> Value *call_host(StringRef name, Type *result, Values *...arguments) {
@@ -146,7 +150,8 @@ private:
     put(offsetof(Offer, bits), builder_.getInt32(bits));
     for (const Use &operand : call.args()) put(offsetof(Offer, value) + 8 * operand.getOperandNo(), to_word(operand));
     Value *result = call_host("meet", builder_.getInt64Ty(), offer);
-    return bits ? builder_.CreateBitCast(builder_.CreateTrunc(result, builder_.getIntNTy(bits)), call.getType()) : result;
+    return bits ? builder_.CreateBitCast(builder_.CreateTrunc(result, builder_.getIntNTy(bits)), call.getType())
+                : result;
   }
 
   Module &module_;
@@ -176,7 +181,8 @@ void build_item_entry(Function &kernel, const compiler::KernelInfo &info) {
       arguments.push_back(builder.CreateAlignedLoad(declared.getType(), bytes, Align(8)));
     }
   }
-  builder.CreateCall(&kernel, arguments)->setAttributes(kernel.getAttributes().removeFnAttributes(builder.getContext()));
+  builder.CreateCall(&kernel, arguments)
+      ->setAttributes(kernel.getAttributes().removeFnAttributes(builder.getContext()));
   builder.CreateRetVoid();
 }
 

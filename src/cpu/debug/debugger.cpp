@@ -1,14 +1,20 @@
 #include "cpu/debug/debugger.h"
 
+#include <algorithm>
 #include <fstream>
 
 extern "C" {
-/// Written by the debugger, which knows it by this name.
-[[gnu::used]] volatile uint64_t runnel_chosen_work_item[3] = {UINT64_MAX, 0, 0};
+// The debugger knows these by name.
+/// A global id, and then 1 for a stop at its first line.
+[[gnu::used]] volatile uint64_t runnel_chosen_work_item[4] = {UINT64_MAX, 0, 0, 0};
+[[gnu::used, gnu::noinline]] void runnel_chosen_work_item_starts() { asm volatile("" ::: "memory"); }
+[[gnu::used, gnu::noinline]] void runnel_chosen_work_item_ends() { asm volatile("" ::: "memory"); }
 }
 
 namespace runnel::cpu {
 namespace {
+
+bool is_chosen(const std::array<uint64_t, 3> &id) { return std::equal(id.begin(), id.end(), runnel_chosen_work_item); }
 
 bool is_traced() {
   std::ifstream status("/proc/self/status");
@@ -23,10 +29,14 @@ bool wants_debuggable_code(const compiler::CodeOptions &options) {
   return options.debug_info && (!options.optimise || is_traced());
 }
 
-bool is_chosen_by_debugger(const std::array<uint64_t, 3> &global_id) {
-  for (unsigned d = 0; d < 3; ++d)
-    if (runnel_chosen_work_item[d] != global_id[d]) return false;
-  return is_traced(); // The stop would end a process that the debugger has left.
+bool announce_start(const std::array<uint64_t, 3> &global_id) {
+  if (!is_chosen(global_id)) return false;
+  runnel_chosen_work_item_starts();
+  return runnel_chosen_work_item[3] && is_traced(); // The stop would end a process that the debugger has left.
+}
+
+void announce_end(const std::array<uint64_t, 3> &global_id) {
+  if (is_chosen(global_id)) runnel_chosen_work_item_ends();
 }
 
 } // namespace runnel::cpu

@@ -8,7 +8,8 @@ namespace runnel::cpu {
 /// or a debugger that is attached now.
 bool wants_debuggable_code(const compiler::CodeOptions &options);
 
-/// Whether a debugger has asked to stop at the work-item with this global id.
-bool is_chosen_by_debugger(const std::array<uint64_t, 3> &global_id);
+/// Tells a debugger that has chosen this work-item of its start, and returns whether it should stop at its first line.
+bool announce_start(const std::array<uint64_t, 3> &global_id);
+void announce_end(const std::array<uint64_t, 3> &global_id);
 
 } // namespace runnel::cpu

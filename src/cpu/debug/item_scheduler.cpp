@@ -126,8 +126,9 @@ void ItemScheduler::serve() {
   for (;; ++running_) {
     running_->fibre = &fibre;
     shown_ = running_->ids;
-    shown_.is_chosen = is_chosen_by_debugger(shown_.global_id);
+    shown_.is_chosen = announce_start(shown_.global_id);
     entry_(launch_.arguments, arena_);
+    announce_end(running_->ids.global_id);
     running_->state = State::Ended;
     if (running_ == &items_.back() || running_[1].state != State::New) abandon_running();
   }

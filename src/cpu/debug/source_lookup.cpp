@@ -1,5 +1,7 @@
 #include "cpu/debug/source_lookup.h"
 
+#include "cpu/codegen/debug_description.h"
+
 #include <fmt/core.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ELFObjectFile.h>
@@ -21,9 +23,8 @@ std::string line_of(StringRef text, unsigned line) {
   return shown;
 }
 
-/// A file that a #line directive names has no text in the tables.
 std::string text_of(const DILineInfo &place) {
-  if (place.Source && !place.Source->trim().empty()) return line_of(*place.Source, place.Line);
+  if (place.Source && is_own_text(*place.Source, place.FileName)) return line_of(*place.Source, place.Line);
   if (!sys::fs::is_regular_file(place.FileName)) return {};
   const auto file = MemoryBuffer::getFile(place.FileName);
   return file ? line_of((*file)->getBuffer(), place.Line) : "";

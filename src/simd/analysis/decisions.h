@@ -48,6 +48,7 @@ struct Decisions {
   Reason reason = Reason::Cost;
   double scalar_cost = 0, vector_cost = 0; ///< Of a work-item, where the cost is the reason.
   bool keeps_vector_types = false;         ///< See Form::Packed.
+  uint64_t private_bytes = 0;              ///< Of the variables that have not become values.
   std::vector<Layout> layouts;             ///< Of each region.
   /// Where the cost model chose scalar code, these are of the vector form that it turned down.
   std::vector<Branch> branches;

@@ -1,7 +1,9 @@
 #include "simd/widen/lane_addresses.h"
 
+#include "simd/group_function.h"
 #include "simd/widen/per_lane.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
 #include <numeric>
@@ -45,6 +47,10 @@ void LaneAddresses::split_into_base_and_indices() {
     if (!step) return;
     for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
       if (is_flat(index.getOperand())) continue;
+      if (step->getFunction()->hasFnAttribute(whole_indices_attribute) &&
+          !isa<SExtInst, ZExtInst>(index.getOperand()) &&
+          ComputeMaxSignificantBits(index.getOperand(), step->getDataLayout()) > 32)
+        return;
       in_bounds &= step->isInBounds();
       terms.emplace_back(index.getOperand(), index.getSequentialElementStride(step->getDataLayout()));
     }

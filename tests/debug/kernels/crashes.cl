@@ -25,6 +25,12 @@ kernel void gather(global int *out, int n)
     out[y * 64 + x] = fetch(x == 13 && y == 21 ? AT(64) : out + x); // caller
 }
 
+kernel void far_index(global int *out, int n)
+{
+    size_t i = get_global_id(0);
+    out[i == 37 ? (size_t)n << 40 : i] = n; // far_index
+}
+
 kernel void in_place(global int *out, int n)
 {
     size_t i = get_global_id(0);
