@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 import report
-from applications import APPLICATIONS, RunError
+from applications import APPLICATIONS, Figures, RunError
 from drivers import Driver, find_peers, identify
 from growth import print_growth
 from measure import Result, Row, kernel_row, overhead_rows, run_round
@@ -83,16 +83,17 @@ def measure_applications(options: argparse.Namespace, drivers: list[Driver], cac
     rows = []
     print(report.text_line(report.headings(drivers)))
     for name in names:
-        columns, notes = [], []
-        for place, driver in enumerate(drivers):
+        columns: list[Figures] = [{} for _ in drivers]
+        notes = set()
+        for place, driver in list(enumerate(drivers)) * options.rounds:
             try:
-                columns.append(APPLICATIONS[name](driver, caches.absolute() / f"{place}-{name}"))
+                for figure, time in APPLICATIONS[name](driver, caches.absolute() / f"{place}-{name}").items():
+                    columns[place][figure] = min(time, columns[place].get(figure, math.inf))
             except (RunError, OSError, subprocess.TimeoutExpired) as error:
-                columns.append({})
-                notes.append(f"{driver.name}: {error}")
+                notes.add(f"{driver.name}: {error}")
         for figure in max(columns, key=len) or [name]:
             seconds = [column.get(figure, math.nan) for column in columns]
-            rows.append(Row(figure, seconds, "; ".join(notes), figure not in columns[0]))
+            rows.append(Row(figure, seconds, "; ".join(sorted(notes)), figure not in columns[0]))
             print(report.text_line(report.cells(rows[-1]), rows[-1].note), flush=True)
     return rows
 

@@ -90,7 +90,9 @@ Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &rang
 
 Size3 choose_free_groups(const NDRange &range, const LaunchFacts &facts, const CodeNeeds &needs,
                          uint64_t picoseconds_per_item, unsigned threads) {
-  constexpr size_t groups_per_thread = 8, long_running = 4000, short_launch = 3'000'000;
+  constexpr size_t long_running = 4000, short_launch = 3'000'000;
+  // The more threads, the more of them wait for the last group.
+  const size_t groups_per_thread = std::clamp(2 * threads, 8U, 32U);
   const size_t items = volume(range.global), largest_useful = needs.private_bytes_per_item ? 2048 : 32768;
   const bool is_short = picoseconds_per_item && items <= short_launch / picoseconds_per_item;
   size_t budget = std::min(is_short ? items : items / (threads * groups_per_thread), largest_useful);

@@ -194,6 +194,30 @@ TEST(VectorCode, WorkItemsTakeTurnsUnderALock) {
   EXPECT_EQ(std::ranges::count(session.read<cl_int>(cells), 1), 32);
 }
 
+TEST(VectorCode, BitwiseFunctionsOfThreeValuesKeepTheirTruthTables) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *out, global const uint *in) {
+    int i = get_global_id(0);
+    uint a = in[i], b = in[i + 64], c = in[i + 128], shared = a ^ b;
+    out[i] = (a & b) | (c & shared);
+    out[i + 64] = (~a & c) ^ (b | shared);
+    out[i + 128] = ~(shared & c) & (a | c);
+  })",
+                                       "k");
+  std::mt19937 random(1);
+  std::vector<cl_uint> in(192), expected(192);
+  std::ranges::generate(in, random);
+  for (int i = 0; i < 64; ++i) {
+    const cl_uint a = in[i], b = in[i + 64], c = in[i + 128], shared = a ^ b;
+    expected[i] = (a & b) | (c & shared);
+    expected[i + 64] = (~a & c) ^ (b | shared);
+    expected[i + 128] = ~(shared & c) & (a | c);
+  }
+  const Memory out = session.zeros<cl_uint>(192);
+  session.run(kernel, {{64}, {64}}, out, session.buffer(in));
+  EXPECT_EQ(session.read<cl_uint>(out), expected);
+}
+
 TEST(VectorCode, HalvesAreMultipliedAndAddedWithoutRoundingTheProduct) {
   const Session session;
   const Kernel kernel = session.kernel(R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable

@@ -12,6 +12,7 @@
 #include "cpu/codegen/pipelines.h"
 #include "cpu/codegen/prefetch.h"
 #include "cpu/codegen/retarget.h"
+#include "cpu/codegen/ternary_logic.h"
 #include "cpu/codegen/waiting_loops.h"
 #include "cpu/codegen/x86_lowering.h"
 #include "cpu/debug/crash_watch.h"
@@ -131,6 +132,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   if (is_scalar && options.forced_width != 1) passes.run(entry, pipelines::scalar_extras);
   if (facts.hot) prefetch_columns(entry);
+  if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(entry);
   if (options.target.mask_registers) avoid_masked_access_faults(entry);
   if (!is_scalar && !options.target.mask_registers) widen_masks_between_blocks(entry);
   drop_unused(module);
