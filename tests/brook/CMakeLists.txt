@@ -14,7 +14,7 @@ file(GLOB compiler_sources ${PROJECT_SOURCE_DIR}/src/brook/compiler/*.cpp)
 add_executable(fuzz-brcc EXCLUDE_FROM_ALL fuzz/translate.cpp ${compiler_sources})
 set_target_properties(fuzz-brcc PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(fuzz-brcc PRIVATE ${PROJECT_BINARY_DIR}/rooms/brook)
-target_compile_options(fuzz-brcc PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined
+target_compile_options(fuzz-brcc PRIVATE -O0 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined
                                          -fno-sanitize-recover=all)
 target_link_options(fuzz-brcc PRIVATE -fsanitize=fuzzer,address,undefined)
 target_link_libraries(fuzz-brcc PRIVATE support)

@@ -55,6 +55,21 @@ TEST(Reductions, KeepOrderInLargeStreams) {
   for (const auto &[from, to] : shapes) expect_order(from, to, random);
 }
 
+TEST(Reductions, OnlyThoseThatCommuteMayGoByColumns) {
+  std::mt19937 random(10);
+  for (const unsigned block : {1u << 16, 1'000'000u, 70'001u}) {
+    std::vector<uint> values(2 * block);
+    std::ranges::generate(values, std::ref(random));
+    const auto input = stream_of(values), halves = empty<uint>({2});
+    wrapping_sum(input, halves);
+    const auto middle = values.begin() + block;
+    EXPECT_EQ(parts<uint>(halves),
+              (std::vector{std::reduce(values.begin(), middle), std::reduce(middle, values.end())}));
+    last(input, halves);
+    EXPECT_EQ(parts<uint>(halves), (std::vector{middle[-1], values.back()}));
+  }
+}
+
 TEST(Reductions, IgnoreTheOldValueAndLeaveTheInput) {
   const auto input = stream_of<float4>({{-5, -1, -9, 2}, {-3, -2, -8, 1}});
   for (int round = 0; round < 1000; ++round) {

@@ -195,6 +195,17 @@ TEST(HostCode, ThatIsNotBrookIsLeftAlone) {
   EXPECT_THAT(translated(text).source, testing::EndsWith("#line 1 \"k.br\"\n" + text));
 }
 
+TEST(Reductions, CommuteOnlyIfThatIsPlain) {
+  const auto commutes = [](const std::string &body) {
+    const std::string text =
+        "kernel float min(float a, float b) { return a; }\nreduce void f(float v<>, reduce float r) {" + body + '}';
+    return translated(text).device_header.find("false, true, 0, 0}") != std::string::npos;
+  };
+  for (const char *body : {"r += v;", "r = v * r;", "r = max(r, v);"}) EXPECT_TRUE(commutes(body)) << body;
+  for (const char *body : {"r -= v;", "r = v + v;", "r = min(r, v);", "r += v; r = v;", "r = r * 2 + v;", ""})
+    EXPECT_FALSE(commutes(body)) << body;
+}
+
 TEST(Text, AsWindowsSavesItGivesTheSameOutputs) {
   const std::string plain = "// Gr\xF6\xDF"
                             "e\n#define TWO \\\n 2\n" +

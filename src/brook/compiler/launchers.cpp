@@ -61,6 +61,23 @@ std::string class_name(const Kernel &kernel) {
   return fmt::format("__{}{}", kernel.name, would_be_keyword ? "_kernel" : "");
 }
 
+/// Whether the body is just `r += v`, `r = max(v, r)` or the like.
+bool is_commutative(const Kernel &kernel) {
+  const Variable *result = kernel.find(Variable::Reduce), *input = kernel.find(Variable::Input);
+  if (!result || kernel.body->parts.size() != 1 || kernel.body->parts[0].kind != Statement::Evaluate) return false;
+  const Expression &assignment = *kernel.body->parts[0].value;
+  if (assignment.kind != Expression::Assign || assignment.operands[0].variable != result) return false;
+  const Expression &operation = assignment.operands[1];
+  if (operation.callee || operation.operands.size() != 2 || !is_among(operation.text, " + * & | ^ min max "))
+    return false;
+  const auto is = [&](size_t side, const Variable *variable) {
+    const Expression &operand = operation.operands[side];
+    return operand.kind == Expression::Current ? variable == result
+                                               : operand.kind == Expression::Name && operand.variable == variable;
+  };
+  return (is(0, result) && is(1, input)) || (is(0, input) && is(1, result));
+}
+
 std::string parameter_description(const Variable &parameter) {
   constexpr std::string_view roles[] = {"Constant", "Input", "Output", "Gather", "Scatter", "Reduce", "Shared"};
   std::string extents;
@@ -127,11 +144,11 @@ std::string kernel_description(const Kernel &kernel, const std::string &pieces) 
 static const char *const brook_pieces_{0}[] = {{{1}, 0}};
 static const ::brook::detail::Parameter brook_parameters_{0}[] = {{
 {2}}};
-static const ::brook::detail::Kernel brook_description_{0} = {{"{0}", "{3}", brook_pieces_{0}, brook_parameters_{0}, {4}, {5}, {6}, 0}};
+static const ::brook::detail::Kernel brook_description_{0} = {{"{0}", "{3}", brook_pieces_{0}, brook_parameters_{0}, {4}, {5}, {6}, {7}, 0}};
 )",
                      kernel.name, pieces, parameters, device_name(kernel.name),
                      kernel.parameters.size() + kernel.shared.size(), kernel.position_use.has_value(),
-                     kernel.group_size);
+                     is_commutative(kernel), kernel.group_size);
 }
 
 } // namespace runnel::brcc

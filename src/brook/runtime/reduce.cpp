@@ -12,11 +12,16 @@ constexpr int run_length = 16;
 /// Below this many elements, compiling a pass for its run length would take longer than it saves.
 constexpr size_t worth_unrolling = 1 << 14;
 
+/// Where order cannot matter, a long block is first read as rows of this many elements, and its columns are folded.
+/// Neighbouring work-items then load neighbouring elements, which takes no shuffles.
+constexpr int row_length = 64, column_length = 64;
+
 /// Turns elements laid out as [outer][length][inner] into [outer][runs][inner].
 struct Pass {
   int outer, length, inner;
+  int run = run_length;
 
-  int runs() const { return (length - 1) / run_length + 1; }
+  int runs() const { return (length - 1) / run + 1; }
   size_t results() const { return size_t{1} * outer * runs() * inner; }
 };
 
@@ -37,7 +42,7 @@ Coordinates aligned_target(const View &input, const View &target) {
   return extents;
 }
 
-std::vector<Pass> plan(const Coordinates &input, const Coordinates &target) {
+std::vector<Pass> plan(const Kernel &kernel, const Coordinates &input, const Coordinates &target) {
   std::vector<Pass> passes;
   int inner = 1, remaining = product(input);
   for (unsigned axis = 0; axis < 4; inner *= target[axis++]) {
@@ -45,6 +50,9 @@ std::vector<Pass> plan(const Coordinates &input, const Coordinates &target) {
     // An axis that is folded whole runs on into the next.
     while (axis < 3 && target[axis] == 1) ++axis, length *= input[axis] / target[axis];
     const int outer = remaining / inner / length;
+    for (; kernel.is_commutative && inner == 1 && length >= 1 << 16 && length % row_length == 0;
+         length = passes.back().runs() * row_length)
+      passes.push_back({outer, length / row_length, row_length, column_length});
     for (; length > 1; length = passes.back().runs()) passes.push_back({outer, length, inner});
     remaining = outer * inner;
   }
@@ -57,7 +65,7 @@ public:
   PassEntry(const Call &call, const Pass &pass, cl_mem from, cl_mem to)
       : call_(call), pass_(pass), from_(from), to_(to) {
     const bool is_large = size_t{1} * pass.outer * pass.length * pass.inner >= worth_unrolling;
-    if (is_large) unrolled_ = std::min(pass.length, run_length);
+    if (is_large) unrolled_ = std::min(pass.length, pass.run);
     is_even_ = is_large && pass.length % unrolled_ == 0;
     is_adjacent_ = is_large && pass.inner == 1;
     const size_t inner = pass.inner, runs = pass.runs(), outer = pass.outer;
@@ -75,7 +83,7 @@ public:
 
 private:
   void describe(EntryPoint &entry) const {
-    entry.choose(unrolled_), entry.choose(is_even_), entry.choose(is_adjacent_);
+    entry.choose(pass_.run), entry.choose(unrolled_), entry.choose(is_even_), entry.choose(is_adjacent_);
     locate(entry);
     const Parameter *input = nullptr, *result = nullptr;
     std::string arguments;
@@ -120,12 +128,12 @@ private:
       entry.write("const int brook_inner = {}, brook_i = brook_id0, brook_run = brook_id1, brook_o = brook_id2; ",
                   entry.integer(pass_.inner));
     const std::string length = entry.integer(pass_.length), runs = entry.integer(pass_.runs());
-    entry.write("const int brook_from = (brook_o * {} + brook_run * {}) * brook_inner + brook_i; ", length, run_length);
+    entry.write("const int brook_from = (brook_o * {} + brook_run * {}) * brook_inner + brook_i; ", length, pass_.run);
     entry.write("const int brook_to = (brook_o * {} + brook_run) * brook_inner + brook_i; ", runs);
     if (is_even_)
       entry.write("const int brook_count = {}; ", unrolled_);
     else
-      entry.write("const int brook_count = min({0} - brook_run * {1}, {1}); ", length, run_length);
+      entry.write("const int brook_count = min({0} - brook_run * {1}, {1}); ", length, pass_.run);
   }
 
   const Call &call_;
@@ -160,7 +168,7 @@ void reduce_to_host(const Call &call, const View &input, void *result) {
   cl_event event = nullptr;
   {
     const std::scoped_lock lock(call.device.launching);
-    cl_mem folded = run_passes(call, input, plan(input.extents, {1, 1, 1, 1}), nullptr);
+    cl_mem folded = run_passes(call, input, plan(call.kernel, input.extents, {1, 1, 1, 1}), nullptr);
     check(clEnqueueReadBuffer(call.device.queue(), folded, false, 0, input.storage->type.size, result, 0, nullptr,
                               &event),
           "read the result");
@@ -170,7 +178,7 @@ void reduce_to_host(const Call &call, const View &input, void *result) {
 }
 
 void reduce_to_stream(const Call &call, View input, const View &target, const Coordinates &extents) {
-  const std::vector<Pass> passes = plan(input.extents, extents);
+  const std::vector<Pass> passes = plan(call.kernel, input.extents, extents);
   if (passes.empty()) {
     // Nothing is folded, though the ranks may differ.
     input.extents = target.extents;

@@ -40,6 +40,8 @@ struct Kernel {
   const Parameter *parameters;
   unsigned parameter_count;
   bool uses_positions;
+  /// Of a reduction: its two operands may change places.
+  bool is_commutative;
   /// Or 0.
   unsigned group_size;
   /// The library's own. It starts as 0.
