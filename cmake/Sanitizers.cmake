@@ -12,6 +12,7 @@ foreach(target support runtime api)
 endforeach()
 file(GLOB host_sources src/cpu/*.cpp src/compiler/roomy_stack.cpp)
 set_property(SOURCE ${host_sources} TARGET_DIRECTORY cpu compiler APPEND PROPERTY COMPILE_OPTIONS ${sanitizer_flags})
+set_property(SOURCE ${host_sources} TARGET_DIRECTORY cpu compiler PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 target_link_options(support INTERFACE -fsanitize=${RUNNEL_SANITIZE})
 
 add_compile_options(${sanitizer_flags})
