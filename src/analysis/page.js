@@ -25,3 +25,6 @@ document.addEventListener("click", (event) => {
   const opposite = partsOf.get(clicked.dataset.line).filter((part) => part.parentNode !== clicked.parentNode);
   opposite[turn % opposite.length].scrollIntoView({ block: "start", inline: "start" });
 });
+
+// Tables of constants come before the code.
+document.querySelector("#assembly [data-line]")?.scrollIntoView({ block: "start", inline: "start" });

@@ -93,7 +93,7 @@ Difference misplaced(const Member &device, const Member &host) {
   return found;
 }
 
-Found inside(std::string path, Found found) {
+Found inside(const std::string &path, Found found) {
   if (found) found->member = found->member.empty() ? path : path + "." + found->member;
   return found;
 }

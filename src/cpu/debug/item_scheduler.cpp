@@ -36,7 +36,8 @@ WorkItem item_at(const WorkItem::Triple &position, const LaunchRecord &launch, c
 } // namespace
 
 ItemScheduler::ItemScheduler(const Variant &variant, const LaunchRecord &launch, std::byte *arena)
-    : launch_(launch), arena_(arena), entry_(std::bit_cast<ItemFunction>(variant.entry())),
+    : launch_(launch), arena_(arena),
+      entry_(reinterpret_cast<ItemFunction>(variant.object().address(entry_symbol(variant.source().info)))),
       shown_(*static_cast<WorkItem *>(variant.object().address(work_item_symbol))),
       stack_bytes_(variant.needs().stack_bytes) {
   current_scheduler = this;
