@@ -245,9 +245,11 @@ void stream(const Words &words) {
   std::vector<uint64_t> data(1 << 19);
   const Memory buffer = session.buffer(data);
   const size_t writes = std::stoul(words.at(0)) / 4;
-  for (size_t write = 1, state = 1; write <= writes; ++write) {
-    if (write == 1 || words.at(1) == "different")
-      for (uint64_t &value : data) value = state = state * 6364136223846793005U + 1442695040888963407U;
+  uint64_t state = 1;
+  for (uint64_t &value : data) value = state = state * 6364136223846793005U + 1442695040888963407U;
+  const bool different = words.at(1) == "different";
+  for (size_t write = 1; write <= writes; ++write) {
+    for (size_t page = 0; different && page < data.size(); page += 512) data[page] = write;
     CHECK_CL(clEnqueueWriteBuffer(session.queue, buffer, CL_TRUE, 0, 4 << 20, data.data(), 0, nullptr, nullptr));
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
