@@ -31,7 +31,7 @@ std::string entry_for(std::string_view binary) {
 
 /// It changes when the folder is emptied, so that no program goes on finding binaries whose sources are lost.
 std::string stored_mark() {
-  const std::string fresh = fmt::format("{:08x}", std::random_device()());
+  std::string fresh = fmt::format("{:08x}", std::random_device()());
   try {
     const std::string path = folder() / "mark";
     if (const auto mark = read_file(path, fresh.size())) return *mark;

@@ -133,7 +133,8 @@ public:
   }
   void release(Handle handle) {
     const auto found = entries_.find(handle);
-    if (found == entries_.end() || !found->second.references || --found->second.references) return;
+    if (found == entries_.end() || !found->second.references) return;
+    if (--found->second.references) return;
     const auto last = std::move(found->second.held);
     if (last.use_count() <= 1) entries_.erase(found);
   }
