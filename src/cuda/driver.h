@@ -20,6 +20,9 @@ using ContextHandle = struct OpaqueContext *;
 using StreamHandle = struct OpaqueStream *;
 using EventHandle = struct OpaqueEvent *;
 using ModuleHandle = struct OpaqueModule *;
+using GraphHandle = struct OpaqueGraph *;
+using GraphExecHandle = struct OpaqueGraphExec *;
+using NodeHandle = struct OpaqueNode *;
 using LinkHandle = struct OpaqueLink *;
 using FunctionHandle = struct OpaqueFunction *;
 
@@ -38,6 +41,16 @@ struct BoxCopy {
   Side from;
   Side to;
   size_t region[3];
+};
+
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+struct GridLaunch {
+  FunctionHandle function;
+  unsigned grid[3];
+  unsigned block[3];
+  unsigned local_bytes;
+  void **parameters;
+  void **extra = nullptr;
 };
 
 struct Driver {

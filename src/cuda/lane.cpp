@@ -1,10 +1,18 @@
 #include "cuda/lane.h"
 
+#include "cuda/grids.h"
 #include "cuda/watcher.h"
 #include "runtime/queue.h"
 #include "support/error.h"
 
 namespace runnel::cuda {
+namespace {
+
+bool is_observed_alone(const Event &event) {
+  return event.has_audience() || event.profiled() || !event.queue()->in_order();
+}
+
+} // namespace
 
 Lane::~Lane() {
   if (stream_) card.gpu.tidy_up([&] { driver.cuStreamDestroy(stream_); });
@@ -27,8 +35,8 @@ Stream::Progress Lane::end_entry(Entry entry) {
   const Ref<Event> kept = event; // Once it is listed, another thread may end it.
   const bool holds_up_queue = entry.aftermath.holds_up_queue;
   // A queue's last command is usually the only one that is waited for, but a stream that is never idle must empty too.
-  if (event.has_audience() || event.profiled() || !event.queue()->in_order() || holds_up_queue ||
-      !entry.aftermath.writes.empty() || ++unfenced_ == longest_run) {
+  if (is_observed_alone(event) || holds_up_queue || !entry.aftermath.writes.empty() ||
+      (++unfenced_ >= longest_run && !repeats_.holds_any())) {
     entry.end = card.gpu.record(stream_, event.profiled());
     unfenced_ = 0;
   }
@@ -42,11 +50,24 @@ Stream::Progress Lane::end_entry(Entry entry) {
   return holds_up_queue ? Stream::Progress::Pending : Stream::Progress::Ordered;
 }
 
-Gpu::ProgressWord *Lane::announce(const char *lasting_name) {
+Stream::Progress Lane::push_launch(Event &event, const std::shared_ptr<Grids> &grids, Aftermath aftermath) {
+  if (is_observed_alone(event))
+    return push(event, [&](StreamHandle stream) { announce(*grids), grids->issue(stream); }, std::move(aftermath));
+  const Gpu::Current current(card.gpu);
+  const std::lock_guard lock(issuing_);
+  Entry entry = begin_entry(event, std::move(aftermath));
+  announce(*grids);
+  if (std::shared_ptr<void> batch = repeats_.add(grids, stream_)) entry.aftermath.step = [batch = std::move(batch)] {};
+  return end_entry(std::move(entry));
+}
+
+/// The kernel itself must store its name only if another may still be running.
+void Lane::announce(Grids &grids) {
   if (!progress_) progress_ = &card.gpu.take_progress_word();
-  const char *previous = std::exchange(last_kernel_, lasting_name);
-  if (!previous) progress_->store(lasting_name, std::memory_order_relaxed);
-  return previous && previous != lasting_name ? progress_ : nullptr;
+  const char *name = grids.name(), *previous = std::exchange(last_kernel_, name);
+  if (!previous) progress_->store(name, std::memory_order_relaxed);
+  grids.record.progress_word = previous && previous != name ? reinterpret_cast<uintptr_t>(progress_) : 0;
+  grids.record.serial = reinterpret_cast<uintptr_t>(name);
 }
 
 bool Lane::will_write(std::span<const std::byte> host) {
@@ -71,7 +92,11 @@ size_t Lane::count_finished() {
   lock.unlock();
   try {
     const Gpu::Current current(card.gpu);
-    return count && (fence ? card.gpu.has_passed(*fence) : card.gpu.is_idle(stream_)) ? count : 0;
+    if (fence) return card.gpu.has_passed(*fence) ? count : 0;
+    const std::unique_lock issuing(issuing_, std::try_to_lock);
+    if (!issuing || !count) return 0;
+    repeats_.flush(stream_);
+    return card.gpu.is_idle(stream_) ? count : 0;
   } catch (const Error &) {
     return card.gpu.is_lost() ? count : 0;
   }
@@ -124,8 +149,9 @@ bool Lane::poll() noexcept {
 
 void Lane::come_to_rest() {
   const std::unique_lock lock(issuing_, std::try_to_lock);
-  if (lock && is_empty() && !card.gpu.is_lost() && std::exchange(last_kernel_, nullptr))
-    progress_->store(nullptr, std::memory_order_relaxed);
+  if (!lock || !is_empty() || card.gpu.is_lost()) return;
+  repeats_.forget();
+  if (std::exchange(last_kernel_, nullptr)) progress_->store(nullptr, std::memory_order_relaxed);
 }
 
 } // namespace runnel::cuda

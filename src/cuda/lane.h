@@ -2,6 +2,7 @@
 
 #include "cuda/clock.h"
 #include "cuda/gpu_memory.h"
+#include "cuda/repeats.h"
 #include "runtime/event.h"
 
 #include <deque>
@@ -34,19 +35,21 @@ struct Aftermath {
 /// itself. The others are known to have ended when a later one has, or when the stream is idle.
 class Lane {
 public:
-  explicit Lane(Card &owner) : card(owner) {}
+  explicit Lane(Card &owner) : card(owner), repeats_(owner.gpu) {}
   ~Lane();
 
   /// `issue(stream)` makes the CUDA calls. The lane then ends the event in due course.
   template <class Issue> Stream::Progress push(Event &event, const Issue &issue, Aftermath aftermath = {}) {
     const Gpu::Current current(card.gpu);
     const std::lock_guard lock(issuing_);
+    repeats_.flush(stream_);
     Entry entry = begin_entry(event, std::move(aftermath));
     issue(stream_);
     return end_entry(std::move(entry));
   }
-  /// For `issue` to call before a launch. Returns the word that the kernel must set to its name, if any.
-  Gpu::ProgressWord *announce(const char *lasting_name);
+  Stream::Progress push_launch(Event &event, const std::shared_ptr<Grids> &grids, Aftermath aftermath);
+  /// For `issue` to call before a launch, so that a fault can be put down to its kernel.
+  void announce(Grids &grids);
 
   bool is_empty() const { return count_ == 0; }
   bool will_write(std::span<const std::byte> host);
@@ -79,6 +82,7 @@ private:
   Gpu::ProgressWord *progress_ = nullptr;
   const char *last_kernel_ = nullptr;
   size_t unfenced_ = 0;
+  Repeats repeats_;
 
   std::mutex entries_mutex_;
   std::deque<Entry> entries_;

@@ -19,7 +19,7 @@ std::vector<cl_uint> ramp(size_t count) {
 /// Launches often enough for the code to be specialised, and returns `out`.
 std::vector<cl_uint> result_on(const Session &on, const std::string &body, const Range &range, bool in_place) {
   const size_t items = std::reduce(range.global.begin(), range.global.end(), size_t{1}, std::multiplies<>());
-  const Memory out = on.buffer(ramp(items)), in = on.buffer(ramp(items + 7));
+  const Memory out = on.buffer(ramp(items)), in = on.buffer(ramp(items + 256));
   const Kernel kernel = on.kernel("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
                                   "kernel void run(global uint *out, global const uint *in, int width, int n) {"
                                   "size_t i = get_global_linear_id(); int x = get_global_id(0), y = get_global_id(1);" +
@@ -49,10 +49,11 @@ TEST_F(Card, InterleavedWorkItemsGiveTheCpusResults) {
     }
 }
 
-TEST_F(Card, NarrowStoresOfARealsBitsAndNullPointersMatchTheCpu) {
+TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
   const char *const bodies[] = {
       "((global uchar *)out)[4 * i] = as_uint(in[i] * 0.37f); ((global ushort *)out)[2 * i + 1] = as_uint(in[i] + "
       "0.5f);",
+      "out[i] = (in + 128)[(char)(x + 119u)];",
       "out[i] = as_ulong(in[i] * 0.37);",
       "((global uchar *)out)[4 * i] = as_ushort((half)(in[i] % 99) * (half)0.3f);",
       "local int l[2]; local int *p = in[i] & 1 ? l : 0; int *volatile g = p; out[i] = 2 * !g + !(local int *)g;",

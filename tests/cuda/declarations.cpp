@@ -23,8 +23,11 @@ template <class Result, class... Parameters> constexpr auto sizes(Result (*)(Par
 using runnel::cuda::Attribute, runnel::cuda::BoxCopy, runnel::cuda::ContextHandle, runnel::cuda::EventHandle,
     runnel::cuda::FunctionAttribute, runnel::cuda::FunctionHandle, runnel::cuda::JitOption, runnel::cuda::LinkHandle,
     runnel::cuda::ModuleHandle, runnel::cuda::Result, runnel::cuda::StreamHandle;
+using runnel::cuda::GraphExecHandle, runnel::cuda::GraphHandle, runnel::cuda::GridLaunch, runnel::cuda::NodeHandle;
 #include "cuda/driver_functions.def"
 
+static_assert(sizeof(GridLaunch) == sizeof(CUDA_KERNEL_NODE_PARAMS_v1));
+static_assert(offsetof(GridLaunch, parameters) == offsetof(CUDA_KERNEL_NODE_PARAMS_v1, kernelParams));
 static_assert(sizeof(BoxCopy) == sizeof(CUDA_MEMCPY3D));
 static_assert(offsetof(BoxCopy, from.memory_type) == offsetof(CUDA_MEMCPY3D, srcMemoryType));
 static_assert(offsetof(BoxCopy, from.address) == offsetof(CUDA_MEMCPY3D, srcDevice));

@@ -78,6 +78,11 @@ struct runnel::cuda::OpaqueEvent {
   Clock::time_point time;
 };
 
+struct runnel::cuda::OpaqueGraph {
+  std::deque<std::function<void()>> jobs;
+};
+struct runnel::cuda::OpaqueGraphExec : OpaqueGraph {};
+
 struct runnel::cuda::OpaqueModule {
   std::string ptx;
   std::string kernel;
@@ -145,6 +150,20 @@ std::function<void()> twin_of(const std::string &name, const unsigned (&grid)[3]
     insist(columns.second <= width && rows.second <= height, "a grid passes its range");
     for (size_t y = rows.first; y < rows.second; ++y)
       for (size_t x = columns.first; x < columns.second; ++x) values[y * width + x] = values[y * width + x] * 3 + term;
+  };
+}
+
+std::function<void()> job_of(const GridLaunch &launch) {
+  const auto &[function, grid, block, local_bytes, parameters, extra] = launch;
+  const OpaqueModule &module = *reinterpret_cast<ModuleHandle>(function);
+  const unsigned threads = block[0] * block[1] * block[2];
+  insist(grid[0] && grid[1] && grid[2] && grid[1] <= 0xffff && grid[2] <= 0xffff, "a grid is empty or too large");
+  insist(threads && threads <= module.max_threads && block[2] <= 64, "a block is empty or too large");
+  insist(local_bytes <= static_cast<unsigned>(module.max_dynamic_bytes), "a launch has too much shared memory");
+  return [record = parameter<runnel::gpu::LaunchRecord>(parameters, 0),
+          twin = twin_of(module.kernel, grid, block, parameters)] {
+    if (record.progress_word) *reinterpret_cast<std::atomic<uint64_t> *>(record.progress_word) = record.serial;
+    twin();
   };
 }
 
@@ -321,14 +340,27 @@ Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *count, FunctionHandle, i
 
 Result cuLaunchKernel(FunctionHandle function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                       unsigned bz, unsigned local_bytes, StreamHandle stream, void **parameters, void **) {
-  const OpaqueModule &module = *reinterpret_cast<ModuleHandle>(function);
-  insist(gx && gy && gz && gy <= 0xffff && gz <= 0xffff, "a grid is empty or too large");
-  insist(bx && by && bz && bx * by * bz <= module.max_threads && bz <= 64, "a block is empty or too large");
-  insist(local_bytes <= static_cast<unsigned>(module.max_dynamic_bytes), "a launch has too much shared memory");
-  const auto record = parameter<runnel::gpu::LaunchRecord>(parameters, 0);
-  return post(stream, [record, twin = twin_of(module.kernel, {gx, gy, gz}, {bx, by, bz}, parameters)] {
-    if (record.progress_word) *reinterpret_cast<std::atomic<uint64_t> *>(record.progress_word) = record.serial;
-    twin();
+  return post(stream, job_of({function, {gx, gy, gz}, {bx, by, bz}, local_bytes, parameters}));
+}
+
+Result cuGraphCreate(GraphHandle *graph, unsigned) { return *graph = new OpaqueGraph, current().fault; }
+Result cuGraphDestroy(GraphHandle graph) { return delete graph, CUDA_SUCCESS; }
+Result cuGraphExecDestroy(GraphExecHandle graph) { return delete graph, CUDA_SUCCESS; }
+Result cuGraphInstantiateWithFlags(GraphExecHandle *made, GraphHandle graph, uint64_t) {
+  return *made = new OpaqueGraphExec{*graph}, current().fault;
+}
+
+Result cuGraphAddKernelNode(NodeHandle *node, GraphHandle graph, const NodeHandle *after, size_t count,
+                            const GridLaunch *launch) {
+  insist(graph->jobs.empty() ? count == 0 : count == 1 && *after == reinterpret_cast<NodeHandle>(&graph->jobs.back()),
+         "a graph is not a chain");
+  return *node = reinterpret_cast<NodeHandle>(&graph->jobs.emplace_back(job_of(*launch))), current().fault;
+}
+
+Result cuGraphLaunch(GraphExecHandle graph, StreamHandle stream) {
+  ++mock_counts.graphs;
+  return post(stream, [graph] {
+    for (const auto &job : graph->jobs) job();
   });
 }
 

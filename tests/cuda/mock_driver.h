@@ -5,6 +5,6 @@
 
 /// What the mock libcuda has been asked to do.
 struct MockCounts {
-  std::atomic<size_t> starts, contexts, modules, records, bytes_up, bytes_down;
+  std::atomic<size_t> starts, contexts, modules, records, graphs, bytes_up, bytes_down;
 };
 extern __attribute__((visibility("default"))) MockCounts mock_counts;

@@ -59,6 +59,16 @@ TEST_F(Mock, OnlyStaleBytesMove) {
   EXPECT_EQ(moved(), std::pair(8100, 4100));
 }
 
+TEST_F(Mock, ALongRunOfEqualLaunchesGoesInGraphs) {
+  const Session on = session();
+  const Kernel kernel = common_kernel(on, "linger");
+  on.run(kernel, {{1}}, 1);
+  const size_t before = mock_counts.graphs;
+  for (int launch = 0; launch < 600; ++launch) CHECK_CL(clEnqueueTask(on.queue, kernel, 0, nullptr, nullptr));
+  on.finish();
+  EXPECT_GT(mock_counts.graphs, before);
+}
+
 TEST_F(Mock, LaunchesThatNobodyObservesRecordFewEventsAndCompileFewTimes) {
   const Session on = session();
   const Kernel kernel = common_kernel(on, "mix_in");

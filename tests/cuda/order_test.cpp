@@ -23,7 +23,9 @@ TEST_F(Order, ThousandsOfLaunchesRunInTurn) {
   const Kernel kernel = common_kernel(on, "mix_in");
   const Memory values = on.zeros<cl_uint>(64);
   cl_uint expected = 0;
-  for (cl_uint term = 0; term < 3000; ++term) {
+  for (cl_uint launch = 0; launch < 3000; ++launch) {
+    const cl_uint term = launch < 500 ? launch : launch / 777; // Long runs of equal launches go in batches.
+    if (launch % 1000 == 999) on.enqueue(kernel, {{64}}), expected = expected * 3 + term;
     set_arguments(kernel, values, term);
     CHECK_CL(launch_unobserved(on, kernel, 64));
     expected = expected * 3 + term;

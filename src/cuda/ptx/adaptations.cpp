@@ -189,6 +189,17 @@ void order_atomics(Function &function) {
   }
 }
 
+void protect_wrapping_indices(Function &function) {
+  const auto may_wrap = [](const Value *index) {
+    while (isa<SExtInst>(index)) index = cast<SExtInst>(index)->getOperand(0);
+    const auto *sum = dyn_cast<AddOperator>(index);
+    return sum && !sum->hasNoSignedWrap() && !sum->getType()->isIntegerTy(64);
+  };
+  for (Instruction &instruction : instructions(function))
+    if (auto *element = dyn_cast<GetElementPtrInst>(&instruction); element && any_of(element->indices(), may_wrap))
+      element->setNoWrapFlags(GEPNoWrapFlags::none());
+}
+
 void type_inline_assembly(Module &module) {
   for (CallInst *call : calls_in(module)) {
     const auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand());

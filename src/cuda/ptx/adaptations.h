@@ -22,6 +22,9 @@ void adapt_synchronisation(llvm::Module &module);
 /// Gives atomics and fences their scope, and read-modify-writes the fences that LLVM leaves out.
 void order_atomics(llvm::Function &function);
 
+/// The back end takes an in-bounds index for one that is not negative, and so splits up sums that wrap.
+void protect_wrapping_indices(llvm::Function &function);
+
 /// The front end knows only "r" for a register. This picks each operand's class from its type.
 void type_inline_assembly(llvm::Module &module);
 /// Debug sections would make the assembler stop optimising, so -g leaves only `.loc` and `.file`.

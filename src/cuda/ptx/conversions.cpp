@@ -32,10 +32,13 @@ Value *as_low_digits(IRBuilder<> &builder, Value *integer, unsigned bits) {
 } // namespace
 
 void convert_narrow_integers_by_addition(Function &function) {
+  bool is_turn = false;
   for (Instruction &conversion : make_early_inc_range(instructions(function))) {
     if (!isa<UIToFPInst>(conversion) || !conversion.getType()->isFloatTy()) continue;
     const unsigned bits = computeKnownBits(conversion.getOperand(0), function.getDataLayout()).countMaxActiveBits();
     if (bits < 2 || bits > 16) continue;
+    is_turn = !is_turn;
+    if (!is_turn) continue;
     IRBuilder<> builder(&conversion);
     Value *sum = builder.CreateBitCast(as_low_digits(builder, conversion.getOperand(0), bits), conversion.getType());
     conversion.replaceAllUsesWith(builder.CreateFSub(sum, ConstantFP::get(conversion.getType(), 0x1p23)));

@@ -6,8 +6,8 @@ class Function;
 
 namespace runnel::cuda {
 
-/// The hardware converts a byte or a short to a float at an eighth of the rate of its arithmetic. This puts the integer
-/// into the digits of 2^23 instead, and subtracts that.
+/// The hardware converts a byte or a short to a float at an eighth of the rate of its arithmetic. So that both units
+/// are busy, every other such conversion puts the integer into the digits of 2^23 instead, and subtracts that.
 void convert_narrow_integers_by_addition(llvm::Function &function);
 
 } // namespace runnel::cuda
