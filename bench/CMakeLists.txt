@@ -7,3 +7,6 @@ add_executable(bench-brook brook/main.cpp)
 brook_add_sources(bench-brook brook/kernels.br)
 target_link_libraries(bench-brook PRIVATE OpenCL Threads::Threads)
 add_dependencies(bench-brook driver)
+
+add_executable(bench-transfers transfers.cpp)
+target_link_libraries(bench-transfers PRIVATE OpenCL)

@@ -1,6 +1,7 @@
 #include "analysis/gpu_target.h"
 #include "analysis/other_program.h"
 #include "compiler/files.h"
+#include "cuda/assembler_log.h"
 #include "cuda/ptx_target.h"
 #include "support/error.h"
 
@@ -75,7 +76,10 @@ private:
   /// On failure, the output's first line says why.
   Ended assemble(const std::string &ptx) const {
     const auto ptxas = find_program({"ptxas", "/usr/local/cuda/bin/ptxas"});
-    if (!ptxas) return {false, "ptxas is not on the PATH"};
+    if (!ptxas) {
+      const std::optional<std::string> log = cuda::assembler_log(ptx, *number_after(name(), "sm_"));
+      return {log.has_value(), log.value_or("ptxas is not on the PATH")};
+    }
     const TemporaryFile input("ptx"), output("cubin");
     require(compiler::replace_file(input.path(), ptx), CL_OUT_OF_RESOURCES, "cannot write {}", input.path());
     Ended ended =

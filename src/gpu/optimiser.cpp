@@ -2,7 +2,9 @@
 
 #include "gpu/block_moves.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -71,9 +73,27 @@ bool computes_on_half_vectors(Function &function) {
   });
 }
 
+/// Clang stores a 3-vector as four components, of which the CPU device leaves the last alone.
+void spare_padding(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *store = dyn_cast<StoreInst>(&instruction);
+    const auto *padded = store ? dyn_cast<ShuffleVectorInst>(store->getValueOperand()) : nullptr;
+    if (!padded || padded->getShuffleMask() != ArrayRef{0, 1, 2, PoisonMaskElem} || !padded->isIdentityWithPadding())
+      continue;
+    if (!isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()))) store->setOperand(0, padded->getOperand(0));
+  }
+}
+
+bool has_irreducible_loops(Function &function) {
+  const DominatorTree dominators(function);
+  ReversePostOrderTraversal<Function *> order(&function);
+  return containsIrreducibleCFG<BasicBlock *>(order, LoopInfo(dominators));
+}
+
 } // namespace
 
 void tidy(Function &function, simd::PassRunner &passes) {
+  spare_padding(function);
   passes.run(function, "lower-expect,sroa<modify-cfg>,early-cse,simplifycfg");
 }
 
@@ -95,6 +115,8 @@ void polish(Function &entry, simd::PassRunner &passes) {
   expand_block_moves(entry);
   passes.run(entry, "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,loop-mssa(licm),loop-unroll<O3;no-peeling>,"
                     "early-cse<memssa>," RUNNEL_COMBINE ",infer-alignment,div-rem-pairs,adce,simplifycfg");
+  // Around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
+  if (has_irreducible_loops(entry)) passes.run(entry, "lower-switch,fix-irreducible");
 }
 
 } // namespace runnel::gpu

@@ -54,6 +54,7 @@ TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
       "((global uchar *)out)[4 * i] = as_uint(in[i] * 0.37f); ((global ushort *)out)[2 * i + 1] = as_uint(in[i] + "
       "0.5f);",
       "out[i] = (in + 128)[(char)(x + 119u)];",
+      "if (i % 4 == 0) *(global uint3 *)(out + i) = (uint3)(in[i], 1, 2);",
       "out[i] = as_ulong(in[i] * 0.37);",
       "((global uchar *)out)[4 * i] = as_ushort((half)(in[i] % 99) * (half)0.3f);",
       "local int l[2]; local int *p = in[i] & 1 ? l : 0; int *volatile g = p; out[i] = 2 * !g + !(local int *)g;",

@@ -92,15 +92,16 @@ TEST_F(Ptx, HasTheInstructionsThatItShould) {
       {"((global char *)out)[get_local_id(0)] = as_int(in[i] + 1);", R"(st\.global\.b8\s+\S+ %low)", 1},
       {"local int l[9]; int *p = l + get_local_id(0); *p = 1; barrier(0); out[i] = p[1];", R"((ld|st)\.shared)", 2},
       {"int a[30] = {}; a[i % 30] = 1; out[get_local_id(0)] = a[(int)in[0]];", R"(st\.local\.b8)", 0},
+      {"*(global half *)out = *(global half *)in + (half)1;", "ftz", 0, "-cl-denorms-are-zero"},
       {"out[i] = 1;", R"(\.loc\s|debug)", 0},
   };
   const Session on = session();
   const fs::path folder = fs::path(getenv("XDG_CACHE_HOME")) / "temps";
   for (const auto &[body, pattern, count, options] : expectations) {
     fs::remove_all(folder);
-    const std::string source =
-        std::string("kernel void run(global float *out, global const float *in) {\nsize_t i = get_global_id(0);") +
-        body + "}";
+    const std::string source = std::string("_Pragma(\"OPENCL EXTENSION cl_khr_fp16 : enable\") kernel void run(global "
+                                           "float *out, global const float *in) {\nsize_t i = get_global_id(0);") +
+                               body + "}";
     launch(on,
            on.kernel(source, "run", "-cl-std=CL3.0 -cl-kernel-arg-info -save-temps=" + folder.string() + " " + options),
            {{1 << 16}});

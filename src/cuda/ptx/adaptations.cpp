@@ -200,6 +200,14 @@ void protect_wrapping_indices(Function &function) {
       element->setNoWrapFlags(GEPNoWrapFlags::none());
 }
 
+void keep_subnormal_halves(Function &function) {
+  const auto takes_half = [](const Instruction &instruction) {
+    return instruction.getNumOperands() && !isa<StoreInst>(instruction) &&
+           instruction.getOperand(0)->getType()->getScalarType()->isHalfTy();
+  };
+  if (any_of(instructions(function), takes_half)) function.removeFnAttr("denormal-fp-math-f32");
+}
+
 void type_inline_assembly(Module &module) {
   for (CallInst *call : calls_in(module)) {
     const auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand());

@@ -25,6 +25,9 @@ void order_atomics(llvm::Function &function);
 /// The back end takes an in-bounds index for one that is not negative, and so splits up sums that wrap.
 void protect_wrapping_indices(llvm::Function &function);
 
+/// The back end would flush halves along with floats, though -cl-denorms-are-zero does not cover them.
+void keep_subnormal_halves(llvm::Function &function);
+
 /// The front end knows only "r" for a register. This picks each operand's class from its type.
 void type_inline_assembly(llvm::Module &module);
 /// Debug sections would make the assembler stop optimising, so -g leaves only `.loc` and `.file`.

@@ -108,6 +108,7 @@ public:
   }
   void finish(Function &function) const override {
     order_atomics(function);
+    keep_subnormal_halves(function);
     protect_wrapping_indices(function);
     convert_narrow_integers_by_addition(function);
   }
