@@ -78,8 +78,9 @@ void spare_padding(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     auto *store = dyn_cast<StoreInst>(&instruction);
     const auto *padded = store ? dyn_cast<ShuffleVectorInst>(store->getValueOperand()) : nullptr;
-    if (!padded || padded->getShuffleMask() != ArrayRef{0, 1, 2, PoisonMaskElem} || !padded->isIdentityWithPadding())
+    if (!padded || padded->getShuffleMask() != ArrayRef{0, 1, 2, 3} || !isa<UndefValue>(padded->getOperand(1)))
       continue;
+    if (!padded->increasesLength()) continue;
     if (!isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()))) store->setOperand(0, padded->getOperand(0));
   }
 }
