@@ -215,6 +215,7 @@ TEST(Text, AsWindowsSavesItGivesTheSameOutputs) {
   EXPECT_TRUE(builds(plain));
   EXPECT_EQ(translated(windows).source, translated(plain).source);
   EXPECT_EQ(translated(windows).device_header, translated(plain).device_header);
+  EXPECT_THAT(translated("kernel\xC2\xA0void f(out float o<>) {}").header, HasSubstr("class __f"));
   std::string wide = "\xFF\xFE";
   for (const char c : plain) wide += {c, 0};
   EXPECT_EQ(translated(wide).device_header, translated(plain).device_header);

@@ -58,6 +58,7 @@ size_t gap_length(const Source &source, size_t offset) {
     while (text[end - 1] == '\\' && end + 1 < text.size()) end = text.find('\n', end + 1);
     return end;
   }
+  if (text.starts_with("\xC2\xA0")) return 2; // A no-break space, from code that was copied off a web page.
   if (text[0] == '\\') {
     const size_t end = text.find_first_not_of(" \t", 1);
     return text[end] == '\n' ? end + 1 : 0;

@@ -65,8 +65,12 @@ public:
 
 private:
   std::string guarded(std::string_view kind, const std::string &text) const {
-    return fmt::format("#ifndef _{0}_AUTO_GENERATED_{1}_\n#define _{0}_AUTO_GENERATED_{1}_\n\n{2}\n#endif\n",
-                       upper_name_, kind, text);
+    // The guard and the classes have the original's names, which linters object to.
+    return fmt::format(
+        "// NOLINT"
+        "BEGIN\n#ifndef _{0}_AUTO_GENERATED_{1}_\n#define _{0}_AUTO_GENERATED_{1}_\n\n{2}\n#endif\n// NOLINT"
+        "END\n",
+        upper_name_, kind, text);
   }
 
   /// Returns the types for the header, and blanks them in the host code.

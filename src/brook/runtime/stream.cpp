@@ -93,6 +93,7 @@ stream::~stream() {
   if (view_ && --view_->handles == 0) delete view_;
 }
 
+// NOLINTNEXTLINE(performance-noexcept-swap): its declaration is C++98.
 void stream::swap(stream &other) { std::swap(view_, other.view_); }
 
 void stream::read(const void *data, const char *flags) const {
