@@ -16,7 +16,7 @@ using namespace capture;
 namespace fs = std::filesystem;
 using Records = std::vector<capture::Record>;
 
-const std::string sample = RUNNEL_SOURCE_DIR "/tests/capture/samples/version-1.rec";
+constexpr const char *sample = RUNNEL_SOURCE_DIR "/tests/capture/samples/version-1.rec";
 
 class Format : public Recordings {
 protected:

@@ -6,7 +6,7 @@
 namespace runnel::test {
 namespace {
 
-const Words both{"--on", "Runnel", "--on", "Faulty"};
+Words both() { return {"--on", "Runnel", "--on", "Faulty"}; }
 
 /// The kernel that capture-host launches. `faulty` is 1 on the faulty driver.
 std::string kernel(const std::string &type, const std::string &body, const std::string &before = "") {
@@ -14,8 +14,10 @@ std::string kernel(const std::string &type, const std::string &body, const std::
          type + " *out, global const float *in, int launch) {\n  size_t i = get_global_id(0);\n  " + body + "\n}\n";
 }
 
-const std::string crashing = kernel("int", "out[i] += launch; if (faulty && launch == 2 && i == 700) "
-                                           "*(global volatile int *)(size_t)(in[0] < 0) = 1;");
+std::string crashing() {
+  return kernel("int", "out[i] += launch; if (faulty && launch == 2 && i == 700) "
+                       "*(global volatile int *)(size_t)(in[0] < 0) = 1;");
+}
 
 struct Case {
   const char *name;
@@ -25,70 +27,73 @@ struct Case {
 };
 void PrintTo(const Case &given, std::ostream *out) { *out << given.name; }
 
-const Case cases[] = {
-    {"Agree",
-     kernel("float", "out[i] += in[i];"),
-     {"3 launches and 1 reads", "checker is quiet", "Verdict: they agree"},
-     0},
-    {"PaddingDoesNotCount",
-     kernel("float3", "((global float4 *)out)[i] = (float4)(in[i], 1, 2, faulty);"),
-     {"Verdict: they agree"},
-     0},
-    {"YourCode",
-     kernel("float", "out[i] = fmin(fabs(in[i + 1]), 0.0f);"),
-     {"The checker has 1 report", "in[i + 1]", "Verdict: your code. The results agree this time"}},
-    {"YourCodeWhereTheyDiffer",
-     kernel("int", "out[i / 2] = i + faulty * 2;"),
-     {"First difference: launch 1", "race", "Verdict: your code"}},
-    {"Rounding",
-     kernel("float4", "out[i].z = as_float(as_int(in[i]) + (faulty && launch > 1 && i >= 2 ? 3 : 0));"),
-     {"First difference: launch 2, kernel run", "argument 0 (float4* out), element 2, out[2].z", "Runnel  2\n",
-      "Faulty  2.0000007  (3 ulps", "1022 of its 8192 values differ", "Verdict: rounding"}},
-    {"RoundingThatGrows",
-     kernel("int", "float square = in[i] * in[i]; out[i] = (in[i] * in[i] - square) * 1e12f;",
-            "#if faulty\n#pragma OPENCL FP_CONTRACT OFF\n#endif"),
-     {"Verdict: rounding", "such changes alone move these results"}},
-    {"AtomicOrder",
-     kernel("int", "if (launch == 1) out[1 + atomic_inc(out)] = faulty ? i ^ 1 : i;"),
-     {"First difference: launch 1", "Verdict: atomic order"}},
-    {"AtomicsExcuseNoWrongSum",
-     kernel("int", "atomic_add(out, faulty && i == 9 ? 2 : 1);"),
-     {"Runnel                1024", "Faulty                1025", "Verdict: the driver"}},
-    {"DriverStandsAlone",
-     kernel("item", "out[i].place.y = in[i]; out[i].counts[1] = -launch - (faulty && launch == 2 && i == 77);",
-            "typedef float real;\nstruct point { real x, y; };\n"
-            "typedef struct { char tag; struct point place; short counts[2]; } item;"),
-     {"First difference: launch 2", "argument 0 (item* out), element 77, out[77].counts[1]", "Faulty                -3",
-      "the scalar reference  -2", "Verdict: the driver. Faulty stands alone against Runnel and the scalar reference"}},
-    {"RoundingHidesNoLaterFault",
-     kernel("real", "out[i] = in[i] * (faulty && launch == 1 ? 1 + DBL_EPSILON : faulty && launch == 3 ? 2 : 1);",
-            "typedef double real;"),
-     {"First difference: launch 1", "A later difference: launch 3", "Verdict: the driver"}},
-    {"DriverCrashes",
-     crashing,
-     {"First difference: launch 2", "Faulty crashes (SIGSEGV)", "Verdict: the driver", "extract --launch 2"}},
-    {"CannotTellChaosFromAFault",
-     kernel("float", "out[i] = sin(in[i]) * 1e4f; out[i] -= floor(out[i]); out[i] += faulty * 30;"),
-     {"Verdict: cannot tell. These results may depend on rounding"}},
-    {"CannotTellWithoutABuild",
-     kernel("int", "out[i] = 1;", "#if faulty\n#error no such feature\n#endif"),
-     {"no such feature", "Verdict: cannot tell. The build fails on Faulty"}},
-    {"CannotTellWhatSubGroupsDo",
-     kernel("int", "out[i] = get_sub_group_size() + faulty;"),
-     {"Verdict: cannot tell. These results may depend on the size of sub-groups"}},
-    {"CannotTellWhatAnOverflowGives",
-     kernel("int", "out[i] = faulty ? INT_MIN : convert_int_sat(in[i] * 1e12f);"),
-     {"Verdict: cannot tell. These results may depend on the conversion"}},
-};
+std::vector<Case> cases() {
+  return {
+      {"Agree",
+       kernel("float", "out[i] += in[i];"),
+       {"3 launches and 1 reads", "checker is quiet", "Verdict: they agree"},
+       0},
+      {"PaddingDoesNotCount",
+       kernel("float3", "((global float4 *)out)[i] = (float4)(in[i], 1, 2, faulty);"),
+       {"Verdict: they agree"},
+       0},
+      {"YourCode",
+       kernel("float", "out[i] = fmin(fabs(in[i + 1]), 0.0f);"),
+       {"The checker has 1 report", "in[i + 1]", "Verdict: your code. The results agree this time"}},
+      {"YourCodeWhereTheyDiffer",
+       kernel("int", "out[i / 2] = i + faulty * 2;"),
+       {"First difference: launch 1", "race", "Verdict: your code"}},
+      {"Rounding",
+       kernel("float4", "out[i].z = as_float(as_int(in[i]) + (faulty && launch > 1 && i >= 2 ? 3 : 0));"),
+       {"First difference: launch 2, kernel run", "argument 0 (float4* out), element 2, out[2].z", "Runnel  2\n",
+        "Faulty  2.0000007  (3 ulps", "1022 of its 8192 values differ", "Verdict: rounding"}},
+      {"RoundingThatGrows",
+       kernel("int", "float square = in[i] * in[i]; out[i] = (in[i] * in[i] - square) * 1e12f;",
+              "#if faulty\n#pragma OPENCL FP_CONTRACT OFF\n#endif"),
+       {"Verdict: rounding", "such changes alone move these results"}},
+      {"AtomicOrder",
+       kernel("int", "if (launch == 1) out[1 + atomic_inc(out)] = faulty ? i ^ 1 : i;"),
+       {"First difference: launch 1", "Verdict: atomic order"}},
+      {"AtomicsExcuseNoWrongSum",
+       kernel("int", "atomic_add(out, faulty && i == 9 ? 2 : 1);"),
+       {"Runnel                1024", "Faulty                1025", "Verdict: the driver"}},
+      {"DriverStandsAlone",
+       kernel("item", "out[i].place.y = in[i]; out[i].counts[1] = -launch - (faulty && launch == 2 && i == 77);",
+              "typedef float real;\nstruct point { real x, y; };\n"
+              "typedef struct { char tag; struct point place; short counts[2]; } item;"),
+       {"First difference: launch 2", "argument 0 (item* out), element 77, out[77].counts[1]",
+        "Faulty                -3", "the scalar reference  -2",
+        "Verdict: the driver. Faulty stands alone against Runnel and the scalar reference"}},
+      {"RoundingHidesNoLaterFault",
+       kernel("real", "out[i] = in[i] * (faulty && launch == 1 ? 1 + DBL_EPSILON : faulty && launch == 3 ? 2 : 1);",
+              "typedef double real;"),
+       {"First difference: launch 1", "A later difference: launch 3", "Verdict: the driver"}},
+      {"DriverCrashes",
+       crashing(),
+       {"First difference: launch 2", "Faulty crashes (SIGSEGV)", "Verdict: the driver", "extract --launch 2"}},
+      {"CannotTellChaosFromAFault",
+       kernel("float", "out[i] = sin(in[i]) * 1e4f; out[i] -= floor(out[i]); out[i] += faulty * 30;"),
+       {"Verdict: cannot tell. These results may depend on rounding"}},
+      {"CannotTellWithoutABuild",
+       kernel("int", "out[i] = 1;", "#if faulty\n#error no such feature\n#endif"),
+       {"no such feature", "Verdict: cannot tell. The build fails on Faulty"}},
+      {"CannotTellWhatSubGroupsDo",
+       kernel("int", "out[i] = get_sub_group_size() + faulty;"),
+       {"Verdict: cannot tell. These results may depend on the size of sub-groups"}},
+      {"CannotTellWhatAnOverflowGives",
+       kernel("int", "out[i] = faulty ? INT_MIN : convert_int_sat(in[i] * 1e12f);"),
+       {"Verdict: cannot tell. These results may depend on the conversion"}},
+  };
+}
 
 class Verdicts : public Recordings, public testing::WithParamInterface<Case> {};
 
 TEST_P(Verdicts, Diff) {
   ASSERT_TRUE(ended(record({"kernel", GetParam().source, "3"}), 0));
-  EXPECT_TRUE(ended(tool("diff", both), GetParam().status, GetParam().expected));
+  EXPECT_TRUE(ended(tool("diff", both()), GetParam().status, GetParam().expected));
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, Verdicts, testing::ValuesIn(cases), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Each, Verdicts, testing::ValuesIn(cases()), testing::PrintToStringParamName());
 
 using Diff = Recordings;
 
@@ -99,7 +104,7 @@ TEST_F(Diff, AgainstTheRecordedResults) {
                     {"First difference: launch 2", "out[5]", "The recorded run on Faulty stands alone"}));
   ASSERT_TRUE(ended(record({"kernel", source, "3"}, {"--results", "none", "--on", driver("faulty.so")}), 0));
   EXPECT_TRUE(ended(tool("diff", {"--on", "Runnel"}), 1, {"one of launches 1 to 3", "out[5]", "Verdict: the driver"}));
-  ASSERT_TRUE(ended(record({"kernel", crashing, "3"}, {"--on", driver("faulty.so")}), 128 + SIGSEGV));
+  ASSERT_TRUE(ended(record({"kernel", crashing(), "3"}, {"--on", driver("faulty.so")}), 128 + SIGSEGV));
   EXPECT_TRUE(ended(tool("diff", {"--on", "Runnel"}), 1,
                     {"launch 2", "the recorded run on Faulty crashes", "Verdict: the driver"}));
   EXPECT_TRUE(ended(tool("diff"), 1, {"launch 2", "Verdict: the driver"}));
@@ -108,31 +113,31 @@ TEST_F(Diff, AgainstTheRecordedResults) {
 TEST_F(Diff, TwoDriversThatDifferFromTheReferenceAreNotBlamed) {
   ASSERT_TRUE(ended(record({"kernel", kernel("int", "out[i] = faulty;"), "1"}), 0));
   EXPECT_TRUE(
-      ended(tool("diff", both + Words{"--on", driver("faulty too.so")}), 1, {"Verdict: cannot tell. No single"}));
+      ended(tool("diff", both() + Words{"--on", driver("faulty too.so")}), 1, {"Verdict: cannot tell. No single"}));
 }
 
 TEST_F(Diff, GroupsThatAreTooLargeAreLeftToTheDriverAndNotHeldAgainstIt) {
   ASSERT_TRUE(ended(record({"kernel", kernel("int", "out[i] = i;"), "1", "512"}), 0));
   EXPECT_TRUE(ended(tool("replay", {"--on", "Faulty"}), 0, {"chose the groups of 1 launches", "1 of 1 reads"}));
-  EXPECT_TRUE(ended(tool("diff", both), 0));
+  EXPECT_TRUE(ended(tool("diff", both()), 0));
   ASSERT_TRUE(ended(record({"kernel", kernel("int", "out[i] = get_local_id(0) + faulty;"), "1", "512"}), 0));
-  EXPECT_TRUE(ended(tool("diff", both), 1, {"Verdict: cannot tell. The recorded groups are too large"}));
+  EXPECT_TRUE(ended(tool("diff", both()), 1, {"Verdict: cannot tell. The recorded groups are too large"}));
 }
 
 TEST_F(Diff, GroupsThatTheDriverChoosesAreNotHeldAgainstIt) {
   ASSERT_TRUE(ended(record({"kernel", kernel("int", "out[i] = get_group_id(0) + faulty;"), "1", "0"}), 0));
   EXPECT_TRUE(
-      ended(tool("diff", both), 1, {"Verdict: cannot tell. These results may depend on the size of work-groups"}));
+      ended(tool("diff", both()), 1, {"Verdict: cannot tell. These results may depend on the size of work-groups"}));
 }
 
 TEST_F(Diff, ABuildOrLaunchThatFailedIsTriedOnEachSide) {
   ASSERT_TRUE(ended(
       record({"kernel", kernel("int", "", "#if faulty\n#error refused\n#endif"), "1"}, {"--on", driver("faulty.so")}),
       1));
-  EXPECT_TRUE(ended(tool("diff", both), 1,
+  EXPECT_TRUE(ended(tool("diff", both()), 1,
                     {"a build before the first launch", "Runnel builds it", "The build fails on Faulty"}));
   ASSERT_TRUE(ended(record({"kernel", kernel("int", ""), "1", "512"}, {"--on", driver("faulty.so")}), 1));
-  EXPECT_TRUE(ended(tool("diff", both), 1, {"launch 1, kernel run", "Runnel runs it", "The launch fails on Faulty"}));
+  EXPECT_TRUE(ended(tool("diff", both()), 1, {"launch 1, kernel run", "Runnel runs it", "The launch fails on Faulty"}));
   ASSERT_TRUE(ended(record({"kernel", kernel("int", "", "// fatal to Faulty"), "1"}, {"--on", driver("faulty.so")}),
                     128 + SIGABRT));
   EXPECT_TRUE(ended(tool("diff", {"--on", "Runnel"}), 1,
@@ -142,27 +147,27 @@ TEST_F(Diff, ABuildOrLaunchThatFailedIsTriedOnEachSide) {
 TEST_F(Diff, VariablesOfAProgramStartAfreshInEachRunOnly) {
   const std::string counting = "if (i == 0) out[0] = ++count";
   ASSERT_TRUE(ended(record({"kernel", kernel("int", counting + ";", "global int count;"), "3"}), 0));
-  EXPECT_TRUE(ended(tool("diff", both), 0));
+  EXPECT_TRUE(ended(tool("diff", both()), 0));
   ASSERT_TRUE(
       ended(record({"kernel", kernel("int", counting + " + (faulty && launch == 3);", "global int count;"), "3"}), 0));
-  EXPECT_TRUE(ended(tool("diff", both), 1, {"the scalar reference  3", "Faulty stands alone"}));
+  EXPECT_TRUE(ended(tool("diff", both()), 1, {"the scalar reference  3", "Faulty stands alone"}));
 }
 
 TEST_F(Diff, ALaunchThatNeverEndsIsStopped) {
   ASSERT_TRUE(ended(record({"kernel", kernel("volatile int", "while (faulty && i == 0 && !out[0]) {}"), "1"}), 0));
   EXPECT_TRUE(
-      ended(tool("diff", both + Words{"--timeout", "3"}), 1, {"comes to no end within 3 s", "Verdict: cannot tell"}));
+      ended(tool("diff", both() + Words{"--timeout", "3"}), 1, {"comes to no end within 3 s", "Verdict: cannot tell"}));
 }
 
 TEST_F(Diff, TheGridStrideSumHasNoRace) {
   ASSERT_TRUE(ended(record({"grid-stride", "128", "in-order", "4096"}), 0, {"sum 4096"}));
-  EXPECT_TRUE(ended(tool("diff", both), 0, {"4096 launches", "The checker is quiet"}));
+  EXPECT_TRUE(ended(tool("diff", both()), 0, {"4096 launches", "The checker is quiet"}));
 }
 
 TEST_F(Diff, TheGridStrideSumRacesWithAStrideOfOneOrNoOrder) {
   for (const Words &how : {Words{"1", "in-order", "4"}, Words{"128", "out-of-order", "4"}}) {
     ASSERT_TRUE(ended(record(Words{"grid-stride"} + how), 0));
-    EXPECT_TRUE(ended(tool("diff", both), 1, {"race", "Verdict: your code"}));
+    EXPECT_TRUE(ended(tool("diff", both()), 1, {"race", "Verdict: your code"}));
   }
 }
 
@@ -177,7 +182,7 @@ TEST_F(Diff, ADriverThatLosesAQueuedLaunchIsBlamed) {
 using Extract = Recordings;
 
 TEST_F(Extract, ACrashShrinksToOneGroup) {
-  ASSERT_TRUE(ended(record({"kernel", crashing, "3"}), 0));
+  ASSERT_TRUE(ended(record({"kernel", crashing(), "3"}), 0));
   ASSERT_TRUE(ended(tool("extract", {"--on", "Faulty", "-o", path("out")}), 0,
                     {"Launch 2, kernel run: Faulty crashes", "from 16 to 1 work-groups"}));
   EXPECT_THAT(contents_of(path("out/reproducer.c")), HasSubstr("offset[] = {640, 0, 0}, global[] = {64, 0, 0}"));

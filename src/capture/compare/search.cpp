@@ -115,6 +115,7 @@ private:
 
   std::vector<Opinion> gather_opinions() const {
     std::vector<Opinion> opinions;
+    opinions.reserve(workers_.size() + 1);
     for (size_t side = 0; side < workers_.size(); ++side)
       opinions.push_back({choices_[side].label, choices_[side].is_runnel(),
                           replies_[side].done() ? ask(*workers_[side], {Kind::Observe}) : replies_[side]});
@@ -131,7 +132,7 @@ private:
   }
 
   std::string place(const Snapshot &snapshot) const {
-    const std::string launch = launch_name(step_.launch, step_.kernel);
+    std::string launch = launch_name(step_.launch, step_.kernel);
     const std::string unseen = fmt::format("\n  It arose in one of launches {} to {}, whose results were not recorded. "
                                            "Two --on devices, or `record --results all`, would show which.",
                                            first_unseen_, step_.launch);

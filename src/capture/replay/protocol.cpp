@@ -14,8 +14,9 @@ bool move_all(size_t size, auto move) {
   return true;
 }
 
-bool send_all(int socket, const char *bytes, size_t size) {
-  return move_all(size, [&](size_t done) { return send(socket, bytes + done, size - done, MSG_NOSIGNAL); });
+bool send_all(int socket, std::string_view bytes) {
+  return move_all(bytes.size(),
+                  [&](size_t done) { return send(socket, &bytes[done], bytes.size() - done, MSG_NOSIGNAL); });
 }
 
 bool receive_all(int socket, char *bytes, size_t size) {
@@ -26,7 +27,7 @@ bool receive_all(int socket, char *bytes, size_t size) {
 
 bool send_bytes(int socket, std::string_view bytes) {
   const uint64_t size = bytes.size();
-  return send_all(socket, reinterpret_cast<const char *>(&size), sizeof size) && send_all(socket, bytes.data(), size);
+  return send_all(socket, {reinterpret_cast<const char *>(&size), sizeof size}) && send_all(socket, bytes);
 }
 
 std::optional<std::string> receive_bytes(int socket) {
