@@ -18,7 +18,7 @@ struct Checks {
   bool api = false;
   bool leaks = false;
   bool same_value = false; ///< Writes race even if they store the same value.
-  bool all_leaks = false;  ///< Leaks are errors even in a program that leaves its context to the exit.
+  bool all_leaks = false;  ///< Even leaked events, and all that is left to the exit, are errors.
 
   /// Whether the checker follows each work-item, one group after another.
   bool follows_work_items() const { return races || uninit || divergence; }

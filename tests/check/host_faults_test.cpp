@@ -101,6 +101,7 @@ TEST_F(MemoryOfHost, FlagsOfBuffersAreEnforced) {
   session.run(copier(), {{4}}, session.buffer(ones), write_only);
   EXPECT_THAT(take_reports(), is_one("write-only", "argument 1"));
   session.run(copier(), {{4}}, write_only, read_only);
+  session.run(kernel("global int4 *v", "v->wzyx = (int4)1; v->y = 2; v->xz = (int2)3;"), {{1}}, write_only);
   EXPECT_THAT(take_reports(), is_quiet);
   session.run(copier(), {{4}}, write_only, cl_mem{});
   EXPECT_THAT(take_reports(), is_one("null-pointer", "'in' is argument 1"));

@@ -97,6 +97,7 @@ const Case memory_cases[] = {
   {"vector_remainder", "division-by-zero", "", "out[i] = ((int2)7 % (int2)(1, in[i] + PICK(0, 1))).x; //!"},
   {"flat_view_of_rows", "", "", "int a[4][4] = {0};\n int *p = &a[0][0];\n out[i] = p[i] + *(a[0] + i);"},
   {"trailing_array", "", "", "out[i] = ((global const S *)in)->rest[i % 15];", "typedef struct { int n; int rest[1]; } S;"},
+  {"printed_vector", "", "", "if (in[i] > 99) printf(\"%v4hlf\", (float4)i);"},
   {"out_and_back", "", "", "global const int *p = in - 100;\n out[i] = p[100 + i];"},
 };
 

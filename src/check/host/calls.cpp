@@ -2,6 +2,7 @@
 
 #include "check/options.h"
 #include "check/report/reporter.h"
+#include "runtime/event.h"
 #include "runtime/threads.h"
 
 #include <fmt/core.h>
@@ -37,12 +38,14 @@ std::string_view fix_for(cl_int code, std::string_view reason) {
   switch (code) {
   case CL_INVALID_ARG_SIZE:
     if (reason.find("takes") == std::string_view::npos) return "give a local argument its size in bytes";
-    if (reason.find("*)") != std::string_view::npos) return "pass sizeof(cl_mem) and the address of the buffer's handle";
+    if (reason.find("*)") != std::string_view::npos)
+      return "pass sizeof(cl_mem) and the address of the buffer's handle";
     return "pass a value of the kernel's own type. For a struct this is a sign of a layout mismatch between host and "
            "device: a float3 has the size and alignment of a float4, and `runnel layout` shows both layouts";
   case CL_INVALID_KERNEL_ARGS: return "set every argument before the launch, and keep its buffer until then";
   case CL_INVALID_WORK_ITEM_SIZE:
-  case CL_INVALID_WORK_GROUP_SIZE: return "choose a local size within CL_KERNEL_WORK_GROUP_SIZE, and round the global size up to a multiple of it";
+  case CL_INVALID_WORK_GROUP_SIZE:
+    return "choose a local size within CL_KERNEL_WORK_GROUP_SIZE, and round the global size up to a multiple of it";
   default: return "correct the call, and test the code that it returns";
   }
 }
@@ -83,17 +86,23 @@ public:
     for (const auto &[serial, entry] : lost) report_leak(*entry);
     if (left.empty()) return;
     std::string list;
-    for (const auto &[noun, count] : left) list += fmt::format("{}{} {}{}", list.empty() ? "" : ", ", count, noun, count == 1 ? "" : "s");
-    report({.kind = Kind::Leak, .message = "leaked at exit, with the context still held: " + list, .distinction = list, .is_warning = true});
+    for (const auto &[noun, count] : left)
+      list += fmt::format("{}{} {}{}", list.empty() ? "" : ", ", count, noun, count == 1 ? "" : "s");
+    report({.kind = Kind::Leak,
+            .message = "leaked at exit, with the context still held: " + list,
+            .distinction = list,
+            .is_warning = true});
   }
 
 private:
   static void report_leak(const Entry &entry) {
     report({.kind = Kind::Leak,
-            .message = fmt::format("leaked {}{}: it was never released", entry.noun, entry.size ? fmt::format(" of {} bytes", entry.size) : ""),
+            .message = fmt::format("leaked {}{}: it was never released", entry.noun,
+                                   entry.size ? fmt::format(" of {} bytes", entry.size) : ""),
             .locations = {{fmt::format("created by {}", entry.function), entry.trace.describe()}},
             .fix = "release it once for its creation, and once for each retain",
-            .distinction = entry.noun});
+            .distinction = entry.noun,
+            .is_warning = !checks().all_leaks && entry.noun == std::string_view(Event::traits.noun)});
   }
 
   std::mutex mutex_;
@@ -116,10 +125,11 @@ Stack HostTrace::describe() const {
   Stack stack;
   for (void *address : std::span(addresses_).first(size_)) {
     if (stack.size() == most_frames || !dladdr(address, &found) || found.dli_fbase == driver.dli_fbase) continue;
-    if (std::string_view(found.dli_fname).find("libOpenCL.so") != std::string_view::npos) continue;
+    if (std::string_view(found.dli_fname).find("libOpenCL") != std::string_view::npos) continue;
     // One byte back is within the call, as addr2line wants it.
     const ptrdiff_t offset = static_cast<char *>(address) - static_cast<char *>(found.dli_fbase) - 1;
-    stack.push_back({found.dli_sname ? llvm::demangle(found.dli_sname) : "", fmt::format("{}+{:#x}", found.dli_fname, offset)});
+    stack.push_back(
+        {found.dli_sname ? llvm::demangle(found.dli_sname) : "", fmt::format("{}+{:#x}", found.dli_fname, offset)});
   }
   return stack;
 }
@@ -130,7 +140,8 @@ void check_failed_call(const char *function, cl_int code, const char *code_name,
   stack.insert(stack.begin(), {function, "(Runnel)"});
   std::string distinction = code_name + (stack.size() > 1 ? stack[1].file : "");
   // Bindings make all their calls from one place, so the reason counts too, but for its numbers.
-  for (const char c : std::string_view(reason).substr(std::string_view(reason).starts_with("0x") ? std::strcspn(reason, " ") : 0))
+  for (const char c :
+       std::string_view(reason).substr(std::string_view(reason).starts_with("0x") ? std::strcspn(reason, " ") : 0))
     if (c < '0' || c > '9') distinction += c;
   report({.kind = Kind::ApiMisuse,
           .message = fmt::format("{} failed with {}: {}", function, code_name, reason),

@@ -38,7 +38,9 @@ void mark_cast(Instruction &access) {
     if (const auto *address = dyn_cast<GEPOperator>(pointer); address && address->getSourceElementType()->isStructTy())
       return;
   const Type *type = isa<AllocaInst, GlobalVariable>(pointer) ? pointee_type(pointer) : nullptr;
-  if (type && type->isArrayTy() && type->getArrayElementType()->isSingleValueType())
+  // Not of 8-byte words: printf's arguments are packed into those.
+  if (type && type->isArrayTy() && type->getArrayElementType()->isSingleValueType() &&
+      type->getArrayElementType()->getScalarSizeInBits() < 64)
     access.setMetadata(cast_kind, MDNode::get(access.getContext(), {}));
 }
 
@@ -132,8 +134,11 @@ public:
     for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_subscript(address); });
     for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_struct_member(address); });
     for_each<LoadInst>([&](LoadInst &load) {
-      if (load.getType()->isVectorTy() && load.hasOneUse() && load.getPointerAddressSpace() != AddressSpace::Private)
+      if (!load.getType()->isVectorTy() || load.getPointerAddressSpace() == AddressSpace::Private) return;
+      if (load.hasOneUse())
         ComponentAccesses(load, builder_).narrow();
+      else if (load.use_empty()) // Clang reads `v` even for `v.wzyx = w`.
+        load.eraseFromParent();
     });
   }
 
