@@ -116,6 +116,7 @@ Owned<cl_program> Target::build_unit(const Unit &unit, const std::string &prelud
 Owned<cl_program> Target::link(const Program &program, const std::string &prelude) const {
   std::vector<Owned<cl_program>> parts;
   std::vector<cl_program> handles;
+  handles.reserve(program.units.size());
   for (const Unit &unit : program.units) handles.push_back(parts.emplace_back(build_unit(unit, prelude, true)).get());
   cl_int status = CL_SUCCESS;
   const std::string options = portable_options(program.options, is_recorded_platform());
