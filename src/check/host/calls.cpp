@@ -70,7 +70,9 @@ public:
   void count(const void *object, int change) {
     const std::lock_guard lock(mutex_);
     const auto entry = entries_.find(object);
-    if (entry != entries_.end() && (entry->second.references += change) == 0) entries_.erase(entry);
+    if (entry == entries_.end()) return;
+    entry->second.references += change;
+    if (entry->second.references == 0) entries_.erase(entry);
   }
 
   /// A program that still holds a context has left all its cleaning up to the exit, which does no harm.

@@ -13,7 +13,7 @@ constexpr int log_version = 1;
 std::string triple(const std::array<size_t, 3> &id) { return fmt::format("({}, {}, {})", id[0], id[1], id[2]); }
 
 std::string describe(const WorkItem &item) {
-  const std::string text = " by work-item " + triple(item.global_id);
+  std::string text = " by work-item " + triple(item.global_id);
   if (!item.has_group) return text;
   return fmt::format("{}, local id {} in group {}", text, triple(item.local_id), triple(item.group_id));
 }
