@@ -14,7 +14,8 @@ struct Running {
   std::shared_ptr<DeviceKernel> original;
   CheckedLaunch launch;
 
-  Running(std::shared_ptr<const KernelMap> map, const compiler::KernelInfo &info, const void *program, Event &event, const Launch &launch)
+  Running(std::shared_ptr<const KernelMap> map, const compiler::KernelInfo &info, const void *program, Event &event,
+          const Launch &launch)
       : original(launch.kernel), launch(std::move(map), info, program, event, launch) {}
 };
 
@@ -35,7 +36,8 @@ void check_constant_memory(const KernelMap &map) {
     if (object.role == ObjectInfo::Role::Variable && object.space == AddressSpace::Constant) total += object.size;
   if (limits().constant && total > limits().constant)
     report({.kind = Kind::DeviceLimit,
-            .message = fmt::format("the kernel uses {} bytes of constant variables, and the limit is {}", total, limits().constant),
+            .message = fmt::format("the kernel uses {} bytes of constant variables, and the limit is {}", total,
+                                   limits().constant),
             .kernel = map.kernel,
             .fix = "pass the larger tables as global buffers"});
 }
@@ -64,11 +66,13 @@ struct CheckedKernel::State {
   DeviceKernel &form_for(Needs needs) {
     constexpr size_t most_exact = 3;
     for (const Form &form : forms)
-      if (form.needs.is_general >= needs.is_general && std::ranges::equal(form.needs.tests, needs.tests, std::greater_equal{}))
+      if (form.needs.is_general >= needs.is_general &&
+          std::ranges::equal(form.needs.tests, needs.tests, std::greater_equal{}))
         return *form.kernel;
     for (size_t test = 0; test < needs.tests.size() && !forms.empty(); ++test)
       if (forms.size() >= most_exact || forms.back().needs.tests[test]) needs.tests[test] = true;
-    log("kernel {} keeps {} of its {} tests of bounds", info.name, std::ranges::count(needs.tests, true), needs.tests.size());
+    log("kernel {} keeps {} of its {} tests of bounds", info.name, std::ranges::count(needs.tests, true),
+        needs.tests.size());
     std::shared_ptr<DeviceKernel> kernel = load(specialise(*code, needs, unit, info, checks()));
     return *forms.emplace_back(std::move(needs), std::move(kernel)).kernel;
   }
@@ -88,8 +92,8 @@ void CheckedKernel::take_over(Event &event, Launch &launch) {
   }
   if (!launch.range.local[0] && (checks().follows_work_items() || state.info.observes_groups))
     launch.range.local = launch.kernel->choose_local_size(launch.range);
-  const auto running = std::make_shared<Running>(std::shared_ptr<const KernelMap>(state.code, &state.code->map), state.info,
-                                                 &state.unit, event, launch);
+  const auto running = std::make_shared<Running>(std::shared_ptr<const KernelMap>(state.code, &state.code->map),
+                                                 state.info, &state.unit, event, launch);
   LaunchObjects &objects = running->launch.objects();
   DeviceKernel &form = state.form_for(state.needs_of(launch, objects));
 

@@ -121,8 +121,8 @@ void require_within_limits(const compiler::KernelInfo &kernel, const Launch &lau
     const compiler::ArgumentInfo &argument = kernel.arguments[bound.argument];
     require(argument.address_qualifier != CL_KERNEL_ARG_ADDRESS_CONSTANT || bound.memory->size() <= limits().constant,
             CL_OUT_OF_RESOURCES,
-            "argument {} ('{}') of kernel '{}' needs {} bytes of constant memory, and the device has {}", bound.argument,
-            argument.name, kernel.name, bound.memory->size(), limits().constant);
+            "argument {} ('{}') of kernel '{}' needs {} bytes of constant memory, and the device has {}",
+            bound.argument, argument.name, kernel.name, bound.memory->size(), limits().constant);
   }
 }
 

@@ -22,10 +22,11 @@ std::vector<std::string_view> words_of(std::string_view list) {
 
 bool &flag_named(Checks &checks, std::string_view name) {
   static constexpr std::pair<std::string_view, bool Checks::*> flags[] = {
-      {"memory", &Checks::memory},        {"races", &Checks::races},          {"uninit", &Checks::uninit},
-      {"uninitialised", &Checks::uninit}, {"uninitialized", &Checks::uninit}, {"divergence", &Checks::divergence},
-      {"division", &Checks::division},    {"api", &Checks::api},              {"leaks", &Checks::leaks},
-      {"same-value", &Checks::same_value}};
+      {"memory", &Checks::memory},        {"races", &Checks::races},
+      {"uninit", &Checks::uninit},        {"uninitialised", &Checks::uninit},
+      {"uninitialized", &Checks::uninit}, {"divergence", &Checks::divergence},
+      {"division", &Checks::division},    {"api", &Checks::api},
+      {"leaks", &Checks::leaks},          {"same-value", &Checks::same_value}};
   for (const auto &[known, flag] : flags)
     if (known == name) return checks.*flag;
   fail(CL_INVALID_VALUE, "'{}' is not a check; the choice is {}", name, settings::check.values);

@@ -18,7 +18,8 @@ analysis::Answer answer_to(const analysis::Request &request) {
   if (!driver) fail(CL_INVALID_PLATFORM, "cannot load the driver: {}", dlerror());
   const auto analyser = reinterpret_cast<decltype(&runnel_private_analyser)>(dlsym(driver, "runnel_private_analyser"));
   analysis::Answer answer;
-  require(analyser && analyser(RUNNEL_VERSION, request, answer), CL_INVALID_PLATFORM, "{} is not the driver of this release", driver_path());
+  require(analyser && analyser(RUNNEL_VERSION, request, answer), CL_INVALID_PLATFORM,
+          "{} is not the driver of this release", driver_path());
   return answer;
 }
 
@@ -37,8 +38,8 @@ std::vector<std::string> take_build_options(const std::vector<std::string> &word
 int ask_analyser(const analysis::Request &request, const std::string &output_file) {
   std::error_code absent;
   for (const std::string &input : {request.file, request.host_header})
-    require(!std::filesystem::equivalent(input, output_file, absent), CL_INVALID_VALUE,
-            "the output would overwrite {}", input);
+    require(!std::filesystem::equivalent(input, output_file, absent), CL_INVALID_VALUE, "the output would overwrite {}",
+            input);
   const analysis::Answer answer = answer_to(request);
   std::cerr << answer.messages;
   if (answer.output.empty()) return answer.status;

@@ -20,7 +20,8 @@ std::string emit(Module &module, TargetMachine &machine, CodeGenFileType type) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, type)) internal_error("LLVM cannot emit code for its target");
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    internal_error("LLVM cannot emit code for its target");
   passes.run(module);
   return std::string(bytes);
 }
@@ -47,7 +48,9 @@ std::string emit_object(Module &module, TargetMachine &machine) {
   return emit(module, machine, CodeGenFileType::ObjectFile);
 }
 
-std::string emit_assembly(Module &module, TargetMachine &machine) { return emit(module, machine, CodeGenFileType::AssemblyFile); }
+std::string emit_assembly(Module &module, TargetMachine &machine) {
+  return emit(module, machine, CodeGenFileType::AssemblyFile);
+}
 
 Dumps::Dumps(const CodeOptions &options, std::string_view kernel) {
   if (!options.save_temps_prefix.empty())
@@ -68,7 +71,7 @@ void Dumps::write_assembly(const Module &module, TargetMachine &machine) const {
 }
 
 void Dumps::write(std::string_view extension, const std::string &text) const {
- if (!prefix_.empty()) write_file(fmt::format("{}.{}", prefix_, extension), text);
+  if (!prefix_.empty()) write_file(fmt::format("{}.{}", prefix_, extension), text);
 }
 
 } // namespace runnel::compiler

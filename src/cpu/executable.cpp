@@ -1,7 +1,7 @@
 #include "cpu/executable.h"
 
-#include "cpu/launch_shape.h"
 #include "cpu/debug/debugger.h"
+#include "cpu/launch_shape.h"
 
 #include <deque>
 

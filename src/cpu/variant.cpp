@@ -1,9 +1,9 @@
 #include "cpu/variant.h"
 
 #include "compiler/disk_cache.h"
+#include "cpu/loader/perf_map.h"
 #include "support/error.h"
 #include "support/settings.h"
-#include "cpu/loader/perf_map.h"
 
 #include <cstring>
 

@@ -1,5 +1,6 @@
 #include "gpu/codegen.h"
 
+#include "compiler/debug_info.h"
 #include "compiler/emission.h"
 #include "compiler/llvm_errors.h"
 #include "compiler/portable_module.h"
@@ -13,7 +14,6 @@
 #include "gpu/optimiser.h"
 #include "gpu/primitives.h"
 #include "support/error.h"
-#include "compiler/debug_info.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -57,7 +57,8 @@ void verify(const Module &module) {
 }
 
 /// Fills in all of `code` but its assembly.
-std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context, KernelCode &code) {
+std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context,
+                              KernelCode &code) {
   const compiler::ErrorCollector errors(context);
   std::unique_ptr<Module> module = compiler::load_kernel(unit, &subject.info, context);
   simd::PassRunner passes(&target.machine());
@@ -75,9 +76,9 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   polish(entry, passes);
 
   code = {.symbol = entry.getName().str(),
-                  .constants = extract_constants(entry, subject, variables_of(unit)),
-                  .dynamic_local_bytes = item.dynamic_local_bytes,
-                  .items_per_thread = several.count};
+          .constants = extract_constants(entry, subject, variables_of(unit)),
+          .dynamic_local_bytes = item.dynamic_local_bytes,
+          .items_per_thread = several.count};
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);
   compiler::drop_unused(*module);

@@ -42,7 +42,8 @@ private:
 
   void write(const Constant *value, uint64_t offset) {
     if (value->isNullValue() || isa<UndefValue>(value)) return;
-    if (const auto *numbers = dyn_cast<ConstantDataSequential>(value)) return write_bytes(numbers->getRawDataValues(), offset);
+    if (const auto *numbers = dyn_cast<ConstantDataSequential>(value))
+      return write_bytes(numbers->getRawDataValues(), offset);
     Type *type = value->getType();
     if (type->isAggregateType() || type->isVectorTy()) return write_parts(*value, offset);
     if (const auto *integer = dyn_cast<ConstantInt>(value)) return write_bits(integer->getValue(), offset);
@@ -53,7 +54,8 @@ private:
   void write_parts(const Constant &whole, uint64_t offset) {
     auto *record = dyn_cast<StructType>(whole.getType());
     for (unsigned index = 0; const Constant *part = whole.getAggregateElement(index); ++index)
-      write(part, offset + (record ? sizes_.getStructLayout(record)->getElementOffset(index) : index * sizes_.getTypeAllocSize(part->getType())));
+      write(part, offset + (record ? sizes_.getStructLayout(record)->getElementOffset(index)
+                                   : index * sizes_.getTypeAllocSize(part->getType())));
   }
 
   void write_address(const Constant *value, uint64_t offset) {
@@ -61,7 +63,8 @@ private:
     APInt addend(64, 0);
     while (const auto *expression = dyn_cast<ConstantExpr>(value)) {
       const auto *element = dyn_cast<GEPOperator>(expression);
-      const auto *term = expression->getOpcode() == Instruction::Add ? dyn_cast<ConstantInt>(expression->getOperand(1)) : nullptr;
+      const auto *term =
+          expression->getOpcode() == Instruction::Add ? dyn_cast<ConstantInt>(expression->getOperand(1)) : nullptr;
       if (term)
         addend += term->getSExtValue();
       else if (!expression->isCast() && !(element && element->accumulateConstantOffset(sizes_, addend)))
@@ -96,7 +99,9 @@ Data extract_constants(Function &entry, const Subject &subject, const Variables 
   compiler::drop_unused(module);
   SmallVector<GlobalVariable *> all, constants;
   for (GlobalVariable &variable : module.globals()) {
-    if (!variable.getName().ends_with(".user") || variable.getAddressSpace() == subject.target.address_space(compiler::spir::Local)) continue;
+    if (!variable.getName().ends_with(".user") ||
+        variable.getAddressSpace() == subject.target.address_space(compiler::spir::Local))
+      continue;
     all.push_back(&variable);
     if (variable.hasInitializer()) constants.push_back(&variable);
   }
@@ -108,7 +113,8 @@ Data extract_constants(Function &entry, const Subject &subject, const Variables 
   Frame frame(subject, entry, builder);
   for (GlobalVariable *variable : all) {
     const bool is_own = layout.offsets.contains(variable->getName());
-    Value *base = frame.field(is_own ? offsetof(LaunchRecord, constants) : offsetof(LaunchRecord, variables), variable->getType());
+    Value *base = frame.field(is_own ? offsetof(LaunchRecord, constants) : offsetof(LaunchRecord, variables),
+                              variable->getType());
     const uint64_t offset = (is_own ? layout.offsets : variables.offsets).lookup(variable->getName());
     variable->removeDeadConstantUsers();
     variable->replaceAllUsesWith(builder.CreateInBoundsPtrAdd(base, builder.getInt64(offset)));

@@ -22,7 +22,8 @@ Function &declare_entry(Function &item, const Subject &subject) {
       attributes.addByValAttr(ArrayType::get(Type::getInt8Ty(context), size));
     parameter.addAttrs(attributes);
   }
-  if (const DISubprogram *source = item.getSubprogram()) entry.setSubprogram(MDNode::replaceWithDistinct(source->clone()));
+  if (const DISubprogram *source = item.getSubprogram())
+    entry.setSubprogram(MDNode::replaceWithDistinct(source->clone()));
   subject.target.mark_kernel(entry, subject.facts);
   return entry;
 }
@@ -49,7 +50,8 @@ public:
     leave_if_outside(last);
     Value *within = builder_.CreateAnd(position_[last], stride - 1);
     Value *run = builder_.CreateAnd(position_[last], -stride);
-    Value *first = position_[last] = add(builder_.CreateMul(run, builder_.getInt32(several.count), "", true, true), within);
+    Value *first = position_[last] =
+        add(builder_.CreateMul(run, builder_.getInt32(several.count), "", true, true), within);
     Value *final = add(first, builder_.getInt32((several.count - 1) * stride));
     BasicBlock *together = new_block(), *apart = new_block(), *turn = new_block();
     MDNode *likely = MDBuilder(entry_.getContext()).createLikelyBranchWeights();
@@ -103,7 +105,8 @@ private:
 
   static void forbid_unrolling(BranchInst &latch) {
     LLVMContext &context = latch.getContext();
-    MDNode *loop = MDNode::getDistinct(context, {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
+    MDNode *loop = MDNode::getDistinct(
+        context, {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
     loop->replaceOperandWith(0, loop);
     latch.setMetadata(LLVMContext::MD_loop, loop);
   }

@@ -16,7 +16,8 @@ size_t Subject::image_count() const {
 }
 
 LoadInst *Frame::field(size_t offset, Type *type) {
-  return builder_.CreateAlignedLoad(type, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), function_.getArg(0), offset), Align(8));
+  return builder_.CreateAlignedLoad(
+      type, builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), function_.getArg(0), offset), Align(8));
 }
 
 Value *Frame::global_pointer(size_t offset) {
@@ -29,7 +30,8 @@ Value *Frame::extent(size_t array_offset, unsigned dimension) {
   if (dimension >= facts_.dimensions) return index(1);
   LoadInst *value = field(array_offset + dimension * sizeof(uint64_t), index(0)->getType());
   if (facts_.simple_grid)
-    value->setMetadata(LLVMContext::MD_range, MDBuilder(builder_.getContext()).createRange(APInt(32, 1), APInt(32, simple_end)));
+    value->setMetadata(LLVMContext::MD_range,
+                       MDBuilder(builder_.getContext()).createRange(APInt(32, 1), APInt(32, simple_end)));
   return value;
 }
 

@@ -22,8 +22,9 @@ void buffer_printf(Function &primitive) {
   IRBuilder<> builder(module.getContext());
   Type *buffer = builder.getPtrTy(spir::Global);
   const FunctionCallee find = module.getOrInsertFunction("__runnel_printf_buffer", buffer);
-  const FunctionCallee print = module.getOrInsertFunction("__runnel_buffered_printf", builder.getInt32Ty(), buffer,
-                                                          primitive.getArg(0)->getType(), primitive.getArg(1)->getType());
+  const FunctionCallee print =
+      module.getOrInsertFunction("__runnel_buffered_printf", builder.getInt32Ty(), buffer,
+                                 primitive.getArg(0)->getType(), primitive.getArg(1)->getType());
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", &primitive));
   builder.CreateRet(builder.CreateCall(print, {builder.CreateCall(find), primitive.getArg(0), primitive.getArg(1)}));
   primitive.setLinkage(GlobalValue::InternalLinkage);
@@ -39,7 +40,8 @@ void shrink_group_slots(GlobalVariable &slots) {
 class Lowering {
 public:
   Lowering(Function &item, const Subject &subject)
-      : item_(item), subject_(subject), target_(subject.target), builder_(item.getContext()), frame_(subject, item, builder_) {}
+      : item_(item), subject_(subject), target_(subject.target), builder_(item.getContext()),
+        frame_(subject, item, builder_) {}
 
   /// Returns false for a call that is no primitive.
   bool lower(CallInst &call) {
@@ -86,7 +88,9 @@ private:
     return nullptr;
   }
 
-  Value *ask(Query query, unsigned dimension, Type *type) { return builder_.CreateZExtOrTrunc((frame_.*query)(dimension), type); }
+  Value *ask(Query query, unsigned dimension, Type *type) {
+    return builder_.CreateZExtOrTrunc((frame_.*query)(dimension), type);
+  }
 
   Value *by_dimension(Value *asked, Query query, uint64_t beyond) {
     Value *result = builder_.getInt64(beyond);
@@ -122,8 +126,10 @@ private:
 
   Value *descriptor_word(Value *address) {
     if (!subject_.image_count()) return builder_.getInt64(0);
-    Value *offset = builder_.CreateSub(builder_.CreatePtrToInt(address, builder_.getInt64Ty()), builder_.getInt64(first_handle));
-    return builder_.CreateAlignedLoad(builder_.getInt64Ty(), builder_.CreateInBoundsPtrAdd(item_.getArg(1), offset), Align(8));
+    Value *offset =
+        builder_.CreateSub(builder_.CreatePtrToInt(address, builder_.getInt64Ty()), builder_.getInt64(first_handle));
+    return builder_.CreateAlignedLoad(builder_.getInt64Ty(), builder_.CreateInBoundsPtrAdd(item_.getArg(1), offset),
+                                      Align(8));
   }
 
   Function &item_;
@@ -135,7 +141,8 @@ private:
 
 std::optional<uint64_t> format_of(const Value *handle, const Subject &subject) {
   for (size_t index = 0, position = 0; index < subject.facts.constants.size(); ++index)
-    if (subject.info.arguments[index].kind == compiler::ArgumentKind::Image && handle == image_handle(handle->getType(), position++))
+    if (subject.info.arguments[index].kind == compiler::ArgumentKind::Image &&
+        handle == image_handle(handle->getType(), position++))
       return subject.facts.constants[index];
   return std::nullopt;
 }
@@ -145,7 +152,8 @@ std::optional<uint64_t> format_of(const Value *handle, const Subject &subject) {
 void link_gpu_primitives(Module &module) {
   for (Function &function : module) {
     StringRef name = function.getName();
-    if (name.consume_front("__runnel_sub_group_combine_")) function.setName("__runnel_combine_by_shuffles_" + name.str());
+    if (name.consume_front("__runnel_sub_group_combine_"))
+      function.setName("__runnel_combine_by_shuffles_" + name.str());
   }
   if (Function *printf = module.getFunction("__runnel_printf")) buffer_printf(*printf);
   compiler::link_builtins(module);

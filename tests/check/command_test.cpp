@@ -41,8 +41,8 @@ TEST(Command, IsSilentAboutASoundProgram) {
 TEST(Command, ReportsAsTextJsonAndSarif) {
   const Finished run = checked({"--json", scratch("r.json"), "--sarif", scratch("r.sarif")}, "overrun");
   EXPECT_EQ(run.status, 66);
-  for (const char *part : {"program.cl:3:25\n      3 |   if (i <= last) out[i] = i;", "in kernel 'fill'", "work-item (8, 0, 0)",
-                           "'out' is argument 0", "likely fix", ": 3 times", "done\n"})
+  for (const char *part : {"program.cl:3:25\n      3 |   if (i <= last) out[i] = i;", "in kernel 'fill'",
+                           "work-item (8, 0, 0)", "'out' is argument 0", "likely fix", ": 3 times", "done\n"})
     EXPECT_THAT(run.output, HasSubstr(part));
   const std::string json = read_file(scratch("r.json")), sarif = read_file(scratch("r.sarif"));
   EXPECT_EQ(json_at(json, "/errors"), "1");
@@ -53,8 +53,8 @@ TEST(Command, ReportsAsTextJsonAndSarif) {
 }
 
 TEST(Command, GathersTheReportsOfParallelProcessesThatHideTheirStatus) {
-  const Finished run = run_with("", {RUNNEL_BUILD_DIR "/bin/runnel", "check", "--json", scratch("p.json"), "--", "sh", "-c",
-                                     "for i in 1 2 3; do \"$0\" --guest overrun 2>/dev/null & done; wait", self});
+  const Finished run = run_with("", {RUNNEL_BUILD_DIR "/bin/runnel", "check", "--json", scratch("p.json"), "--", "sh",
+                                     "-c", "for i in 1 2 3; do \"$0\" --guest overrun 2>/dev/null & done; wait", self});
   EXPECT_EQ(run.status, 66);
   EXPECT_THAT(run.output, HasSubstr("line 3 of program.cl"));
   EXPECT_EQ(json_at(read_file(scratch("p.json")), "/reports/0/count"), "9");
@@ -77,7 +77,8 @@ TEST(Command, RejectsBadOptionsBeforeItRuns) {
 }
 
 TEST(Command, SuppressesOnlyWhatARuleNames) {
-  for (const auto &[rules, status] : {std::pair("\xEF\xBB\xBF# meant\r\nout-of-bounds: fi*\r\n", 0), {"memory:program.cl:3", 0},
+  for (const auto &[rules, status] : {std::pair("\xEF\xBB\xBF# meant\r\nout-of-bounds: fi*\r\n", 0),
+                                      {"memory:program.cl:3", 0},
                                       {"memory:program.cl:2\nrace:fill\n", 66}}) {
     std::ofstream(scratch("rules")) << rules;
     EXPECT_EQ(checked({"--suppressions", scratch("rules")}, "overrun").status, status) << rules;
@@ -147,7 +148,8 @@ int run_guest(std::string_view name) try {
   if (name == "save") save_binary(program);
   if (name == "leak") clRetainMemObject(out);
   if (name == "release-nothing") clRetainContext(session.context);
-  if (name == "limits") std::printf("local %lu\n", info<cl_ulong>(clGetDeviceInfo, session.device, CL_DEVICE_LOCAL_MEM_SIZE));
+  if (name == "limits")
+    std::printf("local %lu\n", info<cl_ulong>(clGetDeviceInfo, session.device, CL_DEVICE_LOCAL_MEM_SIZE));
   std::puts("done");
   return name == "overrun-and-fail" ? 3 : 0;
 } catch (const std::exception &) {

@@ -22,7 +22,8 @@ struct Needs {
   bool is_general = false;
 };
 /// A unit with the one kernel, and only the tests that are needed. It shares the variables of the original.
-std::shared_ptr<const compiler::Unit> specialise(const Instrumented &code, const Needs &needs, const compiler::Unit &unit,
-                                                 const compiler::KernelInfo &kernel, const Checks &checks);
+std::shared_ptr<const compiler::Unit> specialise(const Instrumented &code, const Needs &needs,
+                                                 const compiler::Unit &unit, const compiler::KernelInfo &kernel,
+                                                 const Checks &checks);
 
 } // namespace runnel::check

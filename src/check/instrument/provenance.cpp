@@ -13,7 +13,8 @@ namespace {
 /// Choices between pointers keep only the innermost member. One without any gets bounds that nothing can cross.
 SmallVector<WeakTrackingVH *> parts_of(Provenance &provenance, IRBuilder<> &builder) {
   auto &members = provenance.members;
-  if (members.empty()) members.push_back({builder.getInt64(0), builder.getInt64(1UL << 62), builder.getInt64(1UL << 63)});
+  if (members.empty())
+    members.push_back({builder.getInt64(0), builder.getInt64(1UL << 62), builder.getInt64(1UL << 63)});
   members.erase(members.begin(), members.end() - 1);
   return {&provenance.object, &provenance.offset, &provenance.readable, &provenance.writable,
           &provenance.shadow, &members[0].object, &members[0].offset,   &members[0].size};

@@ -14,7 +14,20 @@ namespace {
 /// Beyond this the proof would cost a short launch more than the tests do.
 constexpr size_t most_nodes = 6000;
 
-enum class Operation : uint8_t { Any, Constant, Argument, Record, WorkItem, Binary, Cast, Intrinsic, Compare, Given, Select, Phi };
+enum class Operation : uint8_t {
+  Any,
+  Constant,
+  Argument,
+  Record,
+  WorkItem,
+  Binary,
+  Cast,
+  Intrinsic,
+  Compare,
+  Given,
+  Select,
+  Phi
+};
 enum class Query : uint8_t { GlobalId, GlobalSize, GlobalOffset, LocalId, LocalSize, GroupId, GroupCount };
 
 /// Operands come before their users, except those of a phi.
@@ -49,7 +62,8 @@ public:
     while (!incomplete_.empty()) {
       PHINode *phi = incomplete_.pop_back_val();
       std::vector<unsigned> operands;
-      for (const Use &incoming : phi->incoming_values()) operands.push_back(node_at(incoming, phi->getIncomingBlock(incoming)));
+      for (const Use &incoming : phi->incoming_values())
+        operands.push_back(node_at(incoming, phi->getIncomingBlock(incoming)));
       nodes_[phis_[phi]].operands = std::move(operands);
     }
   }
@@ -70,7 +84,10 @@ private:
       for (unsigned side = 0; branch && side < 2; ++side) {
         if (!dominators_.dominates(BasicBlockEdge(branch->getParent(), branch->getSuccessor(side)), block)) continue;
         const unsigned other = node_at(comparison.getOperand(is_left), comparison.getParent());
-        node = add({Operation::Given, nodes_[node].bits, side ? CmpInst::getInversePredicate(predicate) : predicate, {node, other}});
+        node = add({Operation::Given,
+                    nodes_[node].bits,
+                    side ? CmpInst::getInversePredicate(predicate) : predicate,
+                    {node, other}});
       }
     }
     return node;
@@ -79,7 +96,8 @@ private:
   unsigned unconditional(Value *value, BasicBlock *block) {
     const unsigned bits = value->getType()->getIntegerBitWidth();
     if (bits > 64) return any(value);
-    if (const auto *constant = dyn_cast<ConstantInt>(value)) return add({Operation::Constant, bits, constant->getZExtValue()});
+    if (const auto *constant = dyn_cast<ConstantInt>(value))
+      return add({Operation::Constant, bits, constant->getZExtValue()});
     if (const auto *argument = dyn_cast<Argument>(value))
       return add({Operation::Argument, bits, info_.arguments[argument->getArgNo()].offset});
     if (auto *phi = dyn_cast<PHINode>(value)) {
@@ -91,8 +109,10 @@ private:
     }
     if (auto *load = dyn_cast<LoadInst>(value)) {
       APInt offset(64, 0);
-      const Value *base = load->getPointerOperand()->stripAndAccumulateConstantOffsets(load->getDataLayout(), offset, true);
-      return base == kernel_.getArg(kernel_.arg_size() - 1) ? add({Operation::Record, bits, offset.getZExtValue()}) : any(value);
+      const Value *base =
+          load->getPointerOperand()->stripAndAccumulateConstantOffsets(load->getDataLayout(), offset, true);
+      return base == kernel_.getArg(kernel_.arg_size() - 1) ? add({Operation::Record, bits, offset.getZExtValue()})
+                                                            : any(value);
     }
     auto *instruction = dyn_cast<Instruction>(value);
     return instruction ? of_instruction(*instruction, bits, block) : any(value);
@@ -107,7 +127,8 @@ private:
     }
     if (call) return of_call(*call, bits, operands);
     if (isa<BinaryOperator>(instruction)) return add({Operation::Binary, bits, instruction.getOpcode(), operands});
-    if (isa<TruncInst, ZExtInst, SExtInst>(instruction)) return add({Operation::Cast, bits, instruction.getOpcode(), operands});
+    if (isa<TruncInst, ZExtInst, SExtInst>(instruction))
+      return add({Operation::Cast, bits, instruction.getOpcode(), operands});
     if (isa<SelectInst>(instruction)) return add({Operation::Select, bits, 0, operands});
     const auto *comparison = dyn_cast<ICmpInst>(&instruction);
     return comparison ? add({Operation::Compare, bits, comparison->getPredicate(), operands}) : any(&instruction);
@@ -117,14 +138,16 @@ private:
     if (as_marker(&call, Marker::General)) return add({Operation::Constant, bits, 0});
     if (isa<MinMaxIntrinsic>(call) || call.getIntrinsicID() == Intrinsic::usub_sat)
       return add({Operation::Intrinsic, bits, call.getIntrinsicID(), operands});
-    static constexpr StringLiteral queries[] = {"get_global_id",  "get_global_size", "get_global_offset", "get_local_id",
-                                                "get_local_size", "get_group_id",    "get_num_groups"};
+    static constexpr StringLiteral queries[] = {"get_global_id", "get_global_size", "get_global_offset",
+                                                "get_local_id",  "get_local_size",  "get_group_id",
+                                                "get_num_groups"};
     const StringRef name = builtin_name(call);
     if (const auto *query = find(queries, name); query != std::end(queries))
       return add({Operation::WorkItem, bits, static_cast<uint64_t>(query - queries), operands});
     if (name != "min" && name != "max" && name != "clamp") return any(&call);
     const bool is_signed = StringRef("csil").contains(call.getCalledFunction()->getName().back());
-    const Intrinsic::ID least = is_signed ? Intrinsic::smin : Intrinsic::umin, most = is_signed ? Intrinsic::smax : Intrinsic::umax;
+    const Intrinsic::ID least = is_signed ? Intrinsic::smin : Intrinsic::umin,
+                        most = is_signed ? Intrinsic::smax : Intrinsic::umax;
     const unsigned first = add({Operation::Intrinsic, bits, name == "min" ? least : most, {operands[0], operands[1]}});
     return name == "clamp" ? add({Operation::Intrinsic, bits, least, {first, operands[2]}}) : first;
   }
@@ -164,7 +187,8 @@ ConstantRange widen(const ConstantRange &before, const ConstantRange &now) {
   if (before.isEmptySet() || before.contains(now)) return before.isEmptySet() ? now : before;
   const unsigned bits = now.getBitWidth();
   APInt low = before.getSignedMin(), high = before.getSignedMax();
-  if (now.getSignedMin().slt(low)) low = now.getSignedMin().isNegative() ? APInt::getSignedMinValue(bits) : APInt(bits, 0);
+  if (now.getSignedMin().slt(low))
+    low = now.getSignedMin().isNegative() ? APInt::getSignedMinValue(bits) : APInt(bits, 0);
   if (now.getSignedMax().sgt(high)) high = APInt::getSignedMaxValue(bits);
   return ConstantRange::getNonEmpty(low, high + 1);
 }
@@ -205,7 +229,9 @@ struct RangeProver::Program {
       if (operand(0).icmp(CmpInst::getInversePredicate(predicate), operand(1))) return {APInt(1, 0)};
       return ConstantRange::getFull(1);
     case Operation::Given: return operand(0).intersectWith(ConstantRange::makeAllowedICmpRegion(predicate, operand(1)));
-    case Operation::Select: return operand(0).getUpper().isOne() && operand(0).isSingleElement() ? operand(2) : operand(1).unionWith(operand(2));
+    case Operation::Select:
+      return operand(0).getUpper().isOne() && operand(0).isSingleElement() ? operand(2)
+                                                                           : operand(1).unionWith(operand(2));
     case Operation::Phi:
       for (const unsigned index : node.operands) all = all.unionWith(ranges[index], ConstantRange::Signed);
     }
@@ -230,13 +256,15 @@ struct RangeProver::Program {
       for (const auto [node, range, count] : zip(nodes, ranges, changes)) {
         ConstantRange now = evaluate(node, inputs);
         if (node.operation == Operation::Phi && range.contains(now)) continue;
-        if (node.operation == Operation::Phi) now = ++count > 2 ? widen(range, now) : range.unionWith(now, ConstantRange::Signed);
+        if (node.operation == Operation::Phi)
+          now = ++count > 2 ? widen(range, now) : range.unionWith(now, ConstantRange::Signed);
         changed |= now != range;
         range = now;
       }
     }
     for (unsigned narrowing = 0; narrowing < 4; ++narrowing)
-      for (const auto [node, range] : zip(nodes, ranges)) range = range.intersectWith(evaluate(node, inputs), ConstantRange::Signed);
+      for (const auto [node, range] : zip(nodes, ranges))
+        range = range.intersectWith(evaluate(node, inputs), ConstantRange::Signed);
     unproved.clear();
     for (const unsigned test : tests) unproved.push_back(ranges[test].contains(APInt(1, 1)));
   }

@@ -34,13 +34,23 @@ struct KindNames {
   std::string_view name;
   std::string_view check;
 };
-inline constexpr KindNames kind_names[] = {
-    {"out-of-bounds", "memory"},    {"null-pointer", "memory"},        {"invalid-pointer", "memory"},
-    {"misaligned", "memory"},       {"use-after-free", "memory"},      {"read-only", "memory"},
-    {"write-only", "memory"},       {"mapped-region", "memory"},       {"data-race", "races"},
-    {"command-race", "races"},      {"uninitialised-value", "uninit"}, {"barrier-divergence", "divergence"},
-    {"async-copy", "divergence"},   {"division-by-zero", "division"},  {"api-misuse", "api"},
-    {"device-limit", "api"},        {"leak", "leaks"}};
+inline constexpr KindNames kind_names[] = {{"out-of-bounds", "memory"},
+                                           {"null-pointer", "memory"},
+                                           {"invalid-pointer", "memory"},
+                                           {"misaligned", "memory"},
+                                           {"use-after-free", "memory"},
+                                           {"read-only", "memory"},
+                                           {"write-only", "memory"},
+                                           {"mapped-region", "memory"},
+                                           {"data-race", "races"},
+                                           {"command-race", "races"},
+                                           {"uninitialised-value", "uninit"},
+                                           {"barrier-divergence", "divergence"},
+                                           {"async-copy", "divergence"},
+                                           {"division-by-zero", "division"},
+                                           {"api-misuse", "api"},
+                                           {"device-limit", "api"},
+                                           {"leak", "leaks"}};
 inline const KindNames &names_of(Kind kind) { return kind_names[static_cast<size_t>(kind)]; }
 
 /// The line is 0 where it is unknown. On the host, the file is a program or library, with an offset in it.

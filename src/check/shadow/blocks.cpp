@@ -76,7 +76,8 @@ private:
 
 Block::Block(uintptr_t begin, size_t size, bool follows_writes)
     : begin(begin), size(size), key(next_key()),
-      bits_(follows_writes ? static_cast<uint64_t *>(std::calloc(size / 64 + 2, sizeof(uint64_t))) : nullptr, std::free) {
+      bits_(follows_writes ? static_cast<uint64_t *>(std::calloc(size / 64 + 2, sizeof(uint64_t))) : nullptr,
+            std::free) {
   if (follows_writes && !bits_) throw std::bad_alloc();
 }
 
@@ -90,7 +91,8 @@ uint64_t Block::written(size_t offset, size_t count) const {
 bool Block::is_all_written() {
   size_t words = written_words_;
   for (; bits_ && words * 64 < size; ++words)
-    if (const size_t count = std::min<size_t>(64, size - words * 64); written(words * 64, count) != low_bits(count)) break;
+    if (const size_t count = std::min<size_t>(64, size - words * 64); written(words * 64, count) != low_bits(count))
+      break;
   written_words_ = words;
   return !bits_ || words * 64 >= size;
 }

@@ -24,7 +24,9 @@ struct Footprint {
     else if (list.size() < longest)
       list.push_back({begin, begin + size, slot});
   }
-  size_t span_count() const { return spans[Read].size() + spans[Written].size() + spans[Changed].size() + spans[Updated].size(); }
+  size_t span_count() const {
+    return spans[Read].size() + spans[Written].size() + spans[Changed].size() + spans[Updated].size();
+  }
 };
 
 } // namespace runnel::check

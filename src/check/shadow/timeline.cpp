@@ -8,7 +8,9 @@ namespace {
 
 constexpr size_t atomic_entries = 1 << 16;
 
-size_t entry_of_atomic(uint64_t key) { return (key / 4 + (key >> 32) * 0x9e3779b97f4a7c15 / 0x100000000) % atomic_entries; }
+size_t entry_of_atomic(uint64_t key) {
+  return (key / 4 + (key >> 32) * 0x9e3779b97f4a7c15 / 0x100000000) % atomic_entries;
+}
 
 void raise(Stamp &stamp, Stamp least) { stamp = std::max(stamp, least); }
 
@@ -109,13 +111,14 @@ bool Timeline::is_ordered_in_group(Stamp earlier, unsigned item, bool is_local) 
   // A sub-group's leader may have released for it.
   const auto first = items_.begin() + other / sub_group_size_ * sub_group_size_;
   return earlier < items_[other].published ||
-         std::any_of(first, first + std::min<ptrdiff_t>(sub_group_size_, items_.end() - first), [&](const Item &peer) {
-           return earlier < std::min(peer.published, peer.sub_group_fenced[is_local]);
-         });
+         std::any_of(
+             first, first + std::min<ptrdiff_t>(sub_group_size_, items_.end() - first),
+             [&](const Item &peer) { return earlier < std::min(peer.published, peer.sub_group_fenced[is_local]); });
 }
 
 bool Timeline::is_ordered_by_atomics(Stamp earlier, unsigned item) const {
-  if (!has_item_state_ || earlier >= std::max(item == copier() ? 0 : items_[item].acquired, group_.acquired)) return false;
+  if (!has_item_state_ || earlier >= std::max(item == copier() ? 0 : items_[item].acquired, group_.acquired))
+    return false;
   const auto [group, other] = author(earlier);
   return covers(published_by_group_, group, earlier) ||
          (other != copier() && covers(published_by_item_, group * group_size_ + other, earlier));

@@ -1,9 +1,9 @@
 #include "cpu/loader/host_symbols.h"
 
 #include "check/checked_kernel.h"
+#include "cpu/debug/item_scheduler.h"
 #include "cpu/fibres.h"
 #include "cpu/printf_output.h"
-#include "cpu/debug/item_scheduler.h"
 
 #include <cmath>
 #include <cstring>

@@ -3,8 +3,8 @@
 #include "compiler/roomy_stack.h"
 #include "cpu/loader/debugger_entry.h"
 #include "cpu/loader/host_symbols.h"
-#include "support/error.h"
 #include "cpu/loader/perf_map.h"
+#include "support/error.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>

@@ -204,12 +204,13 @@ Text Generator::grid_stride_loop(const Scope &scope) {
 
 /// Each work-item updates a row of its own in place from nearby elements, as a tridiagonal solver does.
 Text Generator::row_sweep(const Scope &scope) {
-  const Type type = random_.chance(70) ? any_type().element() : any_type(), counting = index_type();
+  Type type = random_.chance(70) ? any_type().element() : any_type();
+  if (type.lanes == 3) type.lanes = 4; // What a store leaves in the padding is undefined.
+  const Type counting = index_type();
   const int64_t trips = affordable_trips(scope, random_.pick({3, 9, 14})), reach = 5;
   const Index start = cast(owner(), counting) * cast(known_at_launch(trips + reach), counting);
   const Index end = cast(fit(index(scope.uniform(random_.chance(50))), trips + 1), counting);
-  const std::vector<Text> names =
-      writable_names(type.element(), (start.high + trips + reach) * std::bit_ceil<unsigned>(type.lanes));
+  const std::vector<Text> names = writable_names(type.element(), (start.high + trips + reach) * type.lanes);
   const Text step = fresh_name("k"), first = named("row", start).text;
   const auto element = [&]() -> Place {
     return {
