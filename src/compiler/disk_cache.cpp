@@ -184,7 +184,7 @@ std::optional<std::string> keep_source(std::string_view name, std::string_view t
   const std::string folder = chosen.empty() ? directory() : std::string(chosen);
   if (folder.empty()) return std::nullopt;
   std::error_code ignored;
-  const fs::path path = fs::absolute(folder, ignored) / (to_hex(digest_of(text)) + ".source") / name;
+  fs::path path = fs::absolute(folder, ignored) / (to_hex(digest_of(text)) + ".source") / name;
   if (fs::file_size(path, ignored) == text.size()) return path;
   if (!chosen.empty()) create_private_directories(path.parent_path());
   if (chosen.empty() ? add_file(folder, path, text) : replace_file(path, text)) return path;
