@@ -24,10 +24,12 @@ void report(const char *name, size_t size, const std::function<void()> &action) 
   using Clock = std::chrono::steady_clock;
   for (int run = 0; run < 3; ++run) action();
   std::vector<double> times;
-  for (double total = 0; times.size() < 5 || total < 50'000; total += times.back()) {
+  double total = 0;
+  while (times.size() < 5 || total < 50'000) {
     const Clock::time_point start = Clock::now();
     action();
     times.push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count());
+    total += times.back();
   }
   std::ranges::sort(times);
   std::printf("%s_%zuKiB %.2f\n", name, size >> 10, times[times.size() / 2]);

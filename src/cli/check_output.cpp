@@ -23,22 +23,24 @@ std::string uri_of(std::string_view path) {
   return uri;
 }
 
+bool has_text(const Json &field) { return !field.get<std::string>().empty(); }
+
 Json sarif_location(const Json &frame) {
   Json location = Json::object();
-  if (frame["function"] != "")
+  if (has_text(frame["function"]))
     location["logicalLocations"].push_back({{"name", frame["function"]}, {"kind", "function"}});
   if (frame["line"] == 0) return location;
   Json region{{"startLine", frame["line"]}};
   if (frame["column"] != 0) region["startColumn"] = frame["column"];
   location["physicalLocation"] = {{"artifactLocation", {{"uri", uri_of(frame["file"].get<std::string>())}}},
                                   {"region", region}};
-  if (frame["source"] != "") location["physicalLocation"]["region"]["snippet"]["text"] = frame["source"];
+  if (has_text(frame["source"])) location["physicalLocation"]["region"]["snippet"]["text"] = frame["source"];
   return location;
 }
 
 Json sarif_result(const Json &report) {
   std::string text = report["message"];
-  if (report["fix"] != "") text += ". Likely fix: " + report["fix"].get<std::string>();
+  if (has_text(report["fix"])) text += ". Likely fix: " + report["fix"].get<std::string>();
   Json result{{"ruleId", report["kind"]},
               {"level", report["severity"]},
               {"message", {{"text", text}}},

@@ -18,7 +18,9 @@ constexpr const char *source = "kernel void fill(global int *out, int last) {\n"
 
 std::string scratch(const std::string &name) { return std::getenv("XDG_CACHE_HOME") + ("/" + name); }
 std::string read_file(const std::string &path) { return (std::ostringstream() << std::ifstream(path).rdbuf()).str(); }
-const std::string self = std::filesystem::read_symlink("/proc/self/exe");
+constexpr const char *runnel_command = RUNNEL_BUILD_DIR "/bin/runnel";
+
+std::string self() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 Finished run_with(const std::string &settings, std::vector<std::string> words) {
   words.insert(words.begin(), {"env", "-u", "RUNNEL_CHECK", "-u", "RUNNEL_CHECK_LOG", "-S", settings});
@@ -26,8 +28,8 @@ Finished run_with(const std::string &settings, std::vector<std::string> words) {
 }
 
 Finished checked(std::vector<std::string> options, const std::string &guest) {
-  options.insert(options.begin(), {RUNNEL_BUILD_DIR "/bin/runnel", "check"});
-  options.insert(options.end(), {"--", self, "--guest", guest});
+  options.insert(options.begin(), {runnel_command, "check"});
+  options.insert(options.end(), {"--", self(), "--guest", guest});
   return run_with("", options);
 }
 
@@ -53,8 +55,8 @@ TEST(Command, ReportsAsTextJsonAndSarif) {
 }
 
 TEST(Command, GathersTheReportsOfParallelProcessesThatHideTheirStatus) {
-  const Finished run = run_with("", {RUNNEL_BUILD_DIR "/bin/runnel", "check", "--json", scratch("p.json"), "--", "sh",
-                                     "-c", "for i in 1 2 3; do \"$0\" --guest overrun 2>/dev/null & done; wait", self});
+  const Finished run = run_with("", {runnel_command, "check", "--json", scratch("p.json"), "--", "sh", "-c",
+                                     "for i in 1 2 3; do \"$0\" --guest overrun 2>/dev/null & done; wait", self()});
   EXPECT_EQ(run.status, 66);
   EXPECT_THAT(run.output, HasSubstr("line 3 of program.cl"));
   EXPECT_EQ(json_at(read_file(scratch("p.json")), "/reports/0/count"), "9");
@@ -93,7 +95,7 @@ TEST(Command, ImposesLimits) {
 
 TEST(Setting, FailsTheProcessByItself) {
   const auto status = [](const std::string &checks, const std::string &guest) {
-    return run_with("RUNNEL_CHECK=" + checks, {self, "--guest", guest}).status;
+    return run_with("RUNNEL_CHECK=" + checks, {self(), "--guest", guest}).status;
   };
   EXPECT_EQ(status("all", "overrun"), 66);
   EXPECT_EQ(status("all,-memory", "overrun"), 0);
@@ -104,15 +106,15 @@ TEST(Setting, FailsTheProcessByItself) {
 }
 
 TEST(Setting, NamesLeakedObjects) {
-  const Finished run = run_with("RUNNEL_CHECK=all", {self, "--guest", "leak"});
+  const Finished run = run_with("RUNNEL_CHECK=all", {self(), "--guest", "leak"});
   EXPECT_EQ(run.status, 66);
   EXPECT_THAT(run.output, HasSubstr("leaked buffer of 32 bytes"));
   EXPECT_THAT(run.output, HasSubstr("created by clCreateBuffer"));
 }
 
 TEST(Setting, ChecksABinaryThatWasBuiltWithoutIt) {
-  ASSERT_EQ(run_with("", {self, "--guest", "save"}).status, 0);
-  const Finished run = run_with("RUNNEL_CHECK=all", {self, "--guest", "overrun-of-binary"});
+  ASSERT_EQ(run_with("", {self(), "--guest", "save"}).status, 0);
+  const Finished run = run_with("RUNNEL_CHECK=all", {self(), "--guest", "overrun-of-binary"});
   EXPECT_EQ(run.status, 66);
   EXPECT_THAT(run.output, HasSubstr("at offset 32 of 'out'"));
   EXPECT_THAT(run.output, HasSubstr("#0 fill"));

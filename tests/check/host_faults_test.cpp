@@ -126,11 +126,11 @@ TEST_F(MemoryOfHost, SvmIsJudgedByItsAllocation) {
   const auto allocate = [&] {
     return static_cast<int **>(clSVMAlloc(session.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0));
   };
-  int **table = allocate(), **data = allocate(), on_stack[16];
+  int **table = allocate(), **data = allocate(), *on_stack[8];
   const Kernel follow = kernel("global int *global *table", "table[-1][i] = 1;");
-  const auto run = [&](void *target, size_t size) {
-    table[0] = static_cast<int *>(target);
-    CHECK_CL(clSetKernelArgSVMPointer(follow, 0, table + 1));
+  const auto run = [&](int **target, size_t size) {
+    table[0] = reinterpret_cast<int *>(target);
+    CHECK_CL(clSetKernelArgSVMPointer(follow, 0, static_cast<void *>(table + 1)));
     launch(session.queue, follow, size);
     session.finish();
     return take_reports();

@@ -55,6 +55,7 @@ TEST_P(Faults, AreNamedAndTheirTwinsAreQuiet) {
 
 const auto by_name = [](const testing::TestParamInfo<Case> &info) { return info.param.name; };
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): GoogleTest needs its parameters before main.
 // clang-format off
 const Case memory_cases[] = {
   {"past_end", "out-of-bounds", "write of 4 bytes at offset 64 of 'out', which has 64 bytes", "out[i + PICK(1, 0)] = 1; //!"},
@@ -172,6 +173,7 @@ const Case divergence_cases[] = {
   {"no_such_event", "async-copy", "invalid event", "event_t e = PICK(0, async_work_group_copy(scratch, in, 8, 0));\n wait_group_events(1, &e); //!"},
 };
 // clang-format on
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 INSTANTIATE_TEST_SUITE_P(Memory, Faults, testing::ValuesIn(memory_cases), by_name);
 INSTANTIATE_TEST_SUITE_P(Races, Faults, testing::ValuesIn(race_cases), by_name);

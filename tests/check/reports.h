@@ -21,7 +21,7 @@ std::vector<Report> take_reports();
 
 /// Just one report, of this kind and with these words.
 testing::Matcher<const std::vector<Report> &> is_one(const std::string &kind, const std::string &words = "");
-inline const auto is_quiet = testing::IsEmpty();
+inline const auto is_quiet = testing::IsEmpty(); // NOLINT(bugprone-throwing-static-initialization): it is empty.
 
 /// Parses the text, and returns the JSON at a pointer such as "/reports/0/kind".
 std::string json_at(const std::string &text, const std::string &pointer);

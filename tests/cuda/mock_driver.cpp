@@ -37,6 +37,7 @@ struct Block {
 };
 
 std::mutex mutex;
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): never destroyed, as the driver may call during exit.
 auto &blocks = *new std::map<const std::byte *, Block>;
 thread_local OpaqueContext *contexts[16];
 thread_local size_t depth = 0;
@@ -169,9 +170,9 @@ std::function<void()> job_of(const GridLaunch &launch) {
 
 bool assembles([[maybe_unused]] const std::string &ptx) {
 #ifdef PTXAS
-  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed.
-  FILE *assembler =
-      popen("f=$(mktemp); cat >\"$f\"; '" PTXAS "' -O1 -arch sm_90 -o /dev/null \"$f\"; s=$?; rm \"$f\"; exit $s", "w");
+  const char *command =
+      "f=$(mktemp); cat >\"$f\"; '" PTXAS "' -O1 -arch sm_90 -o /dev/null \"$f\"; s=$?; rm \"$f\"; exit $s";
+  FILE *assembler = popen(command, "w"); // NOLINT(bugprone-command-processor): the command is fixed.
   fputs(ptx.c_str(), assembler);
   return pclose(assembler) == 0;
 #else
