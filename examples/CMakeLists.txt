@@ -1,3 +1,3 @@
 add_executable(path-tracer path_tracer.cpp)
-target_compile_definitions(path-tracer PRIVATE KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/path_tracer.cl")
+target_compile_options(path-tracer PRIVATE -Wno-c23-extensions) # For #embed.
 target_link_libraries(path-tracer PRIVATE OpenCL stb)

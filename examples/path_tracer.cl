@@ -85,8 +85,9 @@ float3 trace(ray r, uint *state) {
   return light;
 }
 
-kernel void render(global uchar4 *picture, int samples) {
-  const int x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), height = get_global_size(1);
+// The range may be any tile of a picture of width x height pixels. `tile` holds only that.
+kernel void render(global uchar4 *tile, int width, int height, int samples) {
+  const int x = get_global_id(0), y = get_global_id(1);
   uint state = (y * width + x) * 2654435761u;
   float3 light = 0.0f;
   for (int sample = 0; sample < samples; sample++) {
@@ -94,5 +95,6 @@ kernel void render(global uchar4 *picture, int samples) {
     const float up = (0.36f * height - y - random_unit(&state)) / height;
     light += trace((ray){{0.0f, 1.6f, 0.0f}, normalize((float3)(right, up, 1.55f))}, &state);
   }
-  picture[y * width + x] = convert_uchar4_sat((float4)(255.0f * sqrt(light / samples), 255.0f));
+  const size_t place = (y - get_global_offset(1)) * get_global_size(0) + (x - get_global_offset(0));
+  tile[place] = convert_uchar4_sat((float4)(255.0f * sqrt(light / samples), 255.0f));
 }

@@ -7,20 +7,19 @@
 
 #include <chrono>
 #include <cstdio>
-#include <fstream>
 #include <sstream>
 
 namespace {
 
 constexpr int width = 960, height = 540;
 
+constexpr char source[] = {
+#embed "path_tracer.cl" suffix(, 0)
+};
+
 cl::Program build_program() {
-  std::ifstream file(KERNEL_FILE);
-  if (!file) throw std::runtime_error("cannot read " KERNEL_FILE);
-  std::ostringstream source;
-  source << file.rdbuf();
   try {
-    return cl::Program(source.str(), true);
+    return cl::Program(std::string(source), true);
   } catch (const cl::BuildError &error) {
     throw std::runtime_error(error.getBuildLog().front().second);
   }
@@ -29,10 +28,10 @@ cl::Program build_program() {
 void render(const char *path, int samples) {
   const std::string device = cl::Device::getDefault().getInfo<CL_DEVICE_NAME>();
   const auto start = std::chrono::steady_clock::now();
-  cl::KernelFunctor<cl::Buffer, int> kernel(build_program(), "render");
+  cl::KernelFunctor<cl::Buffer, int, int, int> kernel(build_program(), "render");
   std::vector<cl_uchar4> pixels(width * height);
   const cl::Buffer picture(CL_MEM_WRITE_ONLY, pixels.size() * sizeof(cl_uchar4));
-  kernel(cl::EnqueueArgs(cl::NDRange(width, height)), picture, samples);
+  kernel(cl::EnqueueArgs(cl::NDRange(width, height)), picture, width, height, samples);
   cl::copy(picture, pixels.begin(), pixels.end());
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
 

@@ -1,17 +1,16 @@
 #include "check.h"
 
+#include "capture/format/files.h"
 #include "check/options.h"
 #include "check/report/suppressions.h"
 #include "check_output.h"
 #include "run.h"
+#include "support/child.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/rank.h"
 #include "support/settings.h"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -48,63 +47,48 @@ void write_file(const std::string &path, const std::string &text, std::ios::open
     fail(CL_INVALID_VALUE, "cannot write {}: {}", path, std::strerror(errno));
 }
 
-/// The file to which all of the program's processes append their reports.
-class SharedLog {
-public:
-  SharedLog() {
-    const int file = mkstemp(path_.data());
-    require(file >= 0, CL_INVALID_VALUE, "cannot make {}: {}", path_, std::strerror(errno));
-    close(file);
-    set(settings::check_log, path_);
-  }
-  SharedLog(const SharedLog &) = delete;
-  ~SharedLog() { unlink(path_.c_str()); }
+/// Where the reports go besides stderr. Each is empty if it is not wanted.
+struct Outputs {
+  std::string log, json, sarif;
 
-  const std::string &path() const { return path_; }
-  /// To whoever asked this process for a log.
-  void hand_on() const {
-    write_file(outer_, (std::ostringstream() << std::ifstream(path_).rdbuf()).str(), std::ios::app);
+  void write(const std::string &reports) const {
+    write_file(log, (std::ostringstream() << std::ifstream(reports).rdbuf()).str(), std::ios::app);
+    if (!json.empty()) write_file(json, CheckLog(reports).to_json());
+    if (!sarif.empty()) write_file(sarif, CheckLog(reports).to_sarif());
   }
 
-private:
-  std::string outer_{settings::check_log.text()};
-  std::string path_ = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "runnel-check-XXXXXX";
+  /// The files of a rank that this process has started or is, other than those that `this` names.
+  Outputs besides_for_rank(unsigned rank) const {
+    const auto other = [&](const std::string &path) {
+      const std::string own = path_for_rank(path, rank);
+      return own == path ? "" : own;
+    };
+    return {other(log), other(json), other(sarif)};
+  }
 };
-
-volatile std::sig_atomic_t running_child = 0;
-
-/// Returns the status as a shell would. This process outlives a signal, so that what was found is still written.
-int run_to_end(std::vector<std::string> command) {
-  const pid_t child = fork();
-  require(child >= 0, CL_INVALID_VALUE, "cannot start {}: {}", command[0], std::strerror(errno));
-  if (child == 0) _exit(become(std::move(command)));
-  running_child = child;
-  struct sigaction action{};
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  action.sa_sigaction = [](int signal, siginfo_t *info, void *) {
-    if (info->si_code != SI_KERNEL) kill(running_child, signal); // The terminal signals the child itself.
-  };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaction(signal, &action, nullptr);
-  int status = 0;
-  require(waitpid(child, &status, 0) == child, CL_INVALID_VALUE, "cannot wait for {}: {}", command[0],
-          std::strerror(errno));
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) std::signal(signal, SIG_DFL);
-  if (WIFSIGNALED(status)) warn("the program was ended by a signal: {}", strsignal(WTERMSIG(status)));
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
 
 } // namespace
 
 int check_program(const CheckOptions &options, std::vector<std::string> command) {
   apply(options);
-  for (const std::string &output : {options.json, options.sarif}) write_file(output, "", std::ios::app);
+  // Ranks may share a log, to which they append, but not a file that each would write whole.
+  const Outputs outputs{std::string(settings::check_log.text()), path_for_this_rank(options.json),
+                        path_for_this_rank(options.sarif)};
+  for (const std::string &output : {outputs.json, outputs.sarif}) write_file(output, "", std::ios::app);
   prepare_for_source_lines();
-  const SharedLog shared;
-  const int status = run_to_end(std::move(command));
-  const CheckLog log(shared.path());
-  shared.hand_on();
-  write_file(options.json, log.to_json());
-  write_file(options.sarif, log.to_sarif());
+  const capture::ScratchFolder folder;
+  const std::string reports = std::filesystem::absolute(folder.path()) / "log";
+  set(settings::check_log, reports);
+
+  const Ending ending = run_to_end(std::move(command));
+  if (ending.signal) warn("the program was ended by a signal: {}", strsignal(ending.signal));
+  for (const auto &file : std::filesystem::directory_iterator(folder.path()))
+    if (const auto rank = rank_in_name(file.path().filename().native(), "log"))
+      outputs.besides_for_rank(*rank).write(file.path());
+  outputs.write(reports);
+
+  const CheckLog log(reports);
+  const int status = ending.as_in_a_shell();
   if (!log.error_count()) return status;
   // The program has not summed up by itself: it died, or its children found the errors.
   if (status != check::exit_status)

@@ -7,7 +7,5 @@
 namespace runnel::cli {
 
 int list_devices();
-/// Returns only if the program cannot be started.
-int run_program(std::vector<std::string> command);
 
 } // namespace runnel::cli

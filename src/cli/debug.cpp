@@ -2,6 +2,7 @@
 
 #include "check/options.h"
 #include "run.h"
+#include "support/child.h"
 #include "support/settings.h"
 
 #include <fmt/format.h>

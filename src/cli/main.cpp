@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "debug.h"
 #include "recording_commands.h"
+#include "run.h"
 #include "support/log.h"
 #include "support/settings.h"
 

@@ -9,6 +9,7 @@
 #include "runtime/queue.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/rank.h"
 
 #include <sys/mman.h>
 
@@ -137,8 +138,11 @@ std::vector<Ref<Device>> make_devices() {
     log("no GPU: {}", error.what());
     return {};
   }
+  // Slurm can show each task its own GPUs, and then they are not for sharing out.
+  const auto rank = std::getenv("SLURM_GPUS_PER_TASK") ? std::nullopt : this_rank();
   std::vector<Ref<Device>> devices;
   for (int ordinal = 0; ordinal < count; ++ordinal) try {
+      require(!rank || rank->owns(ordinal, count), CL_DEVICE_NOT_FOUND, "it is another rank's");
       devices.push_back(make_device(ordinal));
     } catch (const Error &error) {
       log("GPU {} is left out: {}", ordinal, error.what());

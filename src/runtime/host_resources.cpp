@@ -1,6 +1,7 @@
 #include "runtime/host_resources.h"
 
 #include "support/log.h"
+#include "support/rank.h"
 #include "support/settings.h"
 
 #include <sched.h>
@@ -54,9 +55,38 @@ uint64_t cores_in_quota() {
   return cores;
 }
 
-uint64_t cores_in_affinity_mask() {
+/// Of any process, or with 0 of the calling thread.
+uint64_t cores_in_affinity_mask(pid_t process) {
   cpu_set_t mask;
-  return sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : sysconf(_SC_NPROCESSORS_ONLN);
+  return sched_getaffinity(process, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/// What follows `key` in the first entry of a process's file that starts with it.
+std::optional<std::string> entry_of(pid_t process, const char *file, std::string_view key, char end) {
+  std::ifstream entries(fmt::format("/proc/{}/{}", process, file));
+  for (std::string entry; std::getline(entries, entry, end);)
+    if (entry.starts_with(key)) return entry.substr(key.size());
+  return std::nullopt;
+}
+
+/// The cores that all of this machine's ranks have between them: those of their launcher, behind any wrappers.
+uint64_t cores_of_job(const Rank &rank) {
+  pid_t launcher = getppid();
+  while (entry_of(launcher, "environ", fmt::format("{}=", rank.variable), '\0'))
+    launcher =
+        static_cast<pid_t>(std::strtol(entry_of(launcher, "status", "PPid:", '\n').value_or("").c_str(), nullptr, 10));
+  // Outside this container it has the id 0. Slurm's daemon may have cores that the job has not.
+  const uint64_t cores = launcher ? cores_in_affinity_mask(launcher) : sysconf(_SC_NPROCESSORS_ONLN);
+  const char *granted = std::getenv("SLURM_CPUS_ON_NODE");
+  const uint64_t limit = granted ? std::strtoul(granted, nullptr, 10) : 0;
+  return limit ? std::min(cores, limit) : cores;
+}
+
+uint64_t share_of(const Rank &rank, uint64_t mask, uint64_t quota) {
+  const uint64_t job = cores_of_job(rank), cores = rank.share_of_cores(mask, job, quota);
+  log("rank {} takes {} of the {} cores in its mask; {} ranks have {} in all", rank.number, cores, mask,
+      rank.local_count, job);
+  return cores;
 }
 
 unsigned count_cores() {
@@ -64,7 +94,9 @@ unsigned count_cores() {
     if (*wanted >= 1 && *wanted <= max_cores) return *wanted;
     warn("ignoring {}={}, which is not from 1 to {}", settings::threads.name, *wanted, max_cores);
   }
-  return std::min(cores_in_affinity_mask(), cores_in_quota());
+  const uint64_t mask = cores_in_affinity_mask(0), quota = cores_in_quota();
+  const auto rank = this_rank();
+  return rank ? share_of(*rank, mask, quota) : std::min(mask, quota);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "capture/format/info.h"
 #include "support/log.h"
+#include "support/rank.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -29,10 +30,11 @@ void Recorder::start(const RecordRequest &request) {
   });
 }
 
-/// The first process to create the tail has the name that was asked for. Others add their process ids to it.
+/// The first process to create the tail has the name that was asked for, or its rank's. Others add their process ids to
+/// it.
 void Recorder::open() {
   for (int attempt = 0; !writer_; ++attempt) {
-    std::string path = request_.path;
+    std::string path = path_for_this_rank(request_.path);
     if (attempt > 0) path += fmt::format(".{}", getpid());
     if (attempt > 1) path += fmt::format("-{}", attempt);
     if (attempt > 0 && access(path.c_str(), F_OK) == 0) continue;

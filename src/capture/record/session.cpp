@@ -2,11 +2,11 @@
 
 #include "capture/format/reader.h"
 #include "capture/format/writer.h"
+#include "support/child.h"
 #include "support/log.h"
+#include "support/rank.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,16 +17,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The recordings with this name, or this name and a process id, that have a tail.
+/// Whether `name` is `base`, or that and a process id.
+bool is_process_of(std::string_view name, std::string_view base) {
+  const size_t own = base.size();
+  return name.starts_with(base) &&
+         (name.size() == own || (name[own] == '.' && name.find_first_not_of("0123456789-", own + 1) == name.npos));
+}
+
+/// The rank that this process has started, if `name` is the recording of it or of one of its processes.
+std::optional<unsigned> rank_of(const std::string &name, const std::string &path) {
+  const std::string base = name.substr(0, name.find('.', path.size() + 1));
+  return !this_rank() && is_process_of(name, base) ? rank_in_name(base, path) : std::nullopt;
+}
+
+/// The recordings that have a tail and were made under this name.
 std::vector<std::string> unfinished_recordings(const fs::path &path) {
   std::vector<std::string> found;
   for (const auto &entry : fs::directory_iterator(path.parent_path())) {
     std::string name = entry.path();
-    if (!name.starts_with(path.string()) || !name.ends_with(Tail::suffix)) continue;
+    if (!name.ends_with(Tail::suffix)) continue;
     name.resize(name.size() - Tail::suffix.size());
-    const size_t own = path.string().size();
-    if (name.size() == own || (name[own] == '.' && name.find_first_not_of("0123456789-", own + 1) == name.npos))
-      found.push_back(name);
+    if (is_process_of(name, path.native()) || rank_of(name, path)) found.push_back(name);
   }
   std::ranges::sort(found);
   return found;
@@ -49,39 +60,11 @@ Finished finish(const std::string &path, const End &end) {
 void prepare(const std::string &path) {
   const std::string folder = fs::path(path).parent_path();
   if (access(folder.c_str(), W_OK) != 0) fail(bad_input, "cannot write in {}: {}", folder, std::strerror(errno));
+  if (fs::is_symlink(path) && rank_in_name(fs::read_symlink(path).native(), fs::path(path).filename().native()))
+    fs::remove(path);
   if (fs::exists(path)) File(path, O_RDWR).close();
   for (const std::string &old : unfinished_recordings(path))
     require(finish(old, {0, SIGKILL}) != Finished::InUse, bad_input, "another program is being recorded into {}", old);
-}
-
-volatile sig_atomic_t child = 0;
-
-/// The terminal signals the whole group, so only what was sent to this process is passed on.
-void forward(int signal, siginfo_t *origin, void *) {
-  if (child > 0 && origin->si_code <= 0) kill(child, signal);
-}
-
-/// Gives the error of a command that cannot be started.
-int spawn(std::vector<std::string> &command) {
-  std::vector<char *> arguments(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
-  pid_t started = 0;
-  if (const int error = posix_spawnp(&started, arguments[0], nullptr, nullptr, arguments.data(), environ)) return error;
-  child = started;
-  struct sigaction action{};
-  action.sa_sigaction = forward;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaction(signal, &action, nullptr);
-  return 0;
-}
-
-End await_child() {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  child = 0;
-  return WIFSIGNALED(status) ? End{0, static_cast<uint32_t>(WTERMSIG(status))}
-                             : End{static_cast<uint32_t>(WEXITSTATUS(status))};
 }
 
 bool has_launch(const std::string &path) {
@@ -96,6 +79,12 @@ void give_name_to_first_with_launches(const std::vector<std::string> &paths) {
   const auto first = std::ranges::find_if(paths, has_launch);
   if (first != paths.end() && first != paths.begin())
     renameat2(AT_FDCWD, first->c_str(), AT_FDCWD, paths[0].c_str(), RENAME_EXCHANGE);
+}
+
+/// The name that was asked for always leads to a recording of this run.
+void link_to_first_rank(const std::string &path, const std::string &first) {
+  fs::remove(path);
+  fs::create_symlink(fs::path(first).filename(), path);
 }
 
 void report_nothing(const std::string &path, const End &end) {
@@ -116,11 +105,17 @@ bool finish_all(const std::string &path, const End &end) {
     const Finished finished = finish(recording, end);
     if (finished == Finished::CutShort) warn("{} is incomplete", recording);
     if (finished == Finished::InUse) warn("a process still runs, and goes on recording into {}", recording);
-    if (recording != path) warn("another process is recorded in {}", recording);
+    if (const auto rank = rank_of(recording, path))
+      warn("rank {} is recorded in {}", *rank, recording);
+    else if (recording != path)
+      warn("another process is recorded in {}", recording);
     whole &= finished != Finished::CutShort;
     running |= finished == Finished::InUse;
   }
-  if (whole && !running && paths.size() > 1) give_name_to_first_with_launches(paths);
+  if (!paths.empty() && rank_of(paths[0], path)) link_to_first_rank(path, paths[0]);
+  std::vector<std::string> own = paths;
+  std::erase_if(own, [&](const std::string &recording) { return rank_of(recording, path).has_value(); });
+  if (whole && !running && own.size() > 1) give_name_to_first_with_launches(own);
   if (whole && end.signal && !paths.empty())
     warn("the program was ended by {}; {} holds all up to then", signal_name(end.signal), path);
   return whole;
@@ -129,7 +124,9 @@ bool finish_all(const std::string &path, const End &end) {
 } // namespace
 
 int record_command(RecordRequest request, std::vector<std::string> command) {
-  request.path = fs::absolute(request.path);
+  const std::string asked = fs::absolute(request.path);
+  request.path = path_for_this_rank(asked);
+  if (request.path != asked) warn("recording into {}", request.path);
   prepare(request.path);
   request.put_in_environment();
   // The last layer is the first to get a call.
@@ -138,13 +135,11 @@ int record_command(RecordRequest request, std::vector<std::string> command) {
   if (before.find(layer) == std::string::npos)
     setenv("OPENCL_LAYERS", (before.empty() ? layer : before + ':' + layer).c_str(), 1);
 
-  if (const int error = spawn(command)) {
-    warn("cannot run {}: {}", command[0], std::strerror(error));
-    return error == ENOENT ? 127 : 126;
-  }
-  const End end = await_child();
-  const bool whole = finish_all(request.path, end);
-  const int status = end.signal ? 128 + end.signal : end.status;
+  const Ending ending = run_to_end(std::move(command));
+  if (!ending.started) return ending.status;
+  const bool whole =
+      finish_all(request.path, {static_cast<uint32_t>(ending.status), static_cast<uint32_t>(ending.signal)});
+  const int status = ending.as_in_a_shell();
   return status || whole ? status : 1;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/threads.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/rank.h"
 #include "support/settings.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -53,6 +54,8 @@ std::string headline(const Finding &finding) {
 class Reporter {
 public:
   Reporter() {
+    if (rank_log_ == log_) rank_log_.clear();
+    append_to(rank_log_, ""); // A rank with no reports has an empty log.
     if (settings::check_suppressions.text().empty()) return;
     try {
       suppressions_ = Suppressions::read(std::string(settings::check_suppressions.text()));
@@ -92,9 +95,11 @@ public:
       ++errors;
       list += fmt::format("  {}: {} time{}\n", entry.headline, entry.count, entry.count == 1 ? "" : "s");
     }
+    const auto rank = this_rank();
     if (errors)
-      write_whole(STDERR_FILENO, fmt::format("runnel: the checker found {} error{} in process {}\n{}", errors,
-                                             errors == 1 ? "" : "s", getpid(), list));
+      write_whole(STDERR_FILENO, fmt::format("runnel: the checker found {} error{} in process {}{}\n{}", errors,
+                                             errors == 1 ? "" : "s", getpid(),
+                                             rank ? fmt::format(" (rank {})", rank->number) : "", list));
     return errors != 0;
   }
 
@@ -112,14 +117,19 @@ private:
     append_to_log(repeats_to_json(hex(id), more));
   }
 
-  /// Opened each time, as the program may close or reuse any descriptor.
   void append_to_log(std::string_view line) {
-    if (log_.empty()) return;
-    const int file = open(log_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    append_to(log_, line);
+    append_to(rank_log_, line);
+  }
+
+  /// Opened each time, as the program may close or reuse any descriptor.
+  static void append_to(std::string &path, std::string_view line) {
+    if (path.empty()) return;
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (file >= 0) flock(file, LOCK_EX);
     if (file < 0 || !write_whole(file, line)) {
-      warn("cannot write {}: {}", log_, std::strerror(errno));
-      log_.clear();
+      warn("cannot write {}: {}", path, std::strerror(errno));
+      path.clear();
     }
     if (file < 0) return;
     flock(file, LOCK_UN);
@@ -128,6 +138,7 @@ private:
 
   std::mutex mutex_;
   std::string log_{settings::check_log.text()};
+  std::string rank_log_ = path_for_this_rank(log_);
   Suppressions suppressions_;
   llvm::MapVector<FindingId, Entry> entries_;
 };
