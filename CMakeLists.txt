@@ -12,6 +12,7 @@ endforeach()
 include(cmake/Sanitizers.cmake)
 add_subdirectory(examples)
 add_subdirectory(bench)
+include(cmake/Install.cmake)
 
 option(RUNNEL_BUILD_TESTS "Build the tests" ON)
 if(RUNNEL_BUILD_TESTS)

@@ -2,7 +2,13 @@ set(RUNNEL_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM 22 and Clang 22 are
 
 find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
-find_library(ZSTD_LIBRARY zstd REQUIRED)
+
+# Static where possible, as a wheel may count on neither being installed.
+find_library(RUNNEL_ZSTD NAMES libzstd.a zstd REQUIRED)
+set(ZSTD_LIBRARY ${RUNNEL_ZSTD})
+find_library(RUNNEL_STB NAMES libstb.a stb REQUIRED)
+add_library(stb INTERFACE)
+target_link_libraries(stb INTERFACE ${RUNNEL_STB})
 
 # Debian's CMake files tie Clang to the shared libLLVM, which would clash with another LLVM in the host process.
 # The linker takes only the members that it needs from these archives.

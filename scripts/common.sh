@@ -4,9 +4,13 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(cmake ninja-build ccache python3 clang-22 lld-22 llvm-22-dev llvm-22-tools libclang-22-dev
-  libpolly-22-dev zlib1g-dev libzstd-dev libxxhash-dev libfmt-dev libcli11-dev nlohmann-json3-dev libstb-dev
-  libgtest-dev libgmock-dev opencl-c-headers opencl-clhpp-headers ocl-icd-opencl-dev)
+# What any build needs, pip's too. pip brings its own CMake and Ninja.
+build_packages=(python3 clang-22 lld-22 llvm-22-dev libclang-22-dev libpolly-22-dev zlib1g-dev libzstd-dev
+  libxxhash-dev libfmt-dev libcli11-dev nlohmann-json3-dev libstb-dev opencl-c-headers opencl-clhpp-headers
+  ocl-icd-opencl-dev)
+checkout_packages=("${build_packages[@]}" cmake ninja-build ccache llvm-22-tools libgtest-dev libgmock-dev)
+# shellcheck disable=SC2034
+packaging_packages=(dpkg-dev python3-pip)
 
 die() {
   printf '%s\n' "$@" >&2
@@ -18,16 +22,22 @@ on_debian_12() {
   [[ -r /etc/os-release ]] && (. /etc/os-release && [[ ${ID-} == debian && ${VERSION_ID-} == 12 ]])
 }
 
-# Installs those of the named Debian packages that are missing. Elsewhere it names them, and lets the build try.
-need_packages() {
+# Prints those of the named Debian packages that are missing. Elsewhere it names them all, and lets the build try.
+missing_packages() {
   if ! on_debian_12; then
     echo "This is not Debian 12, so nothing is installed for you. Runnel needs the equivalents of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package
   for package in "$@"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || echo "$package"
   done
+}
+
+# Installs them.
+need_packages() {
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
   if ((EUID != 0)); then
     command -v sudo >/dev/null || die "As root, run: apt-get install ${missing[*]}"
@@ -41,7 +51,7 @@ need_packages() {
 
 # Builds the named targets. Standard output is left to the program that runs next.
 build() {
-  need_packages "${build_packages[@]}"
+  need_packages "${checkout_packages[@]}"
   local tool
   for tool in cmake ninja; do
     command -v "$tool" >/dev/null || die "$tool is not installed. See docs/building.md."

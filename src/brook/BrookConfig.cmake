@@ -5,7 +5,9 @@
 # which compiles each file into TARGET, lets TARGET include FILE.h, and links it with libbrook.
 
 if(NOT TARGET Brook::brook)
-  get_filename_component(_brook_root "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+  # CMake may come by way of a link, such as /lib for /usr/lib.
+  get_filename_component(_brook_root "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+  get_filename_component(_brook_root "${_brook_root}/../../.." ABSOLUTE)
   add_library(Brook::brook SHARED IMPORTED GLOBAL)
   set_target_properties(Brook::brook PROPERTIES IMPORTED_LOCATION "${_brook_root}/lib/libbrook.so"
                                                 INTERFACE_INCLUDE_DIRECTORIES "${_brook_root}/include")

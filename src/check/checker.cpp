@@ -2,12 +2,14 @@
 
 #include "check/host/calls.h"
 #include "check/host/command_order.h"
+#include "check/host/pending.h"
 #include "check/host/transfers.h"
 #include "check/options.h"
 #include "check/report/reporter.h"
 #include "runtime/kernel.h"
 #include "runtime/observer.h"
 #include "runtime/sampler.h"
+#include "runtime/threads.h"
 #include "support/error.h"
 
 #include <unistd.h>
@@ -63,15 +65,18 @@ class Checker final : public Observer {
   void queue_created(const Queue &queue) override { order_.queue_created(queue); }
 
   void enqueued(Event &event, std::span<const cl_event> waits) override {
+    per_process<PendingCommands>().enqueued(event);
     if (order_.is_awake())
       order_.enqueued(event, waits, std::holds_alternative<Launch>(event.command()) ? HostTrace{} : HostTrace::here());
   }
   void starts(Event &event) override {
+    per_process<PendingCommands>().started(event);
     if (order_.is_awake()) order_.started(event);
     check_transfer(event);
   }
   void ends(Event &event) override {
     if (order_.is_awake()) order_.ended(event);
+    per_process<PendingCommands>().ended(event);
   }
   void destroyed(const Event &event) override {
     if (order_.is_awake()) order_.destroyed(event);
