@@ -38,7 +38,7 @@ struct Site {
     Read,
     Write,
     Branch,
-    Operand, ///< Of an atomic.
+    Operand, ///< Of an atomic or a reduction.
     Divide,
     Barrier,
     Collective,

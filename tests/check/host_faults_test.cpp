@@ -182,6 +182,33 @@ TEST_F(MemoryOfImages, CoordinatesNeedAnAddressingMode) {
   EXPECT_THAT(take_reports(), is_one("out-of-bounds", "write of texel"));
 }
 
+TEST_F(MemoryOfImages, OnlyTheMappedTexelsAreForbidden) {
+  const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, 4, 4, 4};
+  const Memory cube(create(clCreateImage, session.context, 0, &format, &shape, nullptr));
+  const size_t origin[] = {1, 1, 1}, region[] = {2, 2, 2};
+  size_t row_pitch = 0, slice_pitch = 0;
+  void *mapped = create(clEnqueueMapImage, session.queue, cube, CL_TRUE, CL_MAP_READ, origin, region, &row_pitch,
+                        &slice_pitch, 0, nullptr, nullptr);
+  const cl_float4 black{};
+  const size_t one[] = {1, 1, 1};
+  for (const std::array<size_t, 3> &at : {std::array<size_t, 3>{3, 1, 1}, {0, 2, 1}, {1, 3, 1}, {1, 0, 2}})
+    CHECK_CL(clEnqueueFillImage(session.queue, cube, &black, at.data(), one, 0, nullptr, nullptr));
+  session.finish();
+  EXPECT_THAT(take_reports(), is_quiet);
+  CHECK_CL(clEnqueueFillImage(session.queue, cube, &black, region, one, 0, nullptr, nullptr));
+  session.finish();
+  EXPECT_THAT(take_reports(), is_one("mapped-region", "clEnqueueFillImage writes"));
+  if (std::string_view(std::getenv("RUNNEL_CHECK")) == "all") { // Only then are a kernel's texels accesses.
+    session.run(kernel("write_only image3d_t to", "write_imagef(to, (int4)(i % 4, i / 4 % 4, i / 16, 0), 1);"), {{64}},
+                cube);
+    const std::vector<Report> reports = take_reports();
+    ASSERT_THAT(reports, is_one("mapped-region", "of 'to'"));
+    EXPECT_EQ(reports[0].count, 8U);
+  }
+  CHECK_CL(clEnqueueUnmapMemObject(session.queue, cube, mapped, 0, nullptr, nullptr));
+}
+
 TEST_F(Images, RaceAndStartUndefined) {
   session.run(kernel("write_only image2d_t to", "write_imagef(to, (int2)(i / 2, 0), i & 1);"), {{4}}, image());
   EXPECT_THAT(take_reports(), is_one("data-race", "of 'to'"));
@@ -280,6 +307,12 @@ TEST_F(Host, AnyOrderBetweenCommandsCounts) {
   CHECK_CL(clEnqueueUnmapMemObject(session.queue, p, mapped, 0, nullptr, nullptr));
   launch(second, step, 8);
   EXPECT_THAT(finish_all(), is_one("command-race", "write by clEnqueueUnmapMemObject"));
+}
+
+TEST_F(Host, MisuseNamesTheHostsLine) {
+  const std::string place = "host_faults_test.cpp:" + std::to_string(__LINE__ + 1);
+  EXPECT_EQ(clSetKernelArg(copier(), 9, 0, nullptr), CL_INVALID_ARG_INDEX);
+  EXPECT_THAT(take_reports(), testing::AllOf(is_one("api-misuse", place), is_one("api-misuse", "(copier(), 9, 0")));
 }
 
 TEST_F(Host, MisuseIsExplainedAndProbingIsNot) {

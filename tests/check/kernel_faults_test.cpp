@@ -86,6 +86,9 @@ const Case memory_cases[] = {
    "typedef struct { char pad[3]; global int *p; } Cursor;\nvoid put(Cursor *c) { *c->p++ = 1; } //!"},
   {"through_integer", "out-of-bounds", "", "*(global int *)((ulong)out + 4 * (i + PICK(1, 0))) = 1; //!"},
   {"row", "out-of-bounds", "of a row in 't'", "local int t[3][8];\n t[1][l + PICK(1, 0)] = 1; //!"},
+  {"middle_row", "out-of-bounds", "of a row in 'a'", "int a[2][2][2] = {0};\n out[i] = a[0][l % PICK(3, 2)][1]; //!"},
+  {"component_read", "out-of-bounds", "offset 16 of 'v'", "int4 v = i;\n out[i] = v[in[i] % PICK(5, 4)]; //!"},
+  {"component_write", "out-of-bounds", "of a row in 'v'", "int4 v[2] = {i, i};\n v[0][in[i] % PICK(5, 4)] = 1; //!\n out[i] = v[1].x;"},
   {"misaligned_bytes", "misaligned", "of 'c'", "char c[32] = {0};\n out[i] = *(int *)(c + in[PICK(1, 4)]); //!"},
   {"vector_load", "out-of-bounds", "of 'in'", "out[i] = vload3(0, in + min(i, PICK(14, 13))).z; //!"},
   {"atomic", "out-of-bounds", "atomic update", "atomic_inc(out + i + PICK(1, 0)); //!"},
@@ -130,6 +133,7 @@ const Case race_cases[] = {
    "scratch[l] = 0; barrier(CLK_LOCAL_MEM_FENCE);\n event_t e = async_work_group_copy(scratch, in, 8, 0); //!\n"
    "PICK(barrier(CLK_LOCAL_MEM_FENCE), wait_group_events(1, &e));\n out[i] = scratch[l]; //!\n wait_group_events(1, &e);"},
   {"own_components", "", "", "global int4 *v = (global int4 *)out;\n if (i == 0) v->x = v->x + 1;\n if (i == 1) v->yz = (int2)(2, 3);\n if (i == 9) v->w = 4;"},
+  {"own_subscripts", "", "", "((global int8 *)out)[i / 8][l] += i;"},
   {"lock", "", "", "global atomic_flag *lock = (global atomic_flag *)out;\n while (atomic_flag_test_and_set(lock));\n out[1]++;\n atomic_flag_clear(lock);"},
   {"collectives", "", "", "out[i] = work_group_scan_inclusive_add(in[i]) + work_group_broadcast(i, 3) + sub_group_reduce_max(i);"},
 };
@@ -148,6 +152,8 @@ const Case uninitialised_cases[] = {
    "typedef struct { char a; int b; } S;"},
   {"each_iteration", "uninitialised-value", "comes from 't'", "for (int k = 0; k < 2; k++) {\n int t; //!\n if (k < PICK(1, 2)) t = k;\n out[i] += t; //!\n }"},
   {"atomic_operand", "uninitialised-value", "passed to atomic_add", "int x PICK(, = 1); //!\n atomic_add(out, x); //!"},
+  {"reduced", "uninitialised-value", "passed to work_group_reduce_add",
+   "int x; //!\n if (PICK(l, 1)) x = 1;\n int sum = work_group_reduce_add(x); //!\n if (l == 5) out[i] = sum;"},
   {"packed_bits", "", "", "uint x, y, z; uchar t[4]; int4 v, d; v.x = 4; d.x = in[2];\n"
    "for (int k = 0; k < 32; k++) x = x << 1 | in[k / 2] & 1, y = y & ~(1u << k) | (in[1] << k);\n"
    "for (int k = 0; k < 8; k++) t[k / 2] = t[k / 2] & ~(15 << k % 2 * 4) | in[k] << k % 2 * 4;\n"
@@ -165,6 +171,9 @@ const Case divergence_cases[] = {
   {"two_barriers", "barrier-divergence", "different calls",
    "if (PICK(l, i / 8)) {\n barrier(CLK_LOCAL_MEM_FENCE); //!\n out[i] = 1;\n } else\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
   {"uneven_loop", "barrier-divergence", "", "for (int k = 0; k < PICK(l, i / 8 + 1); k++)\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
+  {"other_iteration", "barrier-divergence", "different iterations",
+   "for (int k = 0; k < 2; k++)\n if (k == PICK(l & 1, i / 8))\n barrier(CLK_LOCAL_MEM_FENCE); //!"},
+  {"uneven_loop_between", "", "", "for (int k = l; k < 24; k += 8) {\n while (1) { while (out[i] < k) out[i]++; barrier(CLK_LOCAL_MEM_FENCE); if (out[i]++ > 99 || in[1]) break; }\n }"},
   {"collective", "barrier-divergence", "work_group_reduce_add", "if (PICK(l & 1, i < 8))\n work_group_reduce_add(i); //!"},
   {"broadcast_source", "barrier-divergence", "different arguments", "out[i] = work_group_broadcast(i, PICK(l, 2)); //!"},
   {"part_of_sub_group", "barrier-divergence", "sub-group", "if (PICK(l & 1, i < 8))\n sub_group_barrier(CLK_LOCAL_MEM_FENCE); //!"},

@@ -6,10 +6,6 @@
 #include "runtime/threads.h"
 
 #include <fmt/core.h>
-#include <llvm/Demangle/Demangle.h>
-
-#include <dlfcn.h>
-#include <execinfo.h>
 
 #include <unordered_map>
 
@@ -114,33 +110,36 @@ private:
 
 } // namespace
 
-HostTrace HostTrace::here() {
-  HostTrace trace;
-  trace.size_ = backtrace(trace.addresses_.data(), trace.addresses_.size());
-  return trace;
-}
-
-Stack HostTrace::describe() const {
-  constexpr size_t most_frames = 5;
-  Dl_info driver{}, found{};
-  dladdr(reinterpret_cast<void *>(&report_leaks), &driver);
-  Stack stack;
-  for (void *address : std::span(addresses_).first(size_)) {
-    if (stack.size() == most_frames || !dladdr(address, &found) || found.dli_fbase == driver.dli_fbase) continue;
-    if (std::string_view(found.dli_fname).find("libOpenCL") != std::string_view::npos) continue;
-    // One byte back is within the call, as addr2line wants it.
-    const ptrdiff_t offset = static_cast<char *>(address) - static_cast<char *>(found.dli_fbase) - 1;
-    stack.push_back(
-        {found.dli_sname ? llvm::demangle(found.dli_sname) : "", fmt::format("{}+{:#x}", found.dli_fname, offset)});
-  }
-  return stack;
+std::string_view name_of_command(cl_command_type type) {
+  static const std::map<cl_command_type, std::string_view> names{
+      {CL_COMMAND_READ_BUFFER, "clEnqueueReadBuffer"},
+      {CL_COMMAND_READ_BUFFER_RECT, "clEnqueueReadBufferRect"},
+      {CL_COMMAND_WRITE_BUFFER, "clEnqueueWriteBuffer"},
+      {CL_COMMAND_WRITE_BUFFER_RECT, "clEnqueueWriteBufferRect"},
+      {CL_COMMAND_COPY_BUFFER, "clEnqueueCopyBuffer"},
+      {CL_COMMAND_COPY_BUFFER_RECT, "clEnqueueCopyBufferRect"},
+      {CL_COMMAND_FILL_BUFFER, "clEnqueueFillBuffer"},
+      {CL_COMMAND_MAP_BUFFER, "clEnqueueMapBuffer"},
+      {CL_COMMAND_READ_IMAGE, "clEnqueueReadImage"},
+      {CL_COMMAND_WRITE_IMAGE, "clEnqueueWriteImage"},
+      {CL_COMMAND_COPY_IMAGE, "clEnqueueCopyImage"},
+      {CL_COMMAND_FILL_IMAGE, "clEnqueueFillImage"},
+      {CL_COMMAND_UNMAP_MEM_OBJECT, "clEnqueueUnmapMemObject"},
+      {CL_COMMAND_MAP_IMAGE, "clEnqueueMapImage"},
+      {CL_COMMAND_SVM_MEMCPY, "clEnqueueSVMMemcpy"},
+      {CL_COMMAND_SVM_MEMFILL, "clEnqueueSVMMemFill"},
+      {CL_COMMAND_SVM_MAP, "clEnqueueSVMMap"},
+      {CL_COMMAND_COPY_IMAGE_TO_BUFFER, "clEnqueueCopyImageToBuffer"},
+      {CL_COMMAND_COPY_BUFFER_TO_IMAGE, "clEnqueueCopyBufferToImage"}};
+  const auto found = names.find(type);
+  return found == names.end() ? "a command" : found->second;
 }
 
 void check_failed_call(const char *function, cl_int code, const char *code_name, const char *reason) {
   if (!checks().api || is_no_misuse(function, code, reason)) return;
   Stack stack = HostTrace::here().describe();
   stack.insert(stack.begin(), {function, "(Runnel)"});
-  std::string distinction = code_name + (stack.size() > 1 ? stack[1].file : "");
+  std::string distinction = code_name + (stack.size() > 1 ? stack[1].module : "");
   // Bindings make all their calls from one place, so the reason counts too, but for its numbers.
   for (const char c :
        std::string_view(reason).substr(std::string_view(reason).starts_with("0x") ? std::strcspn(reason, " ") : 0))

@@ -1,22 +1,13 @@
 #pragma once
 
-#include "check/report/finding.h"
+#include "check/host/host_trace.h"
 #include "runtime/context.h"
 
 /// Misuse of the API, and objects that are never released. Any thread may call these.
 namespace runnel::check {
 
-/// The return addresses of the calling thread, which are cheap to take and dear to put into words.
-class HostTrace {
-public:
-  static HostTrace here();
-  /// The application's frames.
-  Stack describe() const;
-
-private:
-  std::array<void *, 14> addresses_{};
-  int size_ = 0;
-};
+/// The function that enqueues it.
+std::string_view name_of_command(cl_command_type type);
 
 void check_failed_call(const char *function, cl_int code, const char *code_name, const char *reason);
 

@@ -25,31 +25,6 @@ std::optional<std::pair<Span, Span>> first_overlap(const std::vector<Span> &firs
   return std::nullopt;
 }
 
-std::string_view name_of_command(cl_command_type type) {
-  static const std::map<cl_command_type, std::string_view> names{
-      {CL_COMMAND_READ_BUFFER, "clEnqueueReadBuffer"},
-      {CL_COMMAND_READ_BUFFER_RECT, "clEnqueueReadBufferRect"},
-      {CL_COMMAND_WRITE_BUFFER, "clEnqueueWriteBuffer"},
-      {CL_COMMAND_WRITE_BUFFER_RECT, "clEnqueueWriteBufferRect"},
-      {CL_COMMAND_COPY_BUFFER, "clEnqueueCopyBuffer"},
-      {CL_COMMAND_COPY_BUFFER_RECT, "clEnqueueCopyBufferRect"},
-      {CL_COMMAND_FILL_BUFFER, "clEnqueueFillBuffer"},
-      {CL_COMMAND_MAP_BUFFER, "clEnqueueMapBuffer"},
-      {CL_COMMAND_READ_IMAGE, "clEnqueueReadImage"},
-      {CL_COMMAND_WRITE_IMAGE, "clEnqueueWriteImage"},
-      {CL_COMMAND_COPY_IMAGE, "clEnqueueCopyImage"},
-      {CL_COMMAND_FILL_IMAGE, "clEnqueueFillImage"},
-      {CL_COMMAND_UNMAP_MEM_OBJECT, "clEnqueueUnmapMemObject"},
-      {CL_COMMAND_MAP_IMAGE, "clEnqueueMapImage"},
-      {CL_COMMAND_SVM_MEMCPY, "clEnqueueSVMMemcpy"},
-      {CL_COMMAND_SVM_MEMFILL, "clEnqueueSVMMemFill"},
-      {CL_COMMAND_SVM_MAP, "clEnqueueSVMMap"},
-      {CL_COMMAND_COPY_IMAGE_TO_BUFFER, "clEnqueueCopyImageToBuffer"},
-      {CL_COMMAND_COPY_BUFFER_TO_IMAGE, "clEnqueueCopyBufferToImage"}};
-  const auto found = names.find(type);
-  return found == names.end() ? "a command" : found->second;
-}
-
 } // namespace
 
 struct CommandOrder::Node {

@@ -3,6 +3,7 @@
 #include "check/host/command_order.h"
 #include "check/options.h"
 #include "check/report/reporter.h"
+#include "runtime/image.h"
 
 #include <fmt/core.h>
 
@@ -86,10 +87,17 @@ private:
   void map(const Side &side, size_t size, bool writes) {
     if (!side.place.memory && (!side.block || side.block->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)) return;
     if (side.block && writes) side.block->mark_written(side.address - side.block->begin, size);
-    // The rows of a part of an image do not lie side by side.
-    if (event_.type() == CL_COMMAND_MAP_IMAGE && size != side.place.memory->size()) return;
-    note_use(side, {size, 1, 1}, writes);
-    note_mapped({side.address, side.address + size, writes}, side.place.memory.get());
+    Memory *memory = side.place.memory.get();
+    MappedSpan span{side.address, side.address + size, writes};
+    if (event_.type() == CL_COMMAND_MAP_IMAGE) {
+      span.row_pitch = static_cast<Image *>(memory)->layout().y_step();
+      span.slice_pitch = static_cast<Image *>(memory)->layout().z_step();
+    }
+    Place box = side.place;
+    box.row_pitch = span.row_pitch;
+    box.slice_pitch = span.slice_pitch;
+    note_use(Side{box}, span.region(), writes);
+    note_mapped(span, memory);
   }
 
   void unmap(const Side &side, size_t size, bool writes) {
@@ -101,13 +109,15 @@ private:
   void touch(const Side &side, const Size3 &region, bool writes) {
     note_use(side, region, writes);
     if (!checks().memory) return;
-    const char *action = writes ? "writes" : "reads";
+    const auto action = [&] {
+      return fmt::format("{} {}", name_of_command(event_.type()), writes ? "writes" : "reads");
+    };
     if (side.block && side.block->is_freed)
-      report({.kind = Kind::UseAfterFree,
-              .message = fmt::format("a copy or fill {} an SVM allocation of {} bytes, which has been freed", action,
-                                     side.block->size),
-              .fix = "wait for the command before clSVMFree, or use clEnqueueSVMFree",
-              .distinction = action});
+      report(
+          {.kind = Kind::UseAfterFree,
+           .message = fmt::format("{} an SVM allocation of {} bytes, which has been freed", action(), side.block->size),
+           .fix = "wait for the command before clSVMFree, or use clEnqueueSVMFree",
+           .distinction = action()});
     if (!side.place.memory) return;
     for (const MappedSpan &span : mapped_within(side.address, side.row(region[1] - 1, region[2] - 1) + region[0])) {
       bool is_forbidden = false;
@@ -115,11 +125,10 @@ private:
                    [&](size_t y, size_t z) { is_forbidden |= span.forbids(side.row(y, z), region[0], writes); });
       if (is_forbidden)
         report({.kind = Kind::Mapped,
-                .message =
-                    fmt::format("a copy or fill {} a region of a memory object of {} bytes, which the host has mapped",
-                                action, side.place.memory->size()),
+                .message = fmt::format("{} a region of a memory object of {} bytes, which the host has mapped",
+                                       action(), side.place.memory->size()),
                 .fix = "unmap the region before the command",
-                .distinction = action});
+                .distinction = action()});
     }
   }
 

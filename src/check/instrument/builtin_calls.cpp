@@ -3,6 +3,8 @@
 #include "builtins/images/descriptor.h"
 #include "check/instrument/accesses.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -13,9 +15,42 @@ namespace {
 
 using Action = Site::Action;
 
+bool waits_for_group(StringRef builtin) { return builtin == "barrier" || builtin.starts_with("work_group_"); }
+
+Value *count_trips(const Loop &loop) {
+  IRBuilder<> builder(loop.getHeader(), loop.getHeader()->begin());
+  PHINode *count = builder.CreatePHI(builder.getInt32Ty(), 2);
+  builder.SetInsertPoint(loop.getLoopLatch()->getTerminator());
+  Value *next = builder.CreateAdd(count, builder.getInt32(1));
+  for (BasicBlock *before : predecessors(loop.getHeader()))
+    count->addIncoming(loop.contains(before) ? next : builder.getInt32(0), before);
+  return count;
+}
+
+/// For each call that waits for the group, a hash of the trips that the loops around it have made.
+DenseMap<const Instruction *, Value *> number_iterations(Function &kernel) {
+  const LoopInfo loops{DominatorTree(kernel)};
+  DenseMap<const Loop *, Value *> counts;
+  DenseMap<const Instruction *, Value *> iterations;
+  for (Instruction &call : instructions(kernel)) {
+    if (!waits_for_group(builtin_name(call))) continue;
+    IRBuilder<> builder(&call);
+    Value *hash = builder.getInt32(0);
+    for (const Loop *loop = loops.getLoopFor(call.getParent()); loop; loop = loop->getParentLoop()) {
+      if (!loop->getLoopLatch()) continue; // It may be two loops of the source, of which the inner has no barrier.
+      if (!counts.contains(loop)) counts[loop] = count_trips(*loop);
+      hash = builder.CreateAdd(builder.CreateMul(hash, builder.getInt32(65599)), counts[loop]);
+    }
+    iterations[&call] = hash;
+  }
+  return iterations;
+}
+
 class Operations {
 public:
-  explicit Operations(Workshop &shop) : shop_(shop), builder_(shop.builder) {}
+  explicit Operations(Workshop &shop) : shop_(shop), builder_(shop.builder) {
+    if (shop.checks.divergence) iterations_ = number_iterations(shop.kernel);
+  }
 
   void visit(Instruction &instruction) {
     builder_.SetInsertPoint(&instruction);
@@ -125,13 +160,14 @@ private:
   }
 
   void follow(CallInst &call, StringRef name) {
+    Value *iteration = iterations_.lookup_or(&call, builder_.getInt32(0));
     if (name == "barrier" || name == "work_group_barrier") {
       if (call.arg_size() > 1) fence(call, nullptr, call.getArgOperand(1), true);
-      step(call, "arrive", Action::Barrier, {call.getArgOperand(0)});
+      step(call, "arrive", Action::Barrier, {call.getArgOperand(0), iteration});
     } else if (name.starts_with("work_group_")) {
       Value *source = builder_.getInt64(0); // The local id that a broadcast names.
       for (Value *id : drop_begin(call.args())) source = builder_.CreateOr(builder_.CreateShl(source, 10), id);
-      step(call, "arrive", Action::Collective, {source});
+      step(call, "arrive", Action::Collective, {source, iteration});
     } else if (name.starts_with("async_work_group")) {
       follow_copy(call);
     } else if (name == "wait_group_events") {
@@ -187,6 +223,7 @@ private:
 
   Workshop &shop_;
   IRBuilder<> &builder_;
+  DenseMap<const Instruction *, Value *> iterations_;
 };
 
 } // namespace

@@ -13,6 +13,7 @@
 #include "support/error.h"
 #include "support/settings.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -154,6 +155,19 @@ SmallVector<Instruction *> conditional_branches(Function &kernel) {
   return branches;
 }
 
+/// A loop that calls the runtime on every trip gains nothing from unrolling, and would take seconds to compile.
+void keep_watched_loops_rolled(Function &kernel) {
+  const auto calls_runtime = [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallInst>(&instruction);
+    return call && call->getCalledOperand()->getName().starts_with(hook_prefix) &&
+           !call->onlyAccessesInaccessibleMemory();
+  };
+  const LoopInfo loops{DominatorTree(kernel)};
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (any_of(loop->blocks(), [&](const BasicBlock *block) { return any_of(*block, calls_runtime); }))
+      loop->setLoopAlreadyUnrolled();
+}
+
 void replace_markers(Function &kernel, Marker marker, function_ref<Value *(CallInst &)> replacement) {
   for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
     CallInst *call = as_marker(&instruction, marker);
@@ -197,6 +211,7 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
     guard_accesses(shop, accesses);
     if (shop.checks.races || shop.checks.uninit) watch_accesses(shop, accesses, provenances, branches);
   }
+  keep_watched_loops_rolled(kernel);
   for (uint32_t object = 0; object < shop.map.objects.size(); ++object)
     if (const ObjectInfo &about = shop.map.objects[object];
         about.space == AddressSpace::Local ||

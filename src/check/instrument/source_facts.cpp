@@ -1,5 +1,7 @@
 #include "check/instrument/source_facts.h"
 
+#include "check/instrument/components.h"
+
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -52,68 +54,6 @@ const DIType *without_typedefs(const DIType *type) {
   return type;
 }
 
-/// Clang reads or writes a whole vector for `v.x`, which would race with a neighbour's `v.y`.
-class ComponentAccesses {
-public:
-  ComponentAccesses(LoadInst &load, IRBuilder<> &builder)
-      : load_(load), builder_(builder), type_(cast<FixedVectorType>(load.getType())) {}
-
-  void narrow() {
-    auto *user = cast<Instruction>(load_.user_back());
-    auto *store = user->hasOneUse() ? dyn_cast<StoreInst>(user->user_back()) : nullptr;
-    const bool updates = store && store->getPointerOperand() == load_.getPointerOperand() && user->getType() == type_ &&
-                         user->getOperand(0) == &load_;
-    auto *shuffle = dyn_cast<ShuffleVectorInst>(user);
-    builder_.SetInsertPoint(updates ? static_cast<Instruction *>(store) : &load_);
-    if (updates && isa<InsertElementInst>(user)) {
-      store_component(user->getOperand(1), user->getOperand(2));
-    } else if (updates && shuffle && !isa<UndefValue>(user->getOperand(1))) {
-      for (const auto [lane, source] : enumerate(shuffle->getShuffleMask()))
-        if (source != static_cast<int>(lane))
-          store_component(builder_.CreateExtractElement(shuffle, lane), builder_.getInt32(lane));
-    } else {
-      return narrow_read(*user, shuffle);
-    }
-    store->eraseFromParent();
-    user->setOperand(0, Constant::getNullValue(type_));
-    load_.eraseFromParent();
-  }
-
-private:
-  void narrow_read(Instruction &user, const ShuffleVectorInst *shuffle) {
-    std::set<unsigned> lanes;
-    if (const auto *index = isa<ExtractElementInst>(user) ? dyn_cast<ConstantInt>(user.getOperand(1)) : nullptr)
-      lanes.insert(index->getZExtValue());
-    else if (shuffle && isa<UndefValue>(user.getOperand(1)))
-      lanes.insert(shuffle->getShuffleMask().begin(), shuffle->getShuffleMask().end());
-    std::erase_if(lanes, [&](unsigned lane) { return lane >= type_->getNumElements(); });
-    // All of a 3-vector is read as the first three of four.
-    if (lanes.empty() || lanes.size() == type_->getNumElements() || lanes == std::set<unsigned>{0, 1, 2}) return;
-    Value *vector = Constant::getNullValue(type_);
-    for (const unsigned lane : lanes) {
-      Value *index = builder_.getInt32(lane);
-      Value *component =
-          builder_.CreateAlignedLoad(type_->getElementType(), address(index), alignment(index), load_.isVolatile());
-      vector = builder_.CreateInsertElement(vector, component, index);
-    }
-    load_.replaceAllUsesWith(vector);
-    load_.eraseFromParent();
-  }
-
-  Value *address(Value *index) { return builder_.CreateGEP(type_->getElementType(), load_.getPointerOperand(), index); }
-  Align alignment(Value *index) const {
-    const auto *known = dyn_cast<ConstantInt>(index);
-    return commonAlignment(load_.getAlign(), type_->getScalarSizeInBits() / 8 * (known ? known->getZExtValue() : 1));
-  }
-  void store_component(Value *value, Value *index) {
-    builder_.CreateAlignedStore(value, address(index), alignment(index), load_.isVolatile());
-  }
-
-  LoadInst &load_;
-  IRBuilder<> &builder_;
-  FixedVectorType *type_;
-};
-
 class Marking {
 public:
   explicit Marking(Workshop &shop) : shop_(shop), builder_(shop.builder) {
@@ -133,13 +73,8 @@ public:
     for_each<StoreInst>(mark_cast);
     for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_subscript(address); });
     for_each<GetElementPtrInst>([&](GetElementPtrInst &address) { mark_struct_member(address); });
-    for_each<LoadInst>([&](LoadInst &load) {
-      if (!load.getType()->isVectorTy() || load.getPointerAddressSpace() == AddressSpace::Private) return;
-      if (load.hasOneUse())
-        ComponentAccesses(load, builder_).narrow();
-      else if (load.use_empty()) // Clang reads `v` even for `v.wzyx = w`.
-        load.eraseFromParent();
-    });
+    for_each<LoadInst>(
+        [&](LoadInst &load) { narrow_to_components(load, std::bind_front(&Marking::bind_to_row, this)); });
   }
 
 private:
@@ -243,6 +178,16 @@ private:
     return create_marker(builder_, Marker::Member, pointer->getType(), {pointer, builder_.getInt32(object)});
   }
 
+  /// Whether the element is only read or written, whole or through further subscripts and members.
+  static bool is_used_on_the_spot(GetElementPtrInst &address) {
+    return all_of(address.users(), [&](User *user) {
+      auto *inner = dyn_cast<GetElementPtrInst>(user);
+      if (!inner) return getLoadStorePointerOperand(user) == &address;
+      return inner->getSourceElementType() == address.getResultElementType() && inner->getNumIndices() == 2 &&
+             is_used_on_the_spot(*inner);
+    });
+  }
+
   /// `&a[0][0]` is a way to walk all rows, so only an element that is used on the spot counts.
   static bool is_subscript_of_row(GetElementPtrInst &address) {
     Value *base = address.getPointerOperand();
@@ -251,16 +196,16 @@ private:
                             ? whole != address.getSourceElementType() && whole->isArrayTy()
                             : isa<GEPOperator>(base) && !selects_member(*cast<GEPOperator>(base)) &&
                                   whole == address.getSourceElementType();
-    return is_row && all_of(address.users(), [&](User *user) { return getLoadStorePointerOperand(user) == &address; });
+    return is_row && is_used_on_the_spot(address);
   }
 
-  Value *bind_to_row(Value *pointer, Type *row) {
+  Value *bind_to_row(IRBuilder<> &builder, Value *pointer, Type *row) {
     uint32_t &object = members_[{nullptr, 0, row}];
     if (!object) {
       object = shop_.map.objects.size();
       shop_.map.objects.push_back({.role = ObjectInfo::Role::Row, .size = shop_.data.getTypeAllocSize(row)});
     }
-    return create_marker(builder_, Marker::Member, pointer->getType(), {pointer, builder_.getInt32(object)});
+    return create_marker(builder, Marker::Member, pointer->getType(), {pointer, builder.getInt32(object)});
   }
 
   Value *bind_selected_member(GEPOperator &address) {
@@ -294,7 +239,7 @@ private:
     else if (record && (is_union(*record) || (record->getNumElements() > 1 && record->getElementType(0) == array)))
       bound = bind_to_member(base, record, 0, array, is_union(*record));
     else if (is_subscript_of_row(address))
-      bound = bind_to_row(base, array);
+      bound = bind_to_row(builder_, base, array);
     if (bound) address.setOperand(0, bound);
   }
 

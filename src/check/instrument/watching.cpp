@@ -25,6 +25,12 @@ private:
   uint64_t size_ = 8;
 };
 
+/// Whether each work-item's result depends on the operands of all the others, whose shadows it does not see.
+bool is_reduction(StringRef builtin) {
+  return (builtin.consume_front("work_group_") || builtin.consume_front("sub_group_")) &&
+         (builtin.contains("reduce_") || builtin.ends_with("any") || builtin.ends_with("all"));
+}
+
 class Watcher {
 public:
   explicit Watcher(Workshop &shop) : shop_(shop), builder_(shop.builder), definedness_(shop) {}
@@ -48,10 +54,10 @@ public:
     if (!shop_.checks.uninit) return;
     for (const Access &access : accesses) require_defined(*access.test, access.pointer, [&] { return access.site; });
     for (const Access &access : accesses)
-      if (site(access).is_atomic && isa<CallInst>(access.instruction))
-        for (Value *operand : drop_begin(cast<CallInst>(access.instruction)->args()))
-          require_defined(*access.instruction, operand,
-                          [&] { return shop_.add_site(*access.instruction, {Site::Action::Operand}); });
+      if (auto *call = dyn_cast<CallInst>(access.instruction); call && site(access).is_atomic)
+        require_operands(*call, 1);
+    for (Instruction *instruction : to_vector(make_pointer_range(instructions(shop_.kernel))))
+      if (is_reduction(builtin_name(*instruction))) require_operands(*cast<CallInst>(instruction), 0);
     for (Instruction *branch : branches)
       require_defined(*branch, branch->getOperand(0), [&] { return add_branch_site(*branch); });
     definedness_.complete_phis();
@@ -94,6 +100,11 @@ private:
     shop_.enter_if(builder_.CreateIsNotNull(origin));
     shop_.call_reporting_hook("undefined", builder_.getVoidTy(),
                               {builder_.getInt64(index), shop_.local_item(), origin});
+  }
+
+  void require_operands(CallInst &call, unsigned first) {
+    for (Value *operand : drop_begin(call.args(), first))
+      require_defined(call, operand, [&] { return shop_.add_site(call, {Site::Action::Operand}); });
   }
 
   const ObjectInfo *known_object(const Access &access) const {

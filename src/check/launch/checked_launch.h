@@ -30,7 +30,9 @@ public:
   /// Returns the shadow of the old value.
   uint64_t atomic(uint64_t site, uint64_t item, uint64_t object, uint64_t offset, uint64_t size, uint64_t wrote);
   void undefined(uint64_t site, uint64_t item, uint64_t origin);
-  void arrive(uint64_t site, uint64_t item, uint64_t fences) { steps_.arrive(site, item, fences); }
+  void arrive(uint64_t site, uint64_t item, uint64_t fences, uint64_t iteration) {
+    steps_.arrive(site, item, fences, iteration);
+  }
   void sub_group(uint64_t site, uint64_t item, uint64_t present, uint64_t fences);
   void fence(uint64_t site, uint64_t item, uint64_t fences) { timeline_.pass_fence(item, map_->sites[site], fences); }
   uint64_t copy(uint64_t site, uint64_t item, uint64_t to, uint64_t from, uint64_t count, uint64_t stride,

@@ -55,7 +55,6 @@ void GroupSteps::report_absent(const Step &step, unsigned absent) {
 }
 
 void GroupSteps::settle() {
-
   for (size_t index = 0; index < copies_.size(); ++index) {
     const auto absent = std::ranges::find_if(copies_taken_, [&](unsigned taken) { return taken <= index; });
     if (absent != copies_taken_.end()) report_absent(copies_[index], absent - copies_taken_.begin());
@@ -75,8 +74,18 @@ void GroupSteps::settle() {
     timeline_.pass_barrier(barrier_.arguments[0]);
 }
 
-void GroupSteps::arrive(uint64_t site, unsigned item, unsigned fences) {
+void GroupSteps::arrive(uint64_t site, unsigned item, unsigned fences, unsigned iteration) {
   const uint64_t argument = fences;
+  if (!barrier_.arrivals) barrier_iteration_ = iteration;
+  if (iteration != barrier_iteration_ && site == barrier_.site && !has_parted_) {
+    reports_.divergence(actor(site, item),
+                        fmt::format("barrier divergence: work-items of one group reach this {} in different iterations "
+                                    "of a loop",
+                                    map_.sites[site].function),
+                        "let every work-item of the group reach it in each iteration, or none",
+                        actor(site, barrier_.item));
+    has_parted_ = true;
+  }
   if (barrier_.arrivals && site == barrier_.site && argument == barrier_.arguments[0])
     ++barrier_.arrivals;
   else

@@ -12,7 +12,8 @@ public:
       : map_(map), timeline_(timeline), reports_(reports), sub_group_size_(sub_group_size) {}
 
   void begin_group(uint64_t group);
-  void arrive(uint64_t site, unsigned item, unsigned fences);
+  /// The iteration stands for the trips that the loops around the barrier have made.
+  void arrive(uint64_t site, unsigned item, unsigned fences, unsigned iteration);
   void arrive_in_sub_group(uint64_t site, unsigned item, uint64_t present, unsigned fences);
   /// The last argument is the event. Returns the copy's own.
   uint64_t copy(uint64_t site, unsigned item, const std::array<uint64_t, 5> &arguments);
@@ -48,6 +49,7 @@ private:
   unsigned last_ended_ = 0;
   bool has_parted_ = false;
   Step barrier_;
+  unsigned barrier_iteration_ = 0;
   std::vector<Step> copies_; ///< Since the last barrier.
   std::vector<unsigned> copies_taken_;
   uint64_t last_event_ = 0;

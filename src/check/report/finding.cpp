@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace runnel::check {
 namespace {
 
@@ -35,9 +37,11 @@ std::string excerpt(const Frame &frame) {
 
 std::string describe(const Location &location) {
   std::string text = "  " + location.label + (location.work_item ? describe(*location.work_item) : "") + "\n";
+  const auto shown = std::ranges::find_if(location.stack, &Frame::line);
   for (size_t depth = 0; const Frame &frame : location.stack) {
-    text += fmt::format("    #{} {}{}{}\n", depth, frame.function, frame.function.empty() ? "" : " ", place_of(frame));
-    if (depth++ == 0) text += excerpt(frame);
+    text +=
+        fmt::format("    #{} {}{}{}\n", depth++, frame.function, frame.function.empty() ? "" : " ", place_of(frame));
+    if (&frame == std::to_address(shown)) text += excerpt(frame);
   }
   return text;
 }

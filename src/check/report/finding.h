@@ -53,13 +53,14 @@ inline constexpr KindNames kind_names[] = {{"out-of-bounds", "memory"},
                                            {"leak", "leaks"}};
 inline const KindNames &names_of(Kind kind) { return kind_names[static_cast<size_t>(kind)]; }
 
-/// The line is 0 where it is unknown. On the host, the file is a program or library, with an offset in it.
+/// The line is 0 where it is unknown. On the host, the file is then the module.
 struct Frame {
   std::string function;
   std::string file;
   unsigned line = 0;
   unsigned column = 0;
   std::string source;
+  std::string module; ///< On the host: a program or library, with an offset in it.
 };
 /// The innermost frame first.
 using Stack = std::vector<Frame>;

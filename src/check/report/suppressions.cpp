@@ -28,8 +28,9 @@ std::vector<std::string> names_in(const Finding &finding) {
   for (const Location &location : finding.locations)
     for (const Frame &frame : location.stack) {
       names.push_back(frame.function);
-      for (const std::string &file : {frame.file, frame.file.substr(frame.file.rfind('/') + 1)})
-        names.insert(names.end(), {file, fmt::format("{}:{}", file, frame.line)});
+      for (const std::string &path : {frame.file, frame.module})
+        for (const std::string &file : {path, path.substr(path.rfind('/') + 1)})
+          if (!file.empty()) names.insert(names.end(), {file, fmt::format("{}:{}", file, frame.line)});
     }
   return names;
 }

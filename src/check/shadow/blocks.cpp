@@ -139,6 +139,25 @@ std::shared_ptr<Block> block_at(uintptr_t address) {
   return address - block->begin <= block->size ? block : nullptr;
 }
 
+Size3 MappedSpan::region() const {
+  if (!row_pitch) return {end - begin, 1, 1};
+  const size_t last = end - 1 - begin;
+  return {last % slice_pitch % row_pitch + 1, last % slice_pitch / row_pitch + 1, last / slice_pitch + 1};
+}
+
+bool MappedSpan::forbids(uintptr_t address, size_t size, bool writes) const {
+  if (!(writes || is_for_writing) || address >= end || address + size <= begin) return false;
+  if (!row_pitch) return true;
+  // The box's first byte at or after the address, from the distances to its last row and column.
+  const size_t last_in_slice = (end - 1 - begin) % slice_pitch, last_in_row = last_in_slice % row_pitch;
+  size_t next = std::max(address, begin) - begin;
+  if (const size_t in_slice = next % slice_pitch; in_slice > last_in_slice)
+    next += slice_pitch - in_slice;
+  else if (in_slice % row_pitch > last_in_row)
+    next += row_pitch - in_slice % row_pitch;
+  return begin + next < address + size;
+}
+
 void note_mapped(const MappedSpan &span, Memory *memory) {
   const std::shared_ptr<Block> svm = memory ? nullptr : block_at(span.begin);
   const std::lock_guard lock(registry().mutex);

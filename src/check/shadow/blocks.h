@@ -41,10 +41,11 @@ std::shared_ptr<Block> block_at(uintptr_t address);
 struct MappedSpan {
   uintptr_t begin, end;
   bool is_for_writing;
+  size_t row_pitch = 0, slice_pitch = 0; ///< Of an image, in which the span runs from one corner of a box to the other.
 
-  bool forbids(uintptr_t address, size_t size, bool writes) const {
-    return (writes || is_for_writing) && address < end && begin < address + size;
-  }
+  /// In bytes, rows and slices.
+  Size3 region() const;
+  bool forbids(uintptr_t address, size_t size, bool writes) const;
 };
 /// The memory object is null for SVM.
 void note_mapped(const MappedSpan &span, Memory *memory);

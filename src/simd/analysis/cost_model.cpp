@@ -248,6 +248,9 @@ private:
 
   double branch_cost(const BasicBlock &block) const {
     if (!shapes_.branch_diverges(&block)) return block.getSingleSuccessor() ? 0 : 0.5;
+    // Whichever work-item it is, the processor predicts that it does not take a rare edge.
+    if (is_scalar() && any_of(successors(&block), [&](const BasicBlock *next) { return is_rare_edge(block, *next); }))
+      return 0.5;
     // There are few mask registers, and few ports that work on them.
     return is_scalar() ? 2 : 2 + layout_.parts() + 2 * std::max(0.0, layout_.parts() - 4.0);
   }

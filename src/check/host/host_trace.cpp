@@ -1,0 +1,102 @@
+#include "check/host/host_trace.h"
+
+#include "runtime/threads.h"
+
+#include <fmt/core.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/LineIterator.h>
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+
+#include <map>
+#include <mutex>
+
+using namespace llvm;
+
+namespace runnel::check {
+namespace {
+
+std::string line_of_file(const std::string &path, unsigned line) {
+  if (!sys::fs::is_regular_file(path)) return {};
+  const auto file = MemoryBuffer::getFile(path);
+  for (line_iterator text = file ? line_iterator(**file) : line_iterator(); !text.is_at_end(); ++text)
+    if (text.line_number() == line) return text->str();
+  return {};
+}
+
+/// A program or a library, for its line tables.
+class Binary {
+public:
+  explicit Binary(const std::string &path) {
+    file_ = expectedToOptional(object::ObjectFile::createObjectFile(path));
+    if (file_)
+      tables_ = DWARFContext::create(*file_->getBinary(), DWARFContext::ProcessDebugRelocations::Ignore, nullptr, "",
+                                     consumeError, consumeError);
+  }
+
+  /// With the calls that were inlined there. Just the frame that is given, if the tables know no more.
+  const Stack &at(uint64_t address, const Frame &plain) {
+    Stack &stack = known_[address];
+    if (stack.empty() && tables_) stack = look_up(address, plain.module);
+    if (stack.empty()) stack = {plain};
+    return stack;
+  }
+
+private:
+  Stack look_up(uint64_t address, const std::string &module) const {
+    const DIInliningInfo calls = tables_->getInliningInfoForAddress(
+        {address}, {DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, DINameKind::ShortName});
+    Stack stack;
+    for (unsigned index = 0; index < calls.getNumberOfFrames(); ++index)
+      if (const DILineInfo &place = calls.getFrame(index); place.Line)
+        stack.push_back({place.FunctionName == DILineInfo::BadString ? "" : place.FunctionName, place.FileName,
+                         place.Line, place.Column, line_of_file(place.FileName, place.Line), module});
+    return stack;
+  }
+
+  std::optional<object::OwningBinary<object::ObjectFile>> file_;
+  std::unique_ptr<DWARFContext> tables_;
+  std::map<uint64_t, Stack> known_;
+};
+
+struct Binaries {
+  std::mutex mutex;
+  std::map<std::string, Binary> by_path;
+};
+
+} // namespace
+
+HostTrace HostTrace::here() {
+  HostTrace trace;
+  trace.size_ = backtrace(trace.addresses_.data(), trace.addresses_.size());
+  return trace;
+}
+
+Stack HostTrace::describe() const {
+  constexpr size_t most_frames = 5;
+  Dl_info driver{}, found{};
+  dladdr(reinterpret_cast<void *>(&here), &driver);
+  Stack stack;
+  for (void *address : std::span(addresses_).first(size_)) {
+    link_map *loaded = nullptr;
+    if (stack.size() >= most_frames || !dladdr1(address, &found, reinterpret_cast<void **>(&loaded), RTLD_DL_LINKMAP))
+      continue;
+    if (found.dli_fbase == driver.dli_fbase || StringRef(found.dli_fname).contains("libOpenCL")) continue;
+    // One byte back is within the call.
+    const uint64_t in_file = reinterpret_cast<uintptr_t>(address) - loaded->l_addr - 1;
+    const std::string module = fmt::format("{}+{:#x}", found.dli_fname, in_file);
+    const Frame plain{.function = found.dli_sname ? demangle(found.dli_sname) : "", .file = module, .module = module};
+    const std::string path = *loaded->l_name ? loaded->l_name : "/proc/self/exe";
+    Binaries &binaries = per_process<Binaries>();
+    const std::lock_guard lock(binaries.mutex);
+    append_range(stack, binaries.by_path.try_emplace(path, path).first->second.at(in_file, plain));
+  }
+  return stack;
+}
+
+} // namespace runnel::check

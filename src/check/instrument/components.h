@@ -1,0 +1,14 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace runnel::check {
+
+/// Returns the pointer, bound to the one vector that it points to.
+using BindToVector = llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &, llvm::Value *pointer, llvm::Type *vector)>;
+
+/// Clang reads or writes a whole vector for `v.x`, which would race with a neighbour's `v.y`, and for `v[k]`, whose
+/// index would go untested. This replaces such a load, and its store, by accesses of the components that are meant.
+void narrow_to_components(llvm::LoadInst &load, BindToVector bind);
+
+} // namespace runnel::check
