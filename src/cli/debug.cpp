@@ -36,7 +36,7 @@ std::vector<std::string> first_commands(const DebugOptions &options) {
   const std::string chosen = fmt::format("work-item {}", fmt::join(options.work_item, " "));
   for (const std::string &place : options.breakpoints) {
     const bool is_line = !place.empty() && place.find_first_not_of("0123456789") == std::string::npos;
-    commands.push_back(fmt::format("{} {}{}", options.work_item.empty() ? "break" : chosen + " at",
+    commands.push_back(fmt::format("{} {}{}", options.work_item.empty() ? "kernel-break" : chosen + " at",
                                    is_line ? "program.cl:" : "", place));
   }
   if (commands.empty() && !options.work_item.empty()) commands.push_back(chosen);

@@ -43,6 +43,23 @@ def address_in_driver(symbol: str) -> int | None:
         return None
 
 
+def set_breakpoint(place: str) -> None:
+    """Without gdb's complaint that it cannot find the place, which is in a kernel that has yet to be built."""
+    said = gdb.execute(f"break {place}", to_string=True)
+    print(said.splitlines()[-1] if said.rstrip().endswith("pending.") else said.rstrip())
+
+
+class KernelBreak(gdb.Command):
+    """Set a breakpoint in a kernel that need not be built yet.
+    Usage: kernel-break LOCATION"""
+
+    def __init__(self) -> None:
+        super().__init__("kernel-break", gdb.COMMAND_BREAKPOINTS)
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        set_breakpoint(argument)
+
+
 class WorkItem(gdb.Command):
     """Show the current work-item, or stop in a chosen one.
     Usage: work-item [X [Y [Z]] [at LOCATION] | off]
@@ -78,7 +95,7 @@ class WorkItem(gdb.Command):
         if place:
             # Others may run while it waits at a barrier.
             condition = " && ".join(f"__work_item.global_id[{d}] == {number}" for d, number in enumerate(item))
-            gdb.execute(f"break {place} if {condition}")
+            set_breakpoint(f"{place} if {condition}")
             self.places.append(gdb.breakpoints()[-1])
             self.enable_places(bool(gdb.selected_thread() and kernel_frame()))
         self.tell_driver()
@@ -179,6 +196,7 @@ for name in PER_DIMENSION.split():
     gdb.execute(f"macro define get_{name}(d) __work_item.{name}[d]")
 for name in SINGLE.split():
     gdb.execute(f"macro define get_{name}() __work_item.{name}")
+KernelBreak()
 work_item = WorkItem()
 sources = Sources()
 session = Session()

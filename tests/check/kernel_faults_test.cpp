@@ -158,6 +158,7 @@ const Case uninitialised_cases[] = {
    "for (int k = 0; k < 32; k++) x = x << 1 | in[k / 2] & 1, y = y & ~(1u << k) | (in[1] << k);\n"
    "for (int k = 0; k < 8; k++) t[k / 2] = t[k / 2] & ~(15 << k % 2 * 4) | in[k] << k % 2 * 4;\n"
    "out[i] = x + y + t[i & 3] + bitselect(z, 1u, ~0u) + (v / d).x;"},
+  {"spelt_out_padding", "", "", "S s;\n s.low = s.high = i;\n if (i < 5) ((global S *)out)[i] = s;", "typedef struct { int low, high, pad; } S;"},
   {"copied_padding", "", "", "local float3 t[2];\n if (l < 2) t[l].x = 1, t[l].y = 2, t[l].z = 3;\n barrier(CLK_LOCAL_MEM_FENCE);\n"
    "event_t e = async_work_group_copy((global float3 *)out + i / 8 * 2, t, 2, 0);\n wait_group_events(1, &e);"},
   {"unused_lanes", "", "", "float4 v; v.x = i; v.z = 1;\n float4 w = sqrt(v * v);\n float3 t; t.xy = w.xz; t.z = 0;\n"

@@ -66,6 +66,11 @@ class Debugging(ToolTest):
             output, "// barrier", "// after", "= {100, 101, 102, 103}", "= {1, 7}", "= 4005\n", "exited normally"
         )
 
+    def test_a_pending_breakpoint_brings_no_complaint(self):
+        output = self.debug("run", SCENE, "shade", "8", options=("--break", line_of(SCENE, "store")))
+        self.assert_in_order(output, "pending.", "// store")
+        self.assertNotRegex(output, "No symbol table|No source file")
+
     def test_a_stop_at_the_checkers_report(self):
         source = (
             "kernel void k(global int *out, int n) {\n  int step = 600;\n"

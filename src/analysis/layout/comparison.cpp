@@ -1,5 +1,7 @@
 #include "analysis/layout/comparison.h"
 
+#include "support/padding_names.h"
+
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -30,12 +32,6 @@ bool covers(const Type &host, uint64_t offset, const Type &device) {
        index = index < enough ? index + 1 : std::max(index + 1, device.count - 1))
     if (!covers(host, offset + index * device.element->size, *device.element)) return false;
   return true;
-}
-
-bool looks_like_padding(const Member &member) {
-  const std::string name = llvm::StringRef(member.name).lower();
-  constexpr const char *words[] = {"pad", "unused", "reserved", "dummy", "spare", "filler", "align"};
-  return name.starts_with('_') || llvm::any_of(words, [&](const char *word) { return name.find(word) != name.npos; });
 }
 
 /// With the members of anonymous structs and of base classes as its own.
@@ -120,7 +116,7 @@ Found compare_member(const Member &device, const Member &host, const Type &host_
 Found compare_members(const Type &device, const Type &host) {
   const std::vector<Member> ours = members_of(device), theirs = members_of(host);
   const auto is_only_hosts = [&](const Member &member) {
-    return !named(ours, member.name) && !looks_like_padding(member);
+    return !named(ours, member.name) && !is_name_of_padding(member.name);
   };
   auto next = theirs.begin();
   const Member *too_short = nullptr; // The last member, if it is a vector that the host gives less room.
@@ -128,8 +124,8 @@ Found compare_members(const Type &device, const Type &host) {
     const Member *twin = named(theirs, member.name);
     const bool faces_data = llvm::any_of(
         theirs, [&](const Member &other) { return other.offset == member.offset && is_only_hosts(other); });
-    if (!twin && looks_like_padding(member) && !faces_data) continue;
-    while (!twin && next != theirs.end() && !named(ours, next->name) && looks_like_padding(*next)) ++next;
+    if (!twin && is_name_of_padding(member.name) && !faces_data) continue;
+    while (!twin && next != theirs.end() && !named(ours, next->name) && is_name_of_padding(next->name)) ++next;
     if (!twin && next != theirs.end() && is_only_hosts(*next)) twin = &*next;
     if (!twin) return Difference{member.name, "is missing on the host", declare(member)};
     Found found = compare_member(member, *twin, host);

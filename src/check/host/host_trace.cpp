@@ -95,6 +95,7 @@ Stack HostTrace::describe() const {
     Binaries &binaries = per_process<Binaries>();
     const std::lock_guard lock(binaries.mutex);
     append_range(stack, binaries.by_path.try_emplace(path, path).first->second.at(in_file, plain));
+    if (stack.back().function == "main") break;
   }
   return stack;
 }

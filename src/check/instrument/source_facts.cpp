@@ -1,6 +1,7 @@
 #include "check/instrument/source_facts.h"
 
 #include "check/instrument/components.h"
+#include "support/padding_names.h"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -87,14 +88,33 @@ private:
     return cast<ConstantInt>(address.getOperand(2))->getZExtValue();
   }
 
+  /// The source's members at this offset, in all structs of this one's size.
+  SmallVector<const DIDerivedType *> members_at(Type *record, uint64_t offset) const {
+    SmallVector<const DIDerivedType *> members;
+    for (const DIType *type : descriptions_.types()) {
+      const auto *described = dyn_cast<DICompositeType>(type);
+      if (!described || described->getSizeInBits() != shop_.data.getTypeAllocSizeInBits(record)) continue;
+      for (const DINode *element : described->getElements())
+        if (const auto *member = dyn_cast<DIDerivedType>(element); member && member->getOffsetInBits() == offset * 8)
+          members.push_back(member);
+    }
+    return members;
+  }
+
+  bool is_called_padding(Type *record, uint64_t offset) const {
+    return any_of(members_at(record, offset),
+                  [](const DIDerivedType *member) { return is_name_of_padding(member->getName().str()); });
+  }
+
   void mark_significant(Type *type, char *bytes) const {
     if (auto *record = dyn_cast<StructType>(type)) {
       if (is_union(*record)) return; // Any one member may be all that it holds.
       for (const auto [index, member] : enumerate(record->elements())) {
-        // Clang spells some padding out, as bytes that no code names.
+        // Clang spells some padding out, as bytes that no code names, and so do programs.
+        const uint64_t offset = shop_.data.getStructLayout(record)->getElementOffset(index);
         const bool is_bytes = (member->isArrayTy() ? member->getArrayElementType() : member)->isIntegerTy(8);
-        if (!is_bytes || named_members_.contains({record, index}))
-          mark_significant(member, bytes + shop_.data.getStructLayout(record)->getElementOffset(index));
+        if (named_members_.contains({record, index}) || !(is_bytes || is_called_padding(record, offset)))
+          mark_significant(member, bytes + offset);
       }
     } else if (type->isArrayTy()) {
       const uint64_t stride = shop_.data.getTypeAllocSize(type->getArrayElementType());
@@ -144,21 +164,16 @@ private:
   }
 
   /// The name that all array members with this shape and offset have, in structs of this size, or empty.
-  std::string member_name(uint64_t struct_size, uint64_t offset, Type *wanted) const {
+  std::string member_name(Type *record, uint64_t offset, Type *wanted) const {
     std::set<StringRef> names;
-    for (const DIType *type : descriptions_.types()) {
-      const auto *record = dyn_cast<DICompositeType>(type);
-      if (!record || record->getSizeInBits() != struct_size * 8) continue;
-      for (const DINode *element : record->getElements()) {
-        const auto *member = dyn_cast<DIDerivedType>(element);
-        const auto *array = dyn_cast_or_null<DICompositeType>(without_typedefs(member));
-        if (!array || array->getTag() != dwarf::DW_TAG_array_type || member->getOffsetInBits() != offset * 8 ||
-            array->getSizeInBits() != shop_.data.getTypeAllocSizeInBits(wanted))
-          continue;
-        const auto *rows = array->getElements().empty() ? nullptr : dyn_cast<DISubrange>(array->getElements()[0]);
-        const auto *count = rows ? dyn_cast_if_present<ConstantInt *>(rows->getCount()) : nullptr;
-        if (count && count->getZExtValue() == wanted->getArrayNumElements()) names.insert(member->getName());
-      }
+    for (const DIDerivedType *member : members_at(record, offset)) {
+      const auto *array = dyn_cast_or_null<DICompositeType>(without_typedefs(member));
+      if (!array || array->getTag() != dwarf::DW_TAG_array_type ||
+          array->getSizeInBits() != shop_.data.getTypeAllocSizeInBits(wanted))
+        continue;
+      const auto *rows = array->getElements().empty() ? nullptr : dyn_cast<DISubrange>(array->getElements()[0]);
+      const auto *count = rows ? dyn_cast_if_present<ConstantInt *>(rows->getCount()) : nullptr;
+      if (count && count->getZExtValue() == wanted->getArrayNumElements()) names.insert(member->getName());
     }
     return names.size() == 1 ? names.begin()->str() : "";
   }
@@ -171,9 +186,8 @@ private:
     uint32_t &object = members_[{record, offset, array}];
     if (!object) {
       object = shop_.map.objects.size();
-      shop_.map.objects.push_back({.role = ObjectInfo::Role::Member,
-                                   .name = member_name(shop_.data.getTypeAllocSize(record), offset, array),
-                                   .size = size});
+      shop_.map.objects.push_back(
+          {.role = ObjectInfo::Role::Member, .name = member_name(record, offset, array), .size = size});
     }
     return create_marker(builder_, Marker::Member, pointer->getType(), {pointer, builder_.getInt32(object)});
   }

@@ -20,11 +20,12 @@
 namespace runnel::check {
 namespace {
 
-/// The two sides of a race may come in either order.
+/// The two sides of a race may come in either order. A line's text counts, as every source string has the same name.
 FindingId identify(const Finding &finding) {
   std::vector<std::string> places;
   for (const Location &location : finding.locations)
-    if (!location.stack.empty()) places.push_back(location.stack[0].function + place_of(location.stack[0]));
+    if (!location.stack.empty())
+      places.push_back(location.stack[0].function + place_of(location.stack[0]) + location.stack[0].source);
   std::ranges::sort(places);
   std::string text = fmt::format("{}\n{}\n{}\n{}", names_of(finding.kind).name, finding.kernel,
                                  finding.subject ? finding.subject->name : "", finding.distinction);
@@ -47,8 +48,10 @@ std::string headline(const Finding &finding) {
   std::string text(names_of(finding.kind).name);
   if (!finding.kernel.empty()) text += fmt::format(" in kernel '{}'", finding.kernel);
   if (finding.locations.empty() || finding.locations[0].stack.empty()) return text;
-  const Frame &frame = finding.locations[0].stack[0];
-  return frame.line ? fmt::format("{}, line {} of {}", text, frame.line, frame.file) : text + ", " + frame.function;
+  const Stack &stack = finding.locations[0].stack;
+  if (const auto frame = std::ranges::find_if(stack, &Frame::line); frame != stack.end())
+    return fmt::format("{}, line {} of {}", text, frame->line, frame->file);
+  return text + ", " + (finding.kind == Kind::ApiMisuse ? stack[0].function : finding.locations[0].label);
 }
 
 class Reporter {
@@ -159,4 +162,4 @@ bool conclude_reports() { return per_process<Reporter>().conclude(); }
 
 } // namespace runnel::check
 
-[[gnu::noinline, gnu::used, gnu::visibility("default")]] void runnel_check_reported() { asm volatile("" ::: "memory"); }
+[[gnu::noinline, gnu::used]] void runnel_check_reported() { asm volatile("" ::: "memory"); }
