@@ -2,8 +2,7 @@
 
 #include "cpu/debug/buffer_heap.h"
 #include "cpu/debug/crash_watch.h"
-#include "runtime/host_resources.h"
-#include "runtime/threads.h"
+#include "runtime/pages.h"
 #include "support/error.h"
 
 #include <pthread.h>
@@ -11,7 +10,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <mutex>
 
 namespace runnel::cpu {
 namespace {
@@ -23,12 +21,6 @@ constexpr size_t round_up(size_t value, size_t multiple) { return (value + multi
 
 std::byte *aligned(void *pointer, size_t alignment) {
   return reinterpret_cast<std::byte *>(round_up(reinterpret_cast<uintptr_t>(pointer), alignment));
-}
-
-/// Returns null on failure.
-std::byte *map_pages(size_t size, int flags = 0) {
-  void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-  return pages == MAP_FAILED ? nullptr : static_cast<std::byte *>(pages);
 }
 
 /// An offset below `span` that differs from one allocation to the next. Kernels walk several buffers in step, and
@@ -65,59 +57,17 @@ private:
   std::byte *data_;
 };
 
-/// Keeps the pages of large objects that have been released. Pipelines make and drop such objects at every step, and
-/// having the system zero fresh pages takes as long as a simple kernel does. The system may still take them back.
-class PageRecycler {
-public:
-  /// At least `size` bytes, or none if there is no room.
-  std::span<std::byte> take(size_t size) {
-    const std::lock_guard lock(mutex_);
-    const auto fits = [&](auto pages) { return pages.size() >= size && pages.size() <= size + size / 4; };
-    if (const auto found = std::ranges::find_if(kept_, fits); found != kept_.end()) return std::exchange(*found, {});
-    std::byte *fresh = map_pages(size);
-    if (!fresh) {
-      trim_to(0);
-      fresh = map_pages(size);
-    }
-    return {fresh, fresh ? size : 0};
-  }
-
-  void give_back(std::span<std::byte> pages) {
-    if (pages.size() > budget_ || madvise(pages.data(), pages.size(), MADV_FREE) != 0) return unmap(pages);
-    const std::lock_guard lock(mutex_);
-    trim_to(budget_ - pages.size());
-    const auto gap = std::find_if(kept_.begin(), kept_.end() - 1, [](auto slot) { return slot.empty(); });
-    unmap(std::exchange(*gap, pages));
-    std::rotate(kept_.begin(), gap, gap + 1);
-  }
-
-private:
-  static void unmap(std::span<std::byte> pages) {
-    if (!pages.empty()) munmap(pages.data(), pages.size());
-  }
-  void trim_to(size_t bytes) {
-    for (size_t total = 0; std::span<std::byte> &pages : kept_) {
-      total += pages.size();
-      if (total > bytes) unmap(std::exchange(pages, {}));
-    }
-  }
-
-  const size_t budget_ = std::min<size_t>(memory_bytes() / 16, size_t{2} << 30);
-  std::mutex mutex_;
-  std::array<std::span<std::byte>, 8> kept_; ///< The newest first.
-};
-
 class HugePageAllocation final : public Allocation {
 public:
   HugePageAllocation(size_t size, size_t alignment) {
     const size_t boundary = std::max(alignment, huge_page), stagger_span = 32 * page;
-    pages_ = per_process<PageRecycler>().take(round_up(boundary + stagger_span + size, page));
+    pages_ = take_pages(round_up(boundary + stagger_span + size, page));
     require(!pages_.empty(), CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
     std::byte *start = aligned(pages_.data(), boundary);
     madvise(start, stagger_span + size, MADV_HUGEPAGE);
     data_ = start + next_stagger(stagger_span, alignment);
   }
-  ~HugePageAllocation() override { per_process<PageRecycler>().give_back(pages_); }
+  ~HugePageAllocation() override { give_back_pages(pages_); }
   std::byte *data() const override { return data_; }
 
 private:

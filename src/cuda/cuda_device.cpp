@@ -2,6 +2,7 @@
 
 #include "cuda/description.h"
 #include "cuda/executable.h"
+#include "cuda/home.h"
 #include "cuda/launch.h"
 #include "cuda/memory_commands.h"
 #include "cuda/patience.h"
@@ -10,8 +11,6 @@
 #include "support/error.h"
 #include "support/log.h"
 #include "support/rank.h"
-
-#include <sys/mman.h>
 
 namespace runnel::cuda {
 namespace {
@@ -46,6 +45,9 @@ public:
     for (const std::shared_ptr<Lane> &lane : lanes_) lane->hurry();
   }
   bool orders_commands() const override { return true; }
+  std::unique_ptr<Delivery> send_ahead(std::span<const std::byte> from, std::byte *to) override {
+    return lanes_[Work]->send_ahead(from, to);
+  }
 
 private:
   /// Out of order, transfers in each direction run beside kernels.
@@ -73,35 +75,13 @@ private:
   std::atomic<Patience::Clock::time_point> first_wait_{};
 };
 
-/// The home of an object that may never leave the GPU. A large one costs only addresses until it is touched.
-class Home final : public Allocation {
-public:
-  Home(size_t size, size_t alignment) : size_(size + alignment) {
-    block_ = is_large()
-                 ? mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
-                 : std::malloc(size_);
-    require(block_ && block_ != MAP_FAILED, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
-    if (is_large()) madvise(block_, size_, MADV_HUGEPAGE);
-    data_ = static_cast<std::byte *>(block_) + -reinterpret_cast<uintptr_t>(block_) % alignment;
-  }
-  ~Home() override { is_large() ? static_cast<void>(munmap(block_, size_)) : std::free(block_); }
-  std::byte *data() const override { return data_; }
-
-private:
-  bool is_large() const { return size_ >= size_t{2} << 20; }
-
-  size_t size_;
-  void *block_;
-  std::byte *data_;
-};
-
 class CudaDevice final : public Device {
 public:
   CudaDevice(std::unique_ptr<Card> card, size_t total_bytes)
       : Device(describe(card->gpu, total_bytes)), card_(std::move(card)) {}
 
   std::unique_ptr<Allocation> allocate(size_t size, size_t alignment) override {
-    return std::make_unique<Home>(size, alignment);
+    return allocate_home(size, alignment);
   }
   DeviceMemory *own_memory() override { return &card_->memory; }
   bool available() const override { return !card_->gpu.is_lost(); }

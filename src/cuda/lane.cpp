@@ -12,6 +12,18 @@ bool is_observed_alone(const Event &event) {
   return event.has_audience() || event.profiled() || !event.queue()->in_order();
 }
 
+class Upload final : public Delivery {
+public:
+  Upload(Gpu &gpu, Gpu::Fence fence) : gpu_(gpu), fence_(std::move(fence)) {}
+  ~Upload() override {
+    gpu_.tidy_up([&] { gpu_.await(fence_); });
+  }
+
+private:
+  Gpu &gpu_;
+  Gpu::Fence fence_;
+};
+
 } // namespace
 
 Lane::~Lane() {
@@ -57,8 +69,16 @@ Stream::Progress Lane::push_launch(Event &event, const std::shared_ptr<Grids> &g
   const std::lock_guard lock(issuing_);
   Entry entry = begin_entry(event, std::move(aftermath));
   announce(*grids);
-  if (std::shared_ptr<void> batch = repeats_.add(grids, stream_)) entry.aftermath.step = [batch = std::move(batch)] {};
+  repeats_.add(grids, stream_);
   return end_entry(std::move(entry));
+}
+
+std::unique_ptr<Delivery> Lane::send_ahead(std::span<const std::byte> from, std::byte *to) {
+  const Gpu::Current current(card.gpu);
+  const std::lock_guard lock(issuing_);
+  if (!stream_) stream_ = card.gpu.create_stream();
+  CUDA_CALL(card.gpu, cuMemcpyAsync, to, from.data(), from.size(), stream_);
+  return std::make_unique<Upload>(card.gpu, card.gpu.record(stream_));
 }
 
 /// The kernel itself must store its name only if another may still be running.
@@ -71,6 +91,7 @@ void Lane::announce(Grids &grids) {
 }
 
 bool Lane::will_write(std::span<const std::byte> host) {
+  if (is_empty()) return false;
   const std::lock_guard lock(entries_mutex_);
   return std::ranges::any_of(pending_writes_, [&](std::span<const std::byte> bytes) {
     return bytes.data() < host.data() + host.size() && host.data() < bytes.data() + bytes.size();

@@ -48,6 +48,8 @@ public:
     return end_entry(std::move(entry));
   }
   Stream::Progress push_launch(Event &event, const std::shared_ptr<Grids> &grids, Aftermath aftermath);
+  /// As Stream::send_ahead.
+  std::unique_ptr<Delivery> send_ahead(std::span<const std::byte> from, std::byte *to);
   /// For `issue` to call before a launch, so that a fault can be put down to its kernel.
   void announce(Grids &grids);
 

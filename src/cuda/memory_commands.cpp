@@ -18,6 +18,12 @@ bool gpu_reaches(const Place &place, const Size3 &region) {
   return place.on_device || is_pinned(place.address, extent_of(place, region));
 }
 
+/// CUDA's own staging is the quickest for a small upload, but it may wait for the stream.
+bool cuda_stages_best(const Copy &copy, const Lane &lane) {
+  return copy.to.on_device && volume(copy.region) <= small_upload && lane.is_empty() &&
+         is_dense(copy.from, copy.region) && is_dense(copy.to, copy.region);
+}
+
 PinnedPool::Block take_block(Card &card, size_t size) {
   const Gpu::Current current(card.gpu);
   return card.memory.pinned.take(size);
@@ -97,7 +103,10 @@ Progress start_copy(Event &event, const Copy &copy, Lane &lane) {
       card.gpu.require_working();
       copy_on_host(copy);
     });
-  if (gpu_reaches(copy.from, copy.region) && gpu_reaches(copy.to, copy.region))
+  const Place &host = copy.from.on_device ? copy.to : copy.from;
+  // An earlier download delivers its bytes only when it ends, so whatever else uses them must wait for that.
+  const bool is_awaited = !host.on_device && lane.will_write(bytes_of(host, copy.region));
+  if (!is_awaited && (cuda_stages_best(copy, lane) || gpu_reaches(host, copy.region)))
     return lane.push(event, [&](StreamHandle stream) { copy_box(card.gpu, copy.from, copy.to, copy.region, stream); });
 
   const bool is_small =
@@ -107,7 +116,7 @@ Progress start_copy(Event &event, const Copy &copy, Lane &lane) {
       card.memory.transfer(GpuMemory::Direction::Down, copy.to, copy.from, copy.region);
     });
   // A small upload reads its source now, ahead of its turn.
-  if (is_small && !lane.will_write(bytes_of(copy.from, copy.region))) return start_small_upload(event, copy, lane);
+  if (is_small && !is_awaited) return start_small_upload(event, copy, lane);
   return start_on_host(event, [&] { card.memory.transfer(GpuMemory::Direction::Up, copy.from, copy.to, copy.region); });
 }
 

@@ -10,18 +10,17 @@ constexpr size_t shortest_run = 128, batch_size = 32;
 
 } // namespace
 
-std::shared_ptr<void> Repeats::add(const std::shared_ptr<Grids> &grids, StreamHandle stream) {
+void Repeats::add(const std::shared_ptr<Grids> &grids, StreamHandle stream) {
   if (!last_ || *last_ != *grids) {
     flush(stream);
     forget();
     last_ = grids;
   }
-  if (++length_ <= shortest_run) return grids->issue(stream), nullptr;
-  if (held_ + 1 < batch_size) return ++held_, nullptr;
+  if (++length_ <= shortest_run) return grids->issue(stream);
+  if (held_ + 1 < batch_size) return static_cast<void>(++held_);
   if (!batch_) batch_ = make_batch();
   CUDA_CALL(gpu_, cuGraphLaunch, batch_.get(), stream);
   held_ = 0;
-  return batch_;
 }
 
 void Repeats::flush(StreamHandle stream) {

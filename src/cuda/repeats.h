@@ -12,8 +12,8 @@ class Repeats {
 public:
   explicit Repeats(Gpu &gpu) : gpu_(gpu) {}
 
-  /// Issues the launch, or holds it back for a batch. Returns what must live until that launch has ended, if anything.
-  std::shared_ptr<void> add(const std::shared_ptr<Grids> &grids, StreamHandle stream);
+  /// Issues the launch, or holds it back for a batch.
+  void add(const std::shared_ptr<Grids> &grids, StreamHandle stream);
   /// Issues those that are held back.
   void flush(StreamHandle stream);
   bool holds_any() const { return held_ != 0; }
@@ -27,7 +27,7 @@ private:
   std::shared_ptr<Grids> last_;
   size_t length_ = 0;
   size_t held_ = 0;
-  std::shared_ptr<OpaqueGraphExec> batch_;
+  std::shared_ptr<OpaqueGraphExec> batch_; ///< CUDA lets it go while it runs.
 };
 
 } // namespace runnel::cuda

@@ -62,6 +62,12 @@ public:
   virtual DeviceKernel &kernel(size_t index) = 0;
 };
 
+/// Bytes on their way to a device. Destroying it waits until they have arrived, which is never long.
+class Delivery {
+public:
+  virtual ~Delivery() = default;
+};
+
 /// A device's side of one command queue. Any thread may call it, and several at once.
 class Stream {
 public:
@@ -82,6 +88,9 @@ public:
   virtual void hurry() {}
   /// Whether submit() ever answers Ordered.
   virtual bool orders_commands() const { return false; }
+  /// For an in-order queue with nothing under way: starts a small upload to the device's own memory, whose bytes the
+  /// next launch will see. Null from a device that cannot.
+  virtual std::unique_ptr<Delivery> send_ahead(std::span<const std::byte>, std::byte *) { return nullptr; }
 };
 
 class Device : public Object<_cl_device_id> {
@@ -101,10 +110,12 @@ public:
   virtual std::unique_ptr<Allocation> allocate(size_t size, size_t alignment) = 0;
   /// Null if it works in the host's memory.
   virtual DeviceMemory *own_memory() { return nullptr; }
-  /// False once a failure has put it out of use.
+  /// False once a failure has put it out of use. Its streams then fail even a Marker, and give the reason.
   virtual bool available() const { return true; }
   virtual std::unique_ptr<Stream> open_stream() = 0;
   virtual std::shared_ptr<Executable> load(std::shared_ptr<const compiler::Unit> unit) = 0;
+  /// Says that the program has begun to set the arguments of a kernel that this device loaded.
+  virtual void expect_launch(const std::shared_ptr<DeviceKernel> &) const {}
   /// A sub-device of `count` of this device's compute units. Called only if info().partitionable.
   virtual Ref<Device> partition(cl_uint first, cl_uint count, std::vector<cl_device_partition_property> type) = 0;
 

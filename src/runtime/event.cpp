@@ -191,6 +191,7 @@ void Event::end(cl_int status, ReadyList &ready) {
     if (!times_[CL_COMPLETE]) times_[CL_COMPLETE] = host_time();
     if (!times_[CL_RUNNING]) times_[CL_RUNNING] = times_[CL_COMPLETE];
   }
+  if (at_end_) std::exchange(at_end_, {})(status);
   // First, so that whoever sees the status can count on the command's objects having been let go.
   command_.emplace<Marker>();
   if (observer) observer->ends(*this);

@@ -60,6 +60,8 @@ public:
   Stream::Progress run_blocking(std::function<Stream::Progress()> step);
   /// For such a step: waits for the commands ahead of it that were only Ordered.
   void wait_for_earlier();
+  /// Has `step` called with the final status, while the command still holds its objects and before anyone sees that.
+  void at_end(std::function<void(cl_int)> step) { at_end_ = std::move(step); }
 
 private:
   friend class Queue;
@@ -106,6 +108,7 @@ private:
   uint64_t sequence_ = 0;
   std::array<cl_ulong, CL_QUEUED + 1> times_{};
   Command command_;
+  std::function<void(cl_int)> at_end_;
   /// Those of its wait list that its pipelined queue puts first anyway, so that only their failure matters.
   std::vector<Ref<Event>> ahead_in_queue_;
 

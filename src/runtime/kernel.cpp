@@ -63,6 +63,8 @@ const std::shared_ptr<DeviceKernel> &Kernel::on(const Device &device) const {
 void Kernel::set_value(cl_uint index, const void *bytes) {
   const compiler::ArgumentInfo &slot = info_->arguments[index];
   std::copy_n(static_cast<const std::byte *>(bytes), slot.size, block_.begin() + slot.offset);
+  if (index == 0 && !arguments_[0].is_set)
+    for (const Loaded &loaded : loaded_) loaded.device->expect_launch(loaded.kernel);
   arguments_[index].is_set = true;
 }
 

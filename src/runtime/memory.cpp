@@ -13,7 +13,7 @@ ObjectKind kind_of(cl_mem_object_type type) {
 }
 
 Residence::Pin when_to_pin(const Context &context, cl_mem_flags flags, size_t size) {
-  constexpr size_t worth_pinning = size_t{1} << 20;
+  constexpr size_t worth_pinning = 32 << 10;
   if (!context.migrates() || flags & CL_MEM_USE_HOST_PTR) return Residence::Pin::Never;
   if (flags & CL_MEM_ALLOC_HOST_PTR) return Residence::Pin::WhenMapped;
   return size >= worth_pinning ? Residence::Pin::WhenMovedOften : Residence::Pin::Never;

@@ -15,10 +15,13 @@ struct Use {
   Residence::Range range;
   DeviceMemory *space;
   Kind kind;
+  bool is_applications;           ///< Whether the home is.
   Place *place = nullptr;         ///< If the command has one to be told the address.
   std::byte **argument = nullptr; ///< The same, for a launch.
 
   bool needs_a_move() const { return kind & Read && !residence.is_current_in(space, range); }
+  /// Whether an earlier command may still have to do with the copies that a move would touch.
+  bool may_race() const { return is_applications || !residence.is_untouched(); }
 };
 
 class Uses {
@@ -34,7 +37,8 @@ private:
     Residence *residence = memory.residence();
     if (!residence) return nullptr;
     const size_t begin = start - memory.root().data();
-    return &list.emplace_back(Use{*residence, {begin, begin + size}, space_, kind});
+    return &list.emplace_back(
+        Use{*residence, {begin, begin + size}, space_, kind, (memory.root().flags() & CL_MEM_USE_HOST_PTR) != 0});
   }
 
   Use *add(Place &place, const Size3 &region, Use::Kind kind) {
@@ -88,25 +92,61 @@ private:
   DeviceMemory *space_;
 };
 
+/// Applies the revision if the command succeeds, or if it fails.
+void revise_at_end(Event &event, Residence &residence, std::optional<Residence::Revision> revision, bool on_success) {
+  if (!revision) return;
+  event.at_end([&residence, revision = *std::move(revision), on_success](cl_int status) {
+    if ((status == CL_COMPLETE) == on_success) residence.revise(revision);
+  });
+}
+
 /// From here on the copies count as they will be after the command. Whatever may look at them sooner follows it in
 /// its own stream.
-void settle(std::span<const Use> uses) {
+void settle(Event &event, std::span<const Use> uses) {
   for (const Use &use : uses) {
     std::byte *address = use.residence.address_in(use.space) + use.range.begin;
     if (use.argument) *use.argument = address;
     if (use.place) use.place->address = address, use.place->on_device = use.space != nullptr;
   }
-  for (const Use &use : uses)
-    if (use.kind & Use::Overwrite) use.residence.claim(use.space, use.range);
+  for (const Use &use : uses) {
+    if (!(use.kind & Use::Overwrite)) continue;
+    std::optional<Residence::Revision> undoing = use.residence.claim(use.space, use.range);
+    if (use.kind & Use::Read) continue;
+    // Nothing was fetched, so the copy is good only if the command succeeds.
+    use.residence.await_delivery();
+    if (use.place) revise_at_end(event, use.residence, std::move(undoing), false);
+  }
 }
 
-Stream::Progress move_then_submit(Event &event, std::span<const Use> uses) {
-  event.wait_for_earlier();
+/// A copy takes its turn in the device's stream, which a move cannot. So a map becomes one if all its bytes are on the
+/// device, and an unmap if the device has used the object before.
+bool turn_into_copy(Event &event, const Use &use, DeviceMemory &space) {
+  const Handover &handover = std::get<Handover>(event.command());
+  Residence &residence = use.residence;
+  const bool is_unmap = handover.to == Handover::To::Device;
+  std::optional<Residence::Revision> revision =
+      !is_unmap && use.kind & Use::Read ? residence.homecoming(space, use.range) : std::nullopt;
+  if (is_unmap ? !residence.has_copy_in(space) : !revision) return false;
+
+  Copy copy{handover.spans[0].start, handover.spans[0].start, {use.range.size(), 1, 1}};
+  Place &on_device = is_unmap ? copy.to : copy.from;
+  on_device.address = residence.address_in(&space) + use.range.begin;
+  on_device.on_device = true;
+  residence.note_copy(space, use.range);
+  if (use.kind & Use::Overwrite) revision = residence.claim(nullptr, use.range);
+  if (is_unmap) revision = residence.claim(&space, use.range, true), residence.await_delivery();
+  revise_at_end(event, residence, std::move(revision), use.kind == Use::Read);
+  event.command() = std::move(copy);
+  return true;
+}
+
+/// `ahead_of` is the stream of a launch that is first in its in-order queue, or null.
+Stream::Progress move_then_submit(Event &event, std::span<const Use> uses, Stream *ahead_of = nullptr) {
   const bool only_moves = std::holds_alternative<Handover>(event.command());
   if (only_moves) event.start();
   for (const Use &use : uses)
-    if (use.kind & Use::Read) use.residence.fetch(use.space, use.range);
-  settle(uses);
+    if (use.kind & Use::Read) use.residence.fetch(use.space, use.range, ahead_of);
+  settle(event, uses);
   return only_moves && event.queue()->device().available() ? Stream::Progress::Finished
                                                            : event.queue()->stream().submit(event);
 }
@@ -114,22 +154,36 @@ Stream::Progress move_then_submit(Event &event, std::span<const Use> uses) {
 } // namespace
 
 void reserve_memory(Command &command, Device &device) {
-  if (!device.own_memory()) return;
+  const auto *handover = std::get_if<Handover>(&command);
+  if (!device.own_memory() || (handover && handover->map_flags)) return;
   for (const Use &use : Uses(command, device).list) use.residence.address_in(use.space);
 }
 
 Stream::Progress migrate_and_submit(Event &event) {
-  std::vector<Use> uses = Uses(event.command(), event.queue()->device()).list;
+  Queue &queue = *event.queue();
+  if (!queue.device().available()) event.command() = Marker{}; // It is bound to fail, and must claim nothing.
+  std::vector<Use> uses = Uses(event.command(), queue.device()).list;
+  const auto *handover = std::get_if<Handover>(&event.command());
+  DeviceMemory *space = queue.device().own_memory();
+  if (space && handover && handover->map_flags && !uses.empty() && turn_into_copy(event, uses[0], *space))
+    return queue.stream().submit(event);
+
   size_t stale_bytes = 0;
-  for (const Use &use : uses) stale_bytes += use.needs_a_move() ? use.range.end - use.range.begin : 0;
+  bool may_race = handover != nullptr;
+  for (const Use &use : uses)
+    if (use.needs_a_move()) stale_bytes += use.range.size(), may_race = may_race || use.may_race();
+  if (!stale_bytes) return settle(event, uses), queue.stream().submit(event);
+
   // Waking another thread would take longer than a small move does.
   constexpr size_t small_move = 1 << 20;
-  if (stale_bytes && stale_bytes <= small_move && !event.queue()->unfinished_just_before(event))
+  const bool is_first = !queue.unfinished_just_before(event);
+  const bool is_launch_in_turn = is_first && queue.in_order() && std::holds_alternative<Launch>(event.command());
+  if (stale_bytes <= small_move && (is_first || !may_race))
+    return move_then_submit(event, uses, is_launch_in_turn ? &queue.stream() : nullptr);
+  return event.run_blocking([&event, uses = std::move(uses), may_race] {
+    if (may_race) event.wait_for_earlier();
     return move_then_submit(event, uses);
-  if (stale_bytes)
-    return event.run_blocking([&event, uses = std::move(uses)] { return move_then_submit(event, uses); });
-  settle(uses);
-  return event.queue()->stream().submit(event);
+  });
 }
 
 } // namespace runnel

@@ -35,8 +35,24 @@ std::byte *Residence::address_in(DeviceMemory *space) {
   return address_of(index_of(space));
 }
 
+bool Residence::has_copy_in(DeviceMemory &space) {
+  const std::lock_guard lock(mutex_);
+  return copies_[index_of(&space)].allocation != nullptr;
+}
+
+bool Residence::is_untouched() {
+  const std::lock_guard lock(mutex_);
+  return claims_ == 0;
+}
+
+void Residence::await_delivery() {
+  const std::lock_guard lock(mutex_);
+  delivery_.reset();
+}
+
 bool Residence::is_current_in(DeviceMemory *space, Range range) {
   const std::lock_guard lock(mutex_);
+  delivery_.reset();
   const Holders bit = Holders{1} << index_of(space);
   for (auto run = std::prev(runs_.upper_bound(range.begin)); run->first < range.end; ++run)
     if (!(run->second & bit)) return false;
@@ -53,19 +69,49 @@ void Residence::merge_equal_runs(Range range) {
     run = run->second == std::prev(run)->second ? runs_.erase(run) : std::next(run);
 }
 
-void Residence::claim(DeviceMemory *space, Range range) {
+std::optional<Residence::Revision> Residence::claim(DeviceMemory *space, Range range, bool with_home) {
   const std::lock_guard lock(mutex_);
-  const Holders bit = Holders{1} << index_of(space);
+  const Holders bit = Holders{1} << index_of(space), holders = with_home ? bit | host_bit : bit;
+  ++claims_;
   const auto around = std::prev(runs_.upper_bound(range.begin));
-  if (range.begin == range.end || (around->second == bit && std::next(around)->first >= range.end)) return;
+  if (!range.size() || (around->second == holders && std::next(around)->first >= range.end)) return std::nullopt;
   const auto first = split_at(range.begin), end = split_at(range.end);
-  first->second = bit;
+  Revision undoing{range, {first, end}, claims_};
+  // The command may have written some of the bytes before it failed.
+  for (auto &[begin, earlier] : undoing.runs)
+    if (earlier != bit) earlier &= ~bit;
+  first->second = holders;
   runs_.erase(std::next(first), end);
   merge_equal_runs(range);
+  return undoing;
 }
 
-void Residence::fetch(DeviceMemory *space, Range range) {
+std::optional<Residence::Revision> Residence::homecoming(DeviceMemory &space, Range range) {
   const std::lock_guard lock(mutex_);
+  delivery_.reset();
+  const Holders bit = Holders{1} << index_of(&space);
+  Revision revision{range, {}, claims_};
+  for (auto run = std::prev(runs_.upper_bound(range.begin)); run->first < range.end; ++run) {
+    if ((run->second & (bit | host_bit)) != bit) return std::nullopt;
+    revision.runs.emplace_back(std::max(run->first, range.begin), run->second | host_bit);
+  }
+  return revision;
+}
+
+void Residence::revise(const Revision &revision) noexcept try {
+  const std::lock_guard lock(mutex_);
+  if (revision.claims != claims_) return;
+  Runs fresh(revision.runs.begin(), revision.runs.end());
+  const auto first = split_at(revision.range.begin), end = split_at(revision.range.end);
+  runs_.erase(first, end);
+  runs_.merge(fresh);
+  merge_equal_runs(revision.range);
+} catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): nothing has changed.
+}
+
+void Residence::fetch(DeviceMemory *space, Range range, Stream *ahead_of) {
+  const std::lock_guard lock(mutex_);
+  delivery_.reset();
   const size_t index = index_of(space);
   const Holders bit = Holders{1} << index;
   size_t lost_bytes = 0;
@@ -75,13 +121,11 @@ void Residence::fetch(DeviceMemory *space, Range range) {
     if (!(run->second & host_bit) && !bring_home(stale, run->second)) {
       // One command fails, and the object is then of use again.
       run->second = everywhere;
-      lost_bytes += stale.end - stale.begin;
+      lost_bytes += stale.size();
       continue;
     }
     run->second |= host_bit;
-    if (!space) continue;
-    note_move(*space, stale.end - stale.begin);
-    space->upload(home_.subspan(stale.begin, stale.end - stale.begin), address_of(index) + stale.begin);
+    if (space) upload(index, stale, ahead_of);
     run->second |= bit;
   }
   merge_equal_runs(range);
@@ -93,16 +137,33 @@ bool Residence::bring_home(Range range, Holders holders) {
   for (size_t index = 1; index < copies_.size(); ++index) {
     DeviceMemory &source = *copies_[index].space;
     if (!(holders >> index & 1) || source.is_lost()) continue;
-    note_move(source, range.end - range.begin);
-    source.download(address_of(index) + range.begin, home_.subspan(range.begin, range.end - range.begin));
+    note_move(source, range.size());
+    source.download(address_of(index) + range.begin, home_.subspan(range.begin, range.size()));
     return true;
   }
   return false;
 }
 
+void Residence::upload(size_t index, Range range, Stream *ahead_of) {
+  DeviceMemory &space = *copies_[index].space;
+  note_move(space, range.size());
+  const std::span<const std::byte> from = home_.subspan(range.begin, range.size());
+  std::byte *const to = address_of(index) + range.begin;
+  if (std::unique_ptr<Delivery> delivery = ahead_of ? ahead_of->send_ahead(from, to) : nullptr)
+    delivery_ = std::move(delivery);
+  else
+    space.upload(from, to);
+}
+
 void Residence::note_move(DeviceMemory &space, size_t bytes) {
-  if (bytes_moved_ >= 2 * home_.size()) pin_for(space);
+  constexpr size_t least_to_repay = size_t{2} << 20;
+  if (bytes_moved_ >= std::max(2 * home_.size(), least_to_repay)) pin_for(space);
   bytes_moved_ += bytes;
+}
+
+void Residence::note_copy(DeviceMemory &space, Range range) {
+  const std::lock_guard lock(mutex_);
+  note_move(space, range.size());
 }
 
 void Residence::note_map(DeviceMemory &space) {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace runnel {
 
@@ -13,24 +14,45 @@ public:
   struct Range {
     size_t begin;
     size_t end;
+
+    size_t size() const { return end - begin; }
   };
   /// When to have a device pin the home, which makes moves faster but takes as long as several of them.
   enum class Pin : uint8_t { Never, WhenMovedOften, WhenMapped };
+
+  /// A bit for each copy, of which the host's is the first.
+  using Holders = uint64_t;
+  /// What is to hold for some bytes if a command ends in a certain way.
+  struct Revision {
+    Range range;
+    std::vector<std::pair<size_t, Holders>> runs; ///< With their first bytes.
+    uint64_t claims;
+  };
 
   Residence(std::span<std::byte> home, bool has_contents, Pin pin);
 
   /// Of the first byte. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE if a new copy does not fit.
   std::byte *address_in(DeviceMemory *space);
+  bool has_copy_in(DeviceMemory &space);
   bool is_current_in(DeviceMemory *space, Range range);
-  /// Moves the bytes that are stale there, and returns when they have arrived. Throws, once, if they are lost.
-  void fetch(DeviceMemory *space, Range range);
-  /// Makes all other copies of these bytes stale.
-  void claim(DeviceMemory *space, Range range);
+  /// Whether no command has written any of it, or is going to.
+  bool is_untouched();
+  /// Moves the bytes that are stale there, and returns when they have arrived, or are sure to reach the next launch
+  /// of `ahead_of`. Throws, once, if they are lost.
+  void fetch(DeviceMemory *space, Range range, Stream *ahead_of = nullptr);
+  /// Makes all other copies of these bytes stale, or all but the home. Returns what takes that back, if it was news.
+  std::optional<Revision> claim(DeviceMemory *space, Range range, bool with_home = false);
+  /// What will hold once these bytes have been copied home, if all are current there and none at home.
+  std::optional<Revision> homecoming(DeviceMemory &space, Range range);
+  /// Does nothing if the object has been claimed since the revision was drawn up.
+  void revise(const Revision &revision) noexcept;
+  /// Returns when no upload that fetch() has sent ahead is under way.
+  void await_delivery();
+  /// These may pin the home.
   void note_map(DeviceMemory &space);
+  void note_copy(DeviceMemory &space, Range range);
 
 private:
-  /// A bit for each entry of copies_.
-  using Holders = uint64_t;
   using Runs = std::map<size_t, Holders>;
   struct Copy {
     DeviceMemory *space;
@@ -43,6 +65,7 @@ private:
   void merge_equal_runs(Range range);
   /// Fails if all the holders are lost.
   bool bring_home(Range range, Holders holders);
+  void upload(size_t index, Range range, Stream *ahead_of);
   void note_move(DeviceMemory &space, size_t bytes);
   void pin_for(DeviceMemory &space);
 
@@ -51,8 +74,10 @@ private:
   Pin pin_;
   size_t bytes_moved_ = 0;
   std::unique_ptr<Allocation> pinned_;
-  std::vector<Copy> copies_; ///< The host's first.
-  Runs runs_;                ///< By their first byte. The last entry marks the end.
+  std::vector<Copy> copies_;
+  Runs runs_; ///< By their first byte. The last entry marks the end.
+  uint64_t claims_ = 0;
+  std::unique_ptr<Delivery> delivery_; ///< Last, so that it ends before the copies go.
 };
 
 } // namespace runnel

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(checker_test ${sources})
 set_target_properties(checker_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-target_link_libraries(checker_test PRIVATE test_common GTest::gtest GTest::gmock)
+target_link_libraries(checker_test PRIVATE kept_programs GTest::gtest GTest::gmock)
 target_compile_options(checker_test PRIVATE -O0 -gline-tables-only) # Reports name the lines of the host too.
 runnel_precompile(checker_test standard test)
 add_dependencies(checker_test driver runnel-cli)

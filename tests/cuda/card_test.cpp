@@ -1,4 +1,5 @@
 // What needs a real card: generated code, compared with the CPU device where both can run it.
+#include "capabilities.h"
 #include "kernels.h"
 
 #include <CL/cl_ext.h>
@@ -64,6 +65,10 @@ TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
   for (const char *body : bodies)
     EXPECT_EQ(result_on(session(), body, {{64}}, false), result_on(Session(0, cpu_device()), body, {{64}}, false))
         << body;
+}
+
+TEST_F(Card, HasEveryCapabilityThatItReports) {
+  EXPECT_EQ(failing_capabilities(session()), std::vector<std::string>{});
 }
 
 TEST_F(Card, InlinePtxRunsAndItsErrorsReachTheBuildLog) {

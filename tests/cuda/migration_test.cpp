@@ -118,8 +118,14 @@ private:
   void map(cl_mem buffer, Bytes &model) {
     const auto [offset, size] = span();
     const cl_map_flags flags = std::array{CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION}[below(3)];
-    auto *bytes = static_cast<uint8_t *>(create(clEnqueueMapBuffer, queue_, buffer, CL_TRUE, flags, offset, size,
-                                                waits_, waits_ ? last_.address() : nullptr, nullptr));
+    // Sometimes it is unmapped at once, and unseen.
+    const bool blocks = flags == CL_MAP_WRITE_INVALIDATE_REGION || below(4);
+    Event mapped;
+    auto *bytes = static_cast<uint8_t *>(create(clEnqueueMapBuffer, queue_, buffer, blocks, flags, offset, size, waits_,
+                                                waits_ ? last_.address() : nullptr, mapped.out()));
+    last_ = std::move(mapped);
+    waits_ = !in_order_;
+    if (!blocks) return chain(clEnqueueUnmapMemObject, buffer, static_cast<void *>(bytes));
     EXPECT_TRUE(flags == CL_MAP_WRITE_INVALIDATE_REGION || std::memcmp(bytes, &model[offset], size) == 0);
     const Bytes fresh = noise(flags == CL_MAP_READ ? 0 : flags == CL_MAP_WRITE ? size / 2 : size);
     std::ranges::copy(fresh, bytes);
@@ -157,11 +163,11 @@ private:
 };
 
 TEST_F(Migration, RandomCommandsAcrossDevicesAgreeWithAModel) {
-  for (unsigned seed = 0; seed < 8; ++seed) {
-    SCOPED_TRACE(seed);
-    const bool is_large = seed >= 6;
-    Walk(seed, is_large ? 2'600'064 : 5120, seed % 3 == 1 ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0)
-        .run(is_large ? 40 : 300);
+  // Objects of the middle size become pinned on the way.
+  for (unsigned seed = 0;
+       const size_t size : {5120, 5120, 5120, 5120, 204'800, 204'800, 204'800, 2'600'064, 2'600'064}) {
+    SCOPED_TRACE(++seed);
+    Walk(seed, size, seed % 3 == 2 ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0).run(size > 1 << 20 ? 40 : 300);
   }
 }
 

@@ -1,6 +1,6 @@
 // Stands in for libcuda.so.1. Streams are threads, device addresses cannot be read by the host, and misuse of the API
-// ends the process. PTX may be assembled where ptxas is installed, but never run: the kernels of kernels.h have twins
-// here.
+// ends the process. PTX is never run: either it is assembled, where ptxas is installed, or the kernels of kernels.h
+// have twins here.
 #include "mock_driver.h"
 
 #include "cuda/driver.h"
@@ -100,6 +100,12 @@ OpaqueContext &current() {
   return *contexts[depth - 1];
 }
 
+bool is_in_a_block(const std::byte *address) {
+  const std::lock_guard lock(mutex);
+  const auto after = blocks.upper_bound(address);
+  return after != blocks.begin() && address < std::prev(after)->first + std::prev(after)->second.size;
+}
+
 /// Where the host finds bytes that the current device must be able to reach.
 std::byte *reach(const std::byte *address, size_t size) {
   const std::lock_guard lock(mutex);
@@ -137,6 +143,7 @@ template <class T> T parameter(void **parameters, size_t index) { return *static
 std::function<void()> twin_of(const std::string &name, const unsigned (&grid)[3], const unsigned (&block)[3],
                               void **parameters) {
   const auto record = parameter<runnel::gpu::LaunchRecord>(parameters, 0);
+  if (setting("MOCK_CUDA_ASSEMBLES", 0)) return [] {};
   if (name == "go_astray") return [&context = current()] { context.fault = CUDA_ERROR_ILLEGAL_ADDRESS; };
   if (name == "linger")
     return [time = std::chrono::milliseconds(parameter<int>(parameters, 1))] { std::this_thread::sleep_for(time); };
@@ -244,8 +251,14 @@ Result cuMemcpyAsync(std::byte *to, const std::byte *from, size_t size, StreamHa
   const auto on_device = [](const std::byte *address) {
     return (reinterpret_cast<uintptr_t>(address) & device_bit) != 0;
   };
-  if (on_device(to) != on_device(from)) (on_device(to) ? mock_counts.bytes_up : mock_counts.bytes_down) += size;
-  return post(stream, [to = reach(to, size), from = reach(from, size), size] { std::memcpy(to, from, size); });
+  const bool crosses = on_device(to) != on_device(from), is_pageable = on_device(to) && !is_in_a_block(from);
+  if (crosses && setting("MOCK_CUDA_REFUSES_COPIES", 0)) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (crosses) (on_device(to) ? mock_counts.bytes_up : mock_counts.bytes_down) += size;
+  const std::chrono::milliseconds delay(setting("MOCK_CUDA_COPY_MILLISECONDS", 0));
+  return post(stream, [to = reach(to, size), from = is_pageable ? from : reach(from, size), size, delay] {
+    std::this_thread::sleep_for(delay);
+    std::memcpy(to, from, size);
+  });
 }
 
 Result cuMemcpy3DAsync_v2(const BoxCopy *copy, StreamHandle stream) {
@@ -360,8 +373,8 @@ Result cuGraphAddKernelNode(NodeHandle *node, GraphHandle graph, const NodeHandl
 
 Result cuGraphLaunch(GraphExecHandle graph, StreamHandle stream) {
   ++mock_counts.graphs;
-  return post(stream, [graph] {
-    for (const auto &job : graph->jobs) job();
+  return post(stream, [jobs = graph->jobs] {
+    for (const auto &job : jobs) job();
   });
 }
 

@@ -1,4 +1,5 @@
 // What only the mock driver can show: which calls are made, and machines of other kinds.
+#include "capabilities.h"
 #include "kernels.h"
 #include "mock_driver.h"
 
@@ -37,6 +38,11 @@ TEST(Discovery, ACpuProgramNeverStartsCudaAndListingMakesNoContext) {
   EXPECT_EXIT(exit_with_cuda_work(), testing::ExitedWithCode(0), "");
 }
 
+TEST_F(Mock, EveryReportedCapabilityHasACheckThatTheCpuPasses) {
+  EXPECT_EQ(failing_capabilities(Session(0, cpu_device())), std::vector<std::string>{});
+  EXPECT_GT(failing_capabilities(session()).size(), 30U); // The mock runs no kernel.
+}
+
 TEST_F(Mock, OnlyStaleBytesMove) {
   const std::deque<Session> sessions = shared_sessions();
   const Session &cpu = sessions[0], &gpu = sessions[1], &other = sessions[2];
@@ -57,6 +63,78 @@ TEST_F(Mock, OnlyStaleBytesMove) {
   EXPECT_EQ(moved(), std::pair(4100, 100));
   other.run(kernel, {{1000}}, values, 1);
   EXPECT_EQ(moved(), std::pair(8100, 4100));
+}
+
+/// Changes the mock's behaviour while it lives. The driver must be idle at both ends.
+struct Setting {
+  Setting(const char *variable, const char *value) : name(variable) { setenv(name, value, 1); }
+  ~Setting() { unsetenv(name); }
+  const char *name;
+};
+
+TEST_F(Mock, AFailedTransferLosesNothing) {
+  const Session on = session();
+  const Kernel kernel = common_kernel(on, "mix_in");
+  for (const size_t count : {100, 1'000'000}) {
+    const Memory values = on.buffer(std::vector<cl_uint>(count, 1));
+    const std::vector<cl_uint> others(count, 9);
+    const auto map = [&](cl_int *status) {
+      return static_cast<cl_uint *>(
+          clEnqueueMapBuffer(on.queue, values, CL_TRUE, CL_MAP_WRITE, 0, 4 * count, 0, nullptr, nullptr, status));
+    };
+    cl_int status = CL_SUCCESS;
+    if (const Setting refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true)
+      status = clEnqueueWriteBuffer(on.queue, values, CL_TRUE, 0, 4 * count, others.data(), 0, nullptr, nullptr);
+    EXPECT_EQ(status, CL_OUT_OF_RESOURCES);
+    on.run(kernel, {{count}}, values, 1);
+    if (const Setting refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true) EXPECT_EQ(map(&status), nullptr);
+    cl_uint *mapped = map(&status);
+    ASSERT_EQ(status, CL_SUCCESS);
+    EXPECT_EQ(mapped[count - 1], 4U);
+    std::fill_n(mapped, count, 5);
+    if (const Setting refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true) {
+      CHECK_CL(clEnqueueUnmapMemObject(on.queue, values, mapped, 0, nullptr, nullptr));
+      EXPECT_EQ(clFinish(on.queue), CL_OUT_OF_RESOURCES);
+    }
+    on.run(kernel, {{count}}, values, 1);
+    EXPECT_TRUE(on.read<cl_uint>(values) == std::vector(count, 16U));
+  }
+}
+
+TEST_F(Mock, AnotherQueueWaitsForBytesThatAreStillOnTheirWay) {
+  const Session on = session();
+  const Queue other(create(clCreateCommandQueue, on.context, on.device, 0));
+  const Kernel kernel = common_kernel(on, "mix_in");
+  on.run(kernel, {{1}}, on.zeros<cl_uint>(2), 1);
+  const Memory values = on.buffer(std::vector<cl_uint>{1, 2});
+  const Setting slow("MOCK_CUDA_COPY_MILLISECONDS", "100");
+  set_arguments(kernel, values, 1);
+  on.enqueue(kernel, {{1}});
+  const cl_uint seven = 7;
+  CHECK_CL(clEnqueueFillBuffer(other, values, &seven, 4, 4, 4, 0, nullptr, nullptr));
+  CHECK_CL(clFinish(other));
+  EXPECT_EQ(on.read<cl_uint>(values), (std::vector<cl_uint>{4, 7}));
+}
+
+TEST_F(Mock, ARepeatedMapForReadingMovesNothingAndALateOneDoesNotOutdateAKernel) {
+  const Session on = session();
+  const Kernel kernel = common_kernel(on, "mix_in");
+  const Memory value = on.zeros<cl_uint>(1);
+  const auto look = [&](cl_bool blocking) {
+    void *mapped = create(clEnqueueMapBuffer, on.queue, value, blocking, CL_MAP_READ, 0, 4, 0, nullptr, nullptr);
+    const cl_uint seen = blocking ? *static_cast<cl_uint *>(mapped) : 0;
+    CHECK_CL(clEnqueueUnmapMemObject(on.queue, value, mapped, 0, nullptr, nullptr));
+    return seen;
+  };
+  on.run(kernel, {{1}}, value, 1);
+  const Setting slow("MOCK_CUDA_COPY_MILLISECONDS", "50");
+  look(CL_FALSE);
+  on.run(kernel, {{1}}, value, 1);
+  EXPECT_EQ(look(CL_TRUE), 4U);
+  const size_t moved = mock_counts.bytes_down + mock_counts.bytes_up;
+  EXPECT_EQ(look(CL_TRUE), 4U);
+  on.finish();
+  EXPECT_EQ(mock_counts.bytes_down + mock_counts.bytes_up, moved);
 }
 
 TEST_F(Mock, ALongRunOfEqualLaunchesGoesInGraphs) {

@@ -119,7 +119,7 @@ TEST_F(Order, TransfersOverlapWithKernels) {
   std::vector<char> bytes(3 << 20, 5);
   const Memory buffer = on.buffer(bytes);
   const auto transfer = [&] {
-    for (const size_t size : {size_t{100}, bytes.size()}) {
+    for (const size_t size : {size_t{100}, size_t{500'000}, bytes.size()}) {
       CHECK_CL(clEnqueueWriteBuffer(on.queue, buffer, CL_TRUE, 0, size, bytes.data(), 0, nullptr, nullptr));
       CHECK_CL(clEnqueueReadBuffer(on.queue, buffer, CL_TRUE, 0, size, bytes.data(), 0, nullptr, nullptr));
     }
@@ -161,9 +161,10 @@ std::string reported;
     EXPECT_EQ(clFinish(gpu.queue), CL_OUT_OF_RESOURCES);
     EXPECT_NE(reported.find("kernel 'go_astray' faulted"), std::string::npos) << reported;
     EXPECT_FALSE(info<cl_bool>(clGetDeviceInfo, gpu.device, CL_DEVICE_AVAILABLE));
-    cl_uint lost[4];
+    cl_uint lost[4] = {};
     EXPECT_NE(clEnqueueReadBuffer(gpu.queue, used, CL_TRUE, 0, 4, lost, 0, nullptr, nullptr), CL_SUCCESS);
     EXPECT_EQ(clEnqueueReadBuffer(cpu.queue, used, CL_TRUE, 0, 16, lost, 0, nullptr, nullptr), CL_OUT_OF_RESOURCES);
+    EXPECT_NE(clEnqueueWriteBuffer(gpu.queue, untouched, CL_TRUE, 0, 16, lost, 0, nullptr, nullptr), CL_SUCCESS);
     cpu.run(on_cpu, {{4}}, used, 1);
     cpu.run(on_cpu, {{4}}, untouched, 6);
     EXPECT_EQ(cpu.read<cl_uint>(untouched), std::vector(4, 6U));

@@ -4,18 +4,24 @@
 
 #include <filesystem>
 #include <fstream>
+#include <future>
+#include <iostream>
 #include <regex>
 #include <sstream>
+#include <thread>
 
 namespace runnel::test {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char *kept_programs = RUNNEL_BUILD_DIR "/tests/programs";
+
 class Ptx : public OnGpu {
 protected:
   Ptx() { setenv("MOCK_CUDA_ASSEMBLES", "1", 1); }
-  ~Ptx() override { unsetenv("MOCK_CUDA_ASSEMBLES"); }
+  /// With the programs that these tests themselves have left.
+  static void TearDownTestSuite() { fs::remove_all(kept_programs); }
 };
 
 std::string contents_of(const fs::path &file) { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
@@ -26,15 +32,18 @@ Memory set_any_argument(const Session &on, cl_kernel kernel, cl_uint index) {
   const auto space = info<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
   const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 4, 4};
-  Memory memory =
-      type == "image2d_t" ? Memory(create(clCreateImage, on.context, 0, &format, &shape, nullptr)) : on.zeros<char>(16);
+  Memory memory = type.starts_with("image") ? Memory(create(clCreateImage, on.context, 0, &format, &shape, nullptr))
+                                            : on.zeros<char>(16);
   const std::vector<char> zeros(4096);
   if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
     set_argument(kernel, index, Local{64});
+  else if (type == "sampler_t")
+    set_argument(kernel, index,
+                 Sampler(create(clCreateSampler, on.context, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST)));
   else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
     set_argument(kernel, index, memory);
   else
-    for (size_t size = 1; size < zeros.size() && clSetKernelArg(kernel, index, size, zeros.data()) != CL_SUCCESS;)
+    for (size_t size = 1; size <= zeros.size() && clSetKernelArg(kernel, index, size, zeros.data()) != CL_SUCCESS;)
       ++size;
   return memory;
 }
@@ -47,24 +56,80 @@ void launch(const Session &on, cl_kernel kernel, const Range &range) {
   on.finish();
 }
 
-TEST_F(Ptx, EveryKernelFileCompiles) {
-  const Session on = session();
-  size_t files = 0;
-  for (const char *folder : {"/tests/cases", "/bench/kernels", "/examples"})
-    for (const fs::path &file : fs::directory_iterator(RUNNEL_SOURCE_DIR + std::string(folder))) {
-      if (file.extension() != ".cl") continue;
-      SCOPED_TRACE(file);
-      const Program program =
-          on.build(contents_of(file), ++files % 3 ? "-cl-kernel-arg-info" : "-cl-kernel-arg-info -g");
-      std::istringstream names(info_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES));
-      for (std::string name; std::getline(names, name, ';');) {
-        const size_t before = mock_counts.modules;
-        launch(on, Kernel(create(clCreateKernel, program, name.c_str())),
-               files % 4 ? Range{{256, 256}} : Range{{256}, {}, {1}});
-        EXPECT_EQ(mock_counts.modules, before + 1);
+/// Launches each kernel that fits a GPU, and returns how many do.
+size_t launch_all(const Session &on, cl_program program, bool with_offset) {
+  size_t launched = 0;
+  std::istringstream names(info_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES));
+  for (std::string name; std::getline(names, name, ';');) {
+    SCOPED_TRACE(name);
+    const Kernel kernel(create(clCreateKernel, program, name.c_str()));
+    const auto group =
+        info_list<size_t>(clGetKernelWorkGroupInfo, kernel, on.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    if (group[0] * group[1] * group[2] > 1024 || group[2] > 64 ||
+        info<cl_ulong>(clGetKernelWorkGroupInfo, kernel, on.device, CL_KERNEL_LOCAL_MEM_SIZE) >
+            info<cl_ulong>(clGetDeviceInfo, on.device, CL_DEVICE_LOCAL_MEM_SIZE))
+      continue;
+    EXPECT_NO_THROW(launch(on, kernel,
+                           group[0]      ? Range{group, group}
+                           : with_offset ? Range{{256}, {}, {1}}
+                                         : Range{{256, 256}}));
+    ++launched;
+  }
+  return launched;
+}
+
+using Build = Program (*)(const Session &on, const fs::path &file, size_t number);
+
+/// Makes PTX of every kernel in the files, on all cores.
+void compile_all(const std::vector<fs::path> &files, Build build) {
+  const size_t before = mock_counts.modules;
+  std::atomic<size_t> next = 0, kernels = 0;
+  std::vector<std::future<void>> workers(std::thread::hardware_concurrency());
+  for (std::future<void> &worker : workers)
+    worker = std::async(std::launch::async, [&] {
+      const Session on(0, gpus().front());
+      for (size_t number = 0; (number = next++) < files.size();) {
+        SCOPED_TRACE(files[number]);
+        kernels += launch_all(on, build(on, files[number], number), number % 4 == 0);
       }
-    }
-  EXPECT_GT(files, 30U);
+    });
+  for (std::future<void> &worker : workers) worker.get();
+  EXPECT_GE(mock_counts.modules - before, kernels);
+  std::cout << "PTX of " << kernels << " kernels in " << files.size() << " programs\n";
+}
+
+std::vector<fs::path> files_in(std::initializer_list<fs::path> folders, const char *extension) {
+  std::vector<fs::path> files;
+  for (const fs::path &folder : folders)
+    for (std::error_code absent; const fs::path &file : fs::directory_iterator(folder, absent))
+      if (file.extension() == extension) files.push_back(file);
+  std::ranges::sort(files);
+  return files;
+}
+
+TEST_F(Ptx, EveryKernelThatTheTestsHaveUsedCompiles) {
+  const std::vector<fs::path> files = files_in({kept_programs}, ".bin");
+  if (files.empty()) GTEST_SKIP() << "no other test has run since this one last did";
+  compile_all(files, [](const Session &on, const fs::path &file, size_t) {
+    const std::string binary = contents_of(file);
+    const size_t size = binary.size();
+    const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+    Program program(create(clCreateProgramWithBinary, on.context, 1, &on.device, &size, &bytes, nullptr));
+    EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_SUCCESS) << on.build_log(program);
+    return program;
+  });
+}
+
+TEST_F(Ptx, EveryKernelFileCompiles) {
+  const fs::path root = RUNNEL_SOURCE_DIR;
+  const std::vector<fs::path> files =
+      files_in({root / "tests/cases", root / "tests/debug/kernels", root / "bench/kernels", root / "examples"}, ".cl");
+  EXPECT_GT(files.size(), 30U);
+  compile_all(files, [](const Session &on, const fs::path &file, size_t number) {
+    const char *language = file.parent_path().parent_path().filename() == "debug" ? " -cl-std=CL3.0" : "";
+    return on.build(contents_of(file),
+                    std::string(number % 3 ? "-cl-kernel-arg-info" : "-cl-kernel-arg-info -g") + language);
+  });
 }
 
 struct Expectation {
