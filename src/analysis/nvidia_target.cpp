@@ -1,9 +1,9 @@
 #include "analysis/gpu_target.h"
 #include "analysis/other_program.h"
-#include "compiler/files.h"
 #include "cuda/assembler_log.h"
 #include "cuda/ptx_target.h"
 #include "support/error.h"
+#include "support/files.h"
 
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Target/TargetMachine.h>
@@ -81,7 +81,7 @@ private:
       return {log.has_value(), log.value_or("ptxas is not on the PATH")};
     }
     const TemporaryFile input("ptx"), output("cubin");
-    require(compiler::replace_file(input.path(), ptx), CL_OUT_OF_RESOURCES, "cannot write {}", input.path());
+    replace_file(input.path(), ptx);
     Ended ended =
         run_program({*ptxas, "--verbose", "--gpu-name", name(), "--output-file", output.path(), input.path()});
     if (!ended.succeeded) ended.output.insert(0, "ptxas failed: ");

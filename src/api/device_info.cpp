@@ -1,7 +1,7 @@
 #include "api/guard.h"
 #include "api/info.h"
 #include "api/platform.h"
-#include "check/options.h"
+#include "support/check_options.h"
 
 #include <CL/cl_ext.h>
 

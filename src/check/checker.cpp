@@ -4,12 +4,12 @@
 #include "check/host/command_order.h"
 #include "check/host/pending.h"
 #include "check/host/transfers.h"
-#include "check/options.h"
 #include "check/report/reporter.h"
 #include "runtime/kernel.h"
 #include "runtime/observer.h"
 #include "runtime/sampler.h"
 #include "runtime/threads.h"
+#include "support/check_options.h"
 #include "support/error.h"
 
 #include <unistd.h>

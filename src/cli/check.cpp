@@ -1,12 +1,12 @@
 #include "check.h"
 
-#include "capture/format/files.h"
-#include "check/options.h"
 #include "check/report/suppressions.h"
 #include "check_output.h"
 #include "run.h"
+#include "support/check_options.h"
 #include "support/child.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/rank.h"
 #include "support/settings.h"
@@ -76,7 +76,7 @@ int check_program(const CheckOptions &options, std::vector<std::string> command)
                         path_for_this_rank(options.sarif)};
   for (const std::string &output : {outputs.json, outputs.sarif}) write_file(output, "", std::ios::app);
   prepare_for_source_lines();
-  const capture::ScratchFolder folder;
+  const ScratchFolder folder;
   const std::string reports = std::filesystem::absolute(folder.path()) / "log";
   set(settings::check_log, reports);
 

@@ -1,7 +1,7 @@
 #include "debug.h"
 
-#include "check/options.h"
 #include "run.h"
+#include "support/check_options.h"
 #include "support/child.h"
 #include "support/settings.h"
 

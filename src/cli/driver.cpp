@@ -1,16 +1,12 @@
 #include "driver.h"
 
+#include "support/files.h"
+
 #include <cstdlib>
-#include <filesystem>
-#include <stdexcept>
 
 namespace runnel::cli {
 
-std::string driver_path() {
-  const auto library = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/librunnel.so";
-  if (!std::filesystem::exists(library)) throw std::runtime_error("the driver is missing: " + library.string());
-  return library;
-}
+std::string driver_path() { return installed_file("librunnel.so"); }
 
 void select_driver() {
   const std::string library = driver_path();

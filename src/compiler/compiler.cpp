@@ -5,11 +5,11 @@
 #include "compiler/debug_info.h"
 #include "compiler/digest.h"
 #include "compiler/disk_cache.h"
-#include "compiler/files.h"
 #include "compiler/limits.h"
 #include "compiler/roomy_stack.h"
 #include "compiler/serial.h"
 #include "compiler/unit_modules.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/settings.h"
 
@@ -145,8 +145,12 @@ private:
     const std::filesystem::path path = temps_prefix(key).append(extension);
     std::error_code ignored;
     std::filesystem::create_directories(path.parent_path(), ignored);
-    if (!replace_file(path, contents()))
-      notes_.log += fmt::format("warning: cannot write {}: {}\n", path.c_str(), std::generic_category().message(errno));
+    const auto text = contents();
+    try {
+      replace_file(path, text);
+    } catch (const Error &error) {
+      notes_.log += fmt::format("warning: {}\n", error.what());
+    }
   }
 
   Step step_;

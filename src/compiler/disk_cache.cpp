@@ -4,14 +4,14 @@
 #include "compiler/disk_cache.h"
 
 #include "compiler/digest.h"
-#include "compiler/files.h"
+#include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/settings.h"
 
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fcntl.h>
 #include <filesystem>
 #include <link.h>
@@ -64,16 +64,8 @@ uint64_t blocks_for(uint64_t bytes) { return bytes / block_bytes + 1; }
 /// Empty if there is no cache.
 std::string directory() {
   if (build_id().empty() || limit_in_blocks() == 0) return {};
-  const char *base = secure_getenv("XDG_CACHE_HOME");
-  if (base && base[0] == '/') return std::string(base) + "/runnel";
-  const char *home = secure_getenv("HOME");
-  return home && home[0] == '/' ? std::string(home) + "/.cache/runnel" : "";
-}
-
-void create_private_directories(const fs::path &path) {
-  if (mkdir(path.c_str(), 0700) == 0 || errno != ENOENT || !path.has_relative_path()) return;
-  create_private_directories(path.parent_path());
-  mkdir(path.c_str(), 0700);
+  const fs::path home = cache_home();
+  return home.empty() ? home : home / "runnel";
 }
 
 std::string checksum(const Digest &key, std::string_view bytes) {
@@ -135,16 +127,16 @@ void count_usage(const std::string &folder, uint64_t blocks) {
   replace_file(path, std::string(trim(folder, limit - limit / 4), '\0'));
 }
 
-/// Writes a file in the cache's folder or in one below it.
-bool add_file(const std::string &folder, const fs::path &path, std::string_view bytes) {
-  if (blocks_for(bytes.size()) > limit_in_blocks() / 2) return false;
+/// Only the cache's own `folder`, if the file is in it, is kept to the limit.
+bool add_file(const std::string &folder, const fs::path &path, std::string_view bytes) try {
+  if (!folder.empty() && blocks_for(bytes.size()) > limit_in_blocks() / 2) return false;
   create_private_directories(path.parent_path());
-  if (!replace_file(path, bytes)) {
-    log("cannot write {}: {}", path.c_str(), std::generic_category().message(errno));
-    return false;
-  }
-  count_usage(folder, blocks_for(bytes.size()));
+  replace_file(path, bytes);
+  if (!folder.empty()) count_usage(folder, blocks_for(bytes.size()));
   return true;
+} catch (const Error &error) {
+  log("{}", error.what());
+  return false;
 }
 
 } // namespace
@@ -186,8 +178,7 @@ std::optional<std::string> keep_source(std::string_view name, std::string_view t
   std::error_code ignored;
   fs::path path = fs::absolute(folder, ignored) / (to_hex(digest_of(text)) + ".source") / name;
   if (fs::file_size(path, ignored) == text.size()) return path;
-  if (!chosen.empty()) create_private_directories(path.parent_path());
-  if (chosen.empty() ? add_file(folder, path, text) : replace_file(path, text)) return path;
+  if (add_file(chosen.empty() ? folder : "", path, text)) return path;
   return std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/emission.h"
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/settings.h"
 
@@ -8,8 +9,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-
-#include <fstream>
 
 using namespace llvm;
 
@@ -26,8 +25,12 @@ std::string emit(Module &module, TargetMachine &machine, CodeGenFileType type) {
   return std::string(bytes);
 }
 
-void write_file(const std::string &path, const std::string &text) {
-  if (!(std::ofstream(path) << text << std::flush)) warn("cannot write {}", path);
+void write_file(const std::filesystem::path &path, const std::string &text) try {
+  std::error_code ignored;
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  replace_file(path, text);
+} catch (const Error &error) {
+  warn("{}", error.what());
 }
 
 } // namespace

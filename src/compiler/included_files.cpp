@@ -1,10 +1,9 @@
 #include "compiler/included_files.h"
 
 #include "compiler/digest.h"
-#include "compiler/files.h"
 #include "compiler/limits.h"
+#include "support/files.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
 namespace runnel::compiler {
@@ -18,8 +17,7 @@ FileState FileState::at(const std::string &path) {
   if (S_ISDIR(status.st_mode)) return found(Kind::Directory);
   if (!S_ISREG(status.st_mode)) return found(Kind::Unreadable);
   if (static_cast<uint64_t>(status.st_size) > limits::source_bytes) return found(Kind::TooLarge);
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::optional<std::string> contents = file.is_open() ? file.read_all(status.st_size) : std::nullopt;
+  std::optional<std::string> contents = read_file(path, limits::source_bytes);
   return contents ? found(Kind::File, std::move(*contents)) : found(Kind::Unreadable);
 }
 

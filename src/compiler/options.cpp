@@ -152,9 +152,10 @@ private:
   }
 
   void add_warning(const std::string &name) {
-    require(std::ranges::all_of(name,
-                                [](char c) { return is_identifier_character(c) || c == '-' || c == '=' || c == '#'; }),
-            code_, "unknown option '-W{}'", name);
+    const auto belongs = [](char c) {
+      return is_identifier_character(c) || c == '-' || c == '=' || c == '#' || c == '+';
+    };
+    require(std::ranges::all_of(name, belongs), code_, "unknown option '-W{}'", name);
     options_.clang_arguments.push_back("-W" + name);
   }
 

@@ -1,9 +1,9 @@
 #include "cpu/checked_program.h"
 
 #include "check/checked_kernel.h"
-#include "check/options.h"
 #include "cpu/executable.h"
 #include "cpu/launch.h"
+#include "support/check_options.h"
 
 #include <deque>
 

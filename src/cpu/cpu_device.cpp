@@ -1,7 +1,6 @@
 #include "cpu/cpu_device.h"
 
 #include "check/checker.h"
-#include "check/options.h"
 #include "check/shadow/blocks.h"
 #include "cpu/checked_program.h"
 #include "cpu/description.h"
@@ -10,6 +9,7 @@
 #include "cpu/launch.h"
 #include "cpu/memory_commands.h"
 #include "cpu/worker_pool.h"
+#include "support/check_options.h"
 
 namespace runnel::cpu {
 namespace {

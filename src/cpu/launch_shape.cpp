@@ -1,7 +1,7 @@
 #include "cpu/launch_shape.h"
 
-#include "check/options.h"
 #include "cpu/description.h"
+#include "support/check_options.h"
 
 #include <algorithm>
 #include <bit>

@@ -31,10 +31,14 @@ void insist(bool holds, const std::string &what) {
 
 } // namespace
 
+std::vector<char *> pointers_to(std::vector<std::string> &words) {
+  std::vector<char *> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
 int become(std::vector<std::string> command) {
-  std::vector<char *> arguments(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
-  execvp(arguments[0], arguments.data());
+  execvp(command[0].c_str(), pointers_to(command).data());
   const int error = errno;
   warn("cannot run {}: {}", command[0], std::strerror(error));
   return error == ENOENT ? 127 : 126;

@@ -14,6 +14,9 @@ struct Ending {
   int as_in_a_shell() const { return signal ? 128 + signal : status; }
 };
 
+/// As exec takes a list of words.
+std::vector<char *> pointers_to(std::vector<std::string> &words);
+
 /// Replaces this process. Returns only if the program cannot be started, with a shell's status for that.
 int become(std::vector<std::string> command);
 

@@ -1,6 +1,6 @@
 // Programs that are built and run as their users would.
 #include "common/command.h"
-#include "compiler/scratch.h"
+#include "common/scratch.h"
 
 #include <gmock/gmock.h>
 
@@ -94,6 +94,7 @@ TEST_F(Programs, TheCheckerAndGdbPointIntoTheBrFile) {
   output("brcc faults.br; g++ -g faults.cpp -lbrook");
   EXPECT_THAT(output("runnel check -- ./a.out"), testing::StartsWith("2\n"));
   EXPECT_EQ(output("./a.out 1000000 && RUNNEL_CHECK=all,-memory,-uninit ./a.out 1000000"), "0\n0\n");
+  EXPECT_THAT(run("RUNNEL_CHECK=misspelt ./a.out 1").output, HasSubstr("faults.br:8:5"));
   const Finished checked = run("runnel check -- ./a.out 1");
   EXPECT_NE(checked.status, 0);
   EXPECT_THAT(checked.output, HasSubstr("faults.br:8:5"));
@@ -136,6 +137,16 @@ TEST_F(Programs, AFailureRemovesOldOutputsAndNothingElse) {
   EXPECT_TRUE(exists("blur.cpp") && exists("blur.h") && exists("blur_gpu.h"));
   EXPECT_THAT(failure("sed -i s/at.y/at.q/ blur.br; brcc blur.br"), HasSubstr("blur.br:3:24: error"));
   EXPECT_FALSE(exists("blur.cpp") || exists("blur.h") || exists("blur_gpu.h"));
+  failure("echo 'kernel void k(out int o<>);' >k.brh; brcc k.brh; echo 'kernel void' >k.brh; brcc k.brh");
+  EXPECT_FALSE(exists("k.hpp"));
+}
+
+TEST_F(Programs, NoSideFileTakesThePlaceOfAnInput) {
+  const std::string copy = "BRCC_EXT_PP='cp %S %P' ";
+  output("cp sum.br sum.pp.br; " + copy + "brcc -o sum sum.pp.br; cmp sum.br sum.pp.br");
+  EXPECT_THAT(failure(copy + "brcc -k -o sum sum.pp.br"), HasSubstr("would overwrite sum.pp.br"));
+  EXPECT_THAT(failure("brcc --depfile sum.br sum.br"), HasSubstr("would overwrite sum.br"));
+  output(copy + "brcc -k -o kept sum.br; cmp sum.br kept.pp.br; cmp sum.br sum.pp.br");
 }
 
 } // namespace

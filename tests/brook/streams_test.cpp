@@ -1,5 +1,5 @@
 // The C++ API and its settings.
-#include "compiler/scratch.h"
+#include "common/scratch.h"
 #include "streams.h"
 
 #include <thread>

@@ -2,7 +2,7 @@
 #include "brook/compiler/lexer.h"
 #include "brook/compiler/translate.h"
 #include "common/harness.h"
-#include "compiler/scratch.h"
+#include "common/scratch.h"
 
 #include <gmock/gmock.h>
 
@@ -35,12 +35,6 @@ testing::AssertionResult builds(const std::string &text, const brcc::Options &op
 std::string in_kernel(const std::string &body) {
   return "typedef struct { float m; } S;\nkernel void f(float4 a<>, int n, float g[][], out float4 o<>) {\n" + body +
          "\n}\n";
-}
-
-std::string repeated(const std::string &text, int count) {
-  std::string all;
-  while (count--) all += text;
-  return all;
 }
 
 /// An @ marks where the message must point.
@@ -190,6 +184,7 @@ TEST(HostCode, ThatIsNotBrookIsLeftAlone) {
       "  std::vector<int> v; const vector<float> w; unsigned kernel = a * b < 3, c = b > 2;\n"
       "  for (int i = 0; i < a, b > 0;) return a < b, b > (a);\n"
       "  puts(\"kernel void f(float a<>)\"); /* float s<3>; */ call(a * b < c, d > e);\n}\n"
+      "const char *pattern = R\"x(\nkernel void g(out float o<>); )\" /* )x\";\n"
       "template <class T> struct Box<T *> { Box<T> inner; };\ntypedef signed char int8_t;\n"
       "#pragma pack(push, 1)\ntypedef struct { short type; int size; } Header;\n#pragma pack(pop)\n";
   EXPECT_THAT(translated(text).source, testing::EndsWith("#line 1 \"k.br\"\n" + text));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/command.h"
-#include "compiler/scratch.h"
+#include "common/scratch.h"
 
 #include <gmock/gmock.h>
 

@@ -3,6 +3,7 @@
 #include "capture/format/reader.h"
 #include "capture/format/writer.h"
 #include "capture/source/includes.h"
+#include "capture/source/portable.h"
 #include "fixture.h"
 
 #include <fcntl.h>
@@ -165,6 +166,24 @@ TEST_F(Format, BytesInPlaceOfABufferNeverReachTheDriver) {
   write({capture::Program{.id = 1, .units = {{"", {{"", Data::of("kernel void run(global int *x) {}")}}}}},
          capture::Kernel{2, 1, "run"}, Launch{{101}, 2, {1, {}, {1}}, {{.value = "12345678"}}}});
   EXPECT_TRUE(ended(tool("replay"), 1, {"argument 0 is an object that the recording lacks"}));
+}
+
+TEST(BuildOptions, AVendorsOptionKeepsItsValue) {
+  const std::string options = "-cl-nv-arch sm_80 -cl-std=CLC++ -cl-nv-opt-level -save-temps";
+  EXPECT_EQ(portable_options(options, true), "-cl-nv-arch sm_80 -cl-std=CLC++ ");
+  EXPECT_EQ(portable_options(options, false), "-cl-std=CLC++ ");
+}
+
+TEST_F(Format, AReproducerTakesAllHalfNaNsAsEqual) {
+  write_file(path("out/reproducer.c"), R"(#define CL_TARGET_OPENCL_VERSION 120
+    #pragma GCC diagnostic ignored "-Wunused-function"
+    #include ")" RUNNEL_SOURCE_DIR R"(/src/capture/extract/support.c.in"
+    int main(void) {
+      const cl_half got[] = {0x7e00, 0x7c00, 0x7c00}, expected[] = {0xfe01, 0x7c00, 0x7bff};
+      const field half[] = {{'f', 0, 2, 0.01, 0, ""}, {0, 0, 0, 0, 0, NULL}};
+      return compare("halves", (const char *)got, (const char *)expected, sizeof got, 2, half);
+    })");
+  EXPECT_TRUE(ended(run_extracted(), 1, {"element 2: got inf, expected 65504"}));
 }
 
 TEST(Includes, TheNamedFileIsFound) {

@@ -101,6 +101,14 @@ TEST_F(Record, TheCheckerAndTheDebuggerTakeARecording) {
                     {"c[i] = a[i] + b[i];", "$1 = 300"}));
 }
 
+TEST_F(Record, AnySpellingOfThePathServes) {
+  file = folder.path.string() + "/.//run.rec";
+  const Finished recorded = record({"grid-stride", "128", "in-order", "1"});
+  EXPECT_THAT(recorded.output, Not(HasSubstr("runnel:")));
+  EXPECT_FALSE(fs::exists(file + ".runnel-tail"));
+  EXPECT_TRUE(ended(tool("diff"), 0, {"results of 1 launch and 1 read."}));
+}
+
 TEST_F(Record, MistakesAreToldAndLoseNothing) {
   ASSERT_TRUE(ended(record({"grid-stride", "128", "in-order", "2"}), 0));
   const std::string before = contents_of(file);

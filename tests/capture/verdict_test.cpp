@@ -118,7 +118,7 @@ TEST_F(Diff, TwoDriversThatDifferFromTheReferenceAreNotBlamed) {
 
 TEST_F(Diff, GroupsThatAreTooLargeAreLeftToTheDriverAndNotHeldAgainstIt) {
   ASSERT_TRUE(ended(record({"kernel", kernel("int", "out[i] = i;"), "1", "512"}), 0));
-  EXPECT_TRUE(ended(tool("replay", {"--on", "Faulty"}), 0, {"chose the groups of 1 launches", "1 of 1 reads"}));
+  EXPECT_TRUE(ended(tool("replay", {"--on", "Faulty"}), 0, {"chose the groups of 1 launch,", "1 of 1 reads"}));
   EXPECT_TRUE(ended(tool("diff", both()), 0));
   ASSERT_TRUE(ended(record({"kernel", kernel("int", "out[i] = get_local_id(0) + faulty;"), "1", "512"}), 0));
   EXPECT_TRUE(ended(tool("diff", both()), 1, {"Verdict: cannot tell. The recorded groups are too large"}));
@@ -184,7 +184,7 @@ using Extract = Recordings;
 TEST_F(Extract, ACrashShrinksToOneGroup) {
   ASSERT_TRUE(ended(record({"kernel", crashing(), "3"}), 0));
   ASSERT_TRUE(ended(tool("extract", {"--on", "Faulty", "-o", path("out")}), 0,
-                    {"Launch 2, kernel run: Faulty crashes", "from 16 to 1 work-groups"}));
+                    {"Launch 2, kernel run: Faulty crashes", "from 16 to 1 work-group"}));
   EXPECT_THAT(contents_of(path("out/reproducer.c")), HasSubstr("offset[] = {640, 0, 0}, global[] = {64, 0, 0}"));
   EXPECT_TRUE(ended(run_extracted(driver("faulty.so")), 128 + SIGSEGV));
   EXPECT_TRUE(ended(run_extracted(), 0, {"PASS"}));
@@ -196,7 +196,7 @@ TEST_F(Extract, AWrongGroupKeepsItsNumberAndOnlyItsData) {
              "// Text stays text: \"*/ %s ?\?/ \\n \xe9");
   ASSERT_TRUE(ended(record({"kernel", source, "1"}), 0));
   ASSERT_TRUE(
-      ended(tool("extract", {"--on", "Faulty", "-o", path("out")}), 0, {"wrong results", "from 16 to 1 work-groups"}));
+      ended(tool("extract", {"--on", "Faulty", "-o", path("out")}), 0, {"wrong results", "from 16 to 1 work-group"}));
   EXPECT_TRUE(ended(run_extracted(driver("faulty.so")), 1, {"element 707: got 27.62", "FAIL: 1 wrong"}));
   EXPECT_TRUE(ended(run_extracted(), 0, {"PASS"}));
   const auto shrunk = std::filesystem::file_size(path("out/reproducer.c"));

@@ -1,6 +1,6 @@
+#include "common/scratch.h"
 #include "compiler/disk_cache.h"
 #include "programs.h"
-#include "scratch.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>

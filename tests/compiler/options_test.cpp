@@ -1,6 +1,6 @@
+#include "common/scratch.h"
 #include "compiler/options.h"
 #include "programs.h"
-#include "scratch.h"
 
 namespace runnel::compiler {
 namespace {
@@ -38,7 +38,8 @@ TEST(Options, MacrosReachTheSource) {
 
 TEST(Options, OtherVendorsOptionsAreAccepted) {
   EXPECT_TRUE(built(kernel_with(""), "-cl-nv-verbose -cl-nv-arch sm_75 -cl-nv-cstd=CL1.1 -cl-nv-maxrregcount=32 -O5 "
-                                     "-fno-bin-llvmir -cl-strict-aliasing -g3 -cl-std=CL2.1 -Wno-such-warning -Wall"));
+                                     "-fno-bin-llvmir -cl-strict-aliasing -g3 -cl-std=CL2.1 -Wno-such-warning -Wall "
+                                     "-Wno-c++11-narrowing"));
 }
 
 TEST(Options, BadOnesAreNamed) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "common/scratch.h"
 #include "compiler/compiler.h"
 
 #include <gmock/gmock.h>
 
 namespace runnel::compiler {
 
+using test::repeated;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -35,12 +37,6 @@ inline std::string refusal(const std::string &source, const std::string &options
   EXPECT_EQ(result.status, CL_BUILD_PROGRAM_FAILURE);
   EXPECT_FALSE(result.unit);
   return result.log;
-}
-
-inline std::string repeated(const std::string &text, int count) {
-  std::string all;
-  for (; count > 0; --count) all += text;
-  return all;
 }
 
 } // namespace runnel::compiler

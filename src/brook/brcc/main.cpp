@@ -1,14 +1,12 @@
 // brcc's dealings with files and other programs.
 #include "command_line.h"
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "support/child.h"
+#include "support/files.h"
 
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 namespace runnel::brcc {
 namespace {
@@ -17,20 +15,15 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void stop(const std::string &message) { throw std::runtime_error(message); }
 
-std::optional<std::string> read_file(const std::string &path) {
+std::optional<std::string> read_source(const std::string &path) {
   std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  std::ifstream file;
-  if (!error) file.open(path, std::ios::binary);
-  if (!file.is_open()) return std::nullopt;
-  if (size > limits::file_bytes) stop(fmt::format("{} is larger than {} MiB", path, limits::file_bytes >> 20));
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return bytes.str();
+  if (fs::file_size(path, error) > limits::file_bytes && !error)
+    stop(fmt::format("{} is larger than {} MiB", path, limits::file_bytes >> 20));
+  return read_file(path, limits::file_bytes);
 }
 
 std::string read_input(const std::string &path) {
-  if (std::optional<std::string> text = read_file(path)) return *text;
+  if (std::optional<std::string> text = read_source(path)) return *text;
   stop(fmt::format("cannot read {}: {}", path,
                    fs::exists(path) ? "it is not a readable file" : "there is no such file"));
 }
@@ -67,18 +60,12 @@ std::string preprocess_externally(std::string script, const Command &command) {
       for (size_t at = 0; (at = script.find(form)) != script.npos;) script.replace(at, form.size(), argument);
   }
   const std::vector<std::string> &folders = command.options.include_folders;
-  const std::string output = command.prefix + ".pp.br", folder = folders.empty() ? "." : folders.front();
-  write_file(output, "");
-  const char *words[] = {"sh",           "-c",           script.c_str(), "sh", command.input.c_str(),
-                         output.c_str(), folder.c_str(), nullptr};
-  pid_t child = 0;
-  int status = -1;
-  if (posix_spawnp(&child, "sh", nullptr, nullptr, const_cast<char **>(words), environ) == 0)
-    waitpid(child, &status, 0);
-  std::string text = read_file(output).value_or("");
-  if (!command.keeps_device_source) fs::remove(output);
-  if (status != 0 || text.empty())
-    stop(status ? "the command in BRCC_EXT_PP failed" : "the command in BRCC_EXT_PP wrote nothing to %P");
+  const ScratchFolder scratch;
+  const std::string output = scratch.path() / "preprocessed.br", folder = folders.empty() ? "." : folders.front();
+  if (run_to_end({"sh", "-c", script, "sh", command.input, output, folder}).as_in_a_shell() != 0)
+    stop("the command in BRCC_EXT_PP failed");
+  std::string text = read_source(output).value_or("");
+  if (text.empty()) stop("the command in BRCC_EXT_PP wrote nothing to %P");
   return text;
 }
 
@@ -94,11 +81,29 @@ std::string dependency_rule(const Command &command, const std::vector<std::strin
   return rule + '\n';
 }
 
-bool compile(const Command &command) {
+void require_no_input(const std::string &output, const std::vector<std::string> &inputs, const char *remedy) {
+  for (const std::string &input : inputs)
+    if (std::error_code ignored; fs::equivalent(output, input, ignored))
+      stop(fmt::format("an output would overwrite {}, which is an input: {}", input, remedy));
+}
+
+/// The input, after BRCC_EXT_PP if that is set.
+std::string text_to_translate(const Command &command) {
   std::string text = read_input(command.input);
-  if (const char *script = std::getenv("BRCC_EXT_PP"); script && *script) text = preprocess_externally(script, command);
+  const char *script = std::getenv("BRCC_EXT_PP");
+  if (!script || !*script) return text;
+  text = preprocess_externally(script, command);
+  if (command.keeps_device_source) {
+    require_no_input(command.prefix + ".pp.br", {command.input}, "name another prefix with -o");
+    write_file(command.prefix + ".pp.br", text);
+  }
+  return text;
+}
+
+bool compile(const Command &command) {
+  const std::string text = text_to_translate(command);
   Options options = command.options;
-  options.read_file = read_file;
+  options.read_file = read_source;
   const Translation result = translate(command.input, text, options);
   std::fwrite(result.messages.data(), 1, result.messages.size(), stderr);
   if (!result.succeeded) return false;
@@ -110,9 +115,8 @@ bool compile(const Command &command) {
   std::vector<std::string> inputs = result.included_files;
   inputs.push_back(command.input);
   for (const auto &[suffix, contents] : outputs)
-    for (const std::string &input : inputs)
-      if (std::error_code ignored; fs::equivalent(command.prefix + suffix, input, ignored))
-        stop(fmt::format("an output would overwrite {}, which is an input: name another prefix with -o", input));
+    require_no_input(command.prefix + suffix, inputs, "name another prefix with -o");
+  require_no_input(command.dependency_file, inputs, "name another file with --depfile");
   for (const auto &[suffix, contents] : outputs) {
     keep_if_foreign(command.prefix + suffix);
     write_file(command.prefix + suffix, *contents);
@@ -123,7 +127,7 @@ bool compile(const Command &command) {
 
 /// Only those that brcc wrote: the name may also be that of a file of the user's.
 void remove_outputs(const std::string &prefix) {
-  for (const char *suffix : {".cpp", ".h", "_gpu.h", ".cl"})
+  for (const char *suffix : {".cpp", ".h", "_gpu.h", ".hpp", ".cl"})
     if (std::error_code ignored; is_generated(prefix + suffix)) fs::remove(prefix + suffix, ignored);
 }
 

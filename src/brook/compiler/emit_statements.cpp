@@ -1,5 +1,6 @@
 #include "brook/compiler/device_types.h"
 #include "brook/compiler/emitter.h"
+#include "support/text.h"
 
 #include <filesystem>
 

@@ -26,6 +26,16 @@ size_t quoted_length(std::string_view text) {
   return 0;
 }
 
+/// Of a C++ raw string in host code, from its opening quote. 0 if it is none.
+size_t raw_string_length(std::string_view text) {
+  constexpr size_t longest_opening = 18;
+  const size_t open = text.substr(0, longest_opening).find_first_of("( )\\\n");
+  if (!text.starts_with('"') || open == text.npos || text[open] != '(') return 0;
+  const std::string closing = fmt::format("){}\"", text.substr(1, open - 1));
+  const size_t end = text.find(closing, open);
+  return end == text.npos ? 0 : end + closing.size();
+}
+
 Token first_token(std::string_view text) {
   const auto token = [&](Token::Kind kind, size_t length) {
     return Token{.kind = kind, .text = text.substr(0, length)};
@@ -34,6 +44,8 @@ Token first_token(std::string_view text) {
     return token(Token::Number, number_length(text));
   size_t length = 0;
   while (length < text.size() && is_word_part(text[length])) ++length;
+  if (is_among(text.substr(0, length), " R LR uR UR u8R "))
+    if (const size_t raw = raw_string_length(text.substr(length))) return token(Token::String, length + raw);
   if (length) return token(Token::Word, length);
   if (text[0] == '"' || text[0] == '\'') length = quoted_length(text);
   if (length) return token(text[0] == '"' ? Token::String : Token::Character, length);

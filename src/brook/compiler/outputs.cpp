@@ -3,6 +3,7 @@
 #include "brook/compiler/emitter.h"
 #include "brook/compiler/launchers.h"
 #include "brook/compiler/program.h"
+#include "support/text.h"
 
 namespace runnel::brcc {
 namespace {
@@ -14,16 +15,6 @@ constexpr std::string_view leniency = R"(#pragma GCC diagnostic ignored "-Wnarro
 #pragma clang diagnostic ignored "-Wregister"
 #endif
 )";
-
-/// One literal for each line.
-std::string as_literals(std::string_view text) {
-  std::string literals;
-  for (size_t start = 0, end = 0; start < text.size(); start = end) {
-    end = std::min(text.find('\n', start), text.size() - 1) + 1;
-    literals += "\n  " + string_literal(text.substr(start, end - start));
-  }
-  return literals;
-}
 
 class Writer {
 public:
@@ -171,14 +162,15 @@ private:
           *kernel,
           pieces + ", " + string_literal(Emitter(*kernel, program_.kernels, options_.marks_lines).head_mark()));
     }
-    if (!used.empty()) sources = fmt::format("static const char brook_prelude[] ={};\n", as_literals(device_source));
+    if (!used.empty())
+      sources = fmt::format("static const char brook_prelude[] ={};\n", string_literals(device_source));
     for (const Kernel *kernel : kernels_) {
       if (!used.contains(kernel->name)) continue;
       Emitter emitter(*kernel, program_.kernels, options_.marks_lines);
       const std::string function = emitter.function();
       anchors += breakpoint_anchors(*kernel, emitter.lines());
       device_source += function;
-      sources += fmt::format("static const char brook_source_{}[] ={};\n", kernel->name, as_literals(function));
+      sources += fmt::format("static const char brook_source_{}[] ={};\n", kernel->name, string_literals(function));
     }
     return sources + descriptions + anchors;
   }

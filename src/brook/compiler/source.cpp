@@ -73,20 +73,4 @@ std::string Diagnostic::rendered() const {
 
 bool has_errors(const Diagnostics &diagnostics) { return std::ranges::any_of(diagnostics, &Diagnostic::is_error); }
 
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    if (c == '\n')
-      literal += "\\n";
-    else if (c == '"' || c == '\\' || (c == '?' && literal.back() == '?'))
-      literal += {'\\', c};
-    else if (code < ' ' || code > '~')
-      literal += fmt::format("\\{:03o}", code);
-    else
-      literal += c;
-  }
-  return literal + '"';
-}
-
 } // namespace runnel::brcc

@@ -65,8 +65,6 @@ template <class... Args> [[noreturn]] void fail(Location where, fmt::format_stri
 
 bool has_errors(const Diagnostics &diagnostics);
 
-std::string string_literal(std::string_view text);
-
 namespace limits {
 /// Of brackets, statements, macro arguments, includes, structs and calls of sub-kernels, each.
 constexpr unsigned nesting = 200;

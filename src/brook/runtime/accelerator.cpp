@@ -1,8 +1,5 @@
 #include "accelerator.h"
 
-#include <algorithm>
-#include <sstream>
-
 namespace brook::detail {
 
 cl_context Accelerator::context() {
@@ -39,8 +36,8 @@ cl_kernel Accelerator::kernel(const std::string &key, const char *name, const st
   check(status, "create a program");
 
   std::string options = "-w";
-  if (is_checking("memory")) options += " -DBROOK_UNGUARDED";
-  if (is_checking("uninit")) options += " -DBROOK_UNINITIALISED";
+  if (checks().memory) options += " -DBROOK_UNGUARDED";
+  if (checks().uninit) options += " -DBROOK_UNINITIALISED";
   if (clBuildProgram(program.get(), 1, &id_, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
     size_t size = 0;
     clGetProgramBuildInfo(program.get(), id_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
@@ -77,18 +74,6 @@ void Accelerator::close() {
   scratch_ = {};
   queue_.reset();
   context_.reset();
-}
-
-bool is_checking(std::string_view name) {
-  const char *setting = getenv("RUNNEL_CHECK");
-  if (!setting) return false;
-  std::string list = setting;
-  std::ranges::replace(list, ',', ' ');
-  bool is_on = false;
-  std::istringstream words(list);
-  for (std::string word; words >> word;)
-    if (word == "all" || word == "1" || word.find(name) <= 1) is_on = word[0] != '-';
-  return is_on;
 }
 
 void complain(std::string_view message) { std::fputs(fmt::format("brook: {}\n", message).c_str(), stderr); }

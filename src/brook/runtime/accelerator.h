@@ -1,6 +1,7 @@
 #pragma once
 
 #include "opencl.h"
+#include "support/check_options.h"
 
 #include <brook/Device.h>
 
@@ -53,9 +54,9 @@ private:
   Event milestone_;
 };
 
-/// Whether the named check of `runnel check` is on, in which case the platform shows only the device that it watches.
-/// Safety nets would hide faults from it.
-bool is_checking(std::string_view name);
+/// Those of `runnel check`, under which the platform shows only the device that it watches. Safety nets would hide
+/// faults from it.
+using runnel::check::checks;
 
 /// Writes a line on stderr.
 void complain(std::string_view message);

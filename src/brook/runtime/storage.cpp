@@ -19,7 +19,7 @@ void Storage::allocate(Accelerator &on, size_t elements, const void *contents) {
 
 void Storage::define() {
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(defined_, true) || is_checking("uninit")) return;
+  if (std::exchange(defined_, true) || checks().uninit) return;
   const char zero = 0;
   check(clEnqueueFillBuffer(device->queue(), buffer.get(), &zero, 1, 0, bytes_, 0, nullptr, nullptr), "clear a stream");
 }

@@ -1,6 +1,7 @@
 #include "capture/compare/search.h"
 #include "capture/tools.h"
 #include "support/log.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <chrono>
@@ -50,7 +51,7 @@ void print(const Checker::Outcome &checked) {
   const size_t count = checked.reports.size();
   if (checked.quiet()) fmt::print("\nThe checker is quiet.\n");
   if (!checked.failure.empty()) fmt::print("\nUnder the checker the replay {}\n", checked.failure);
-  if (count) fmt::print("\nThe checker has {} report{}:\n", count, count == 1 ? "" : "s");
+  if (count) fmt::print("\nThe checker has {}:\n", counted(count, "report"));
   for (size_t i = 0; i < std::min(count, reports_shown); ++i)
     fmt::print("{}{}", checked.reports[i], checked.reports[i].ends_with('\n') ? "" : "\n");
   if (count > reports_shown) fmt::print("`runnel check` on the recording shows them all.\n");
@@ -74,8 +75,8 @@ public:
     check();
     if (!found_.decisive && !found_.saw_atomic_order && all_checked_.quiet()) look_for_overlap_faults();
     if (!found_.decisive && !found_.harmless)
-      fmt::print("\nNo difference in the results of {} launches and {} reads.\n", found_.launches_compared,
-                 found_.reads_compared);
+      fmt::print("\nNo difference in the results of {} and {}.\n", counted(found_.launches_compared, "launch"),
+                 counted(found_.reads_compared, "read"));
     if (found_.failures_on_all_sides)
       fmt::print("Builds and launches that fail on all sides, as they did when recorded: {}\n",
                  found_.failures_on_all_sides);

@@ -3,6 +3,7 @@
 #include "capture/format/blocks.h"
 #include "capture/format/codec.h"
 #include "capture/format/geometry.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,8 @@
 #include "capture/compare/drivers.h"
 
+#include "support/files.h"
+#include "support/text.h"
+
 #include <algorithm>
 #include <list>
 

@@ -1,5 +1,7 @@
 #include "capture/compare/judge.h"
 
+#include "support/text.h"
+
 #include <algorithm>
 
 namespace runnel::capture {
@@ -12,7 +14,7 @@ constexpr double doubt_margin = 1000;
 /// For sums whose order is up to atomics.
 constexpr uint64_t reordered_ulps = 1024;
 
-std::string ulps_text(uint64_t ulps) { return fmt::format("{} ulp{}", ulps, ulps == 1 ? "" : "s"); }
+std::string ulps_text(uint64_t ulps) { return counted(ulps, "ulp"); }
 
 std::string join(const std::vector<std::string> &names) {
   std::string text;

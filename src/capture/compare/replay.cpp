@@ -1,6 +1,8 @@
 #include "capture/compare/workshop.h"
 #include "capture/tools.h"
+#include "support/files.h"
 #include "support/log.h"
+#include "support/text.h"
 
 namespace runnel::capture {
 namespace {
@@ -48,8 +50,8 @@ void describe_recording(const Survey &survey) {
   if (survey.device.id) fmt::print("Recorded on {}\n", describe(survey.device));
   if (survey.end && survey.end->signal) fmt::print("The program was ended by {}.\n", signal_name(survey.end->signal));
   if (!survey.failed_builds.empty() || !survey.refused.empty())
-    fmt::print("Left out, as they failed when recorded: {} builds and {} launches. `runnel diff` tries them.\n",
-               survey.failed_builds.size(), survey.refused.size());
+    fmt::print("Left out, as they failed when recorded: {} and {}. `runnel diff` tries them.\n",
+               counted(survey.failed_builds.size(), "build"), counted(survey.refused.size(), "launch"));
   std::fflush(stdout);
   for (const std::string &gap : survey.gaps) warn("the recording lacks {}", gap);
 }

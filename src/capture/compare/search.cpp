@@ -1,5 +1,7 @@
 #include "capture/compare/search.h"
 
+#include "support/text.h"
+
 #include <algorithm>
 
 namespace runnel::capture {

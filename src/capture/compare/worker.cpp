@@ -1,6 +1,9 @@
 #include "capture/compare/worker.h"
 
 #include "capture/format/reader.h"
+#include "support/child.h"
+#include "support/files.h"
+#include "support/text.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -23,12 +26,6 @@ std::vector<std::string> environment_with(const Environment &changes) {
     if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) variables.emplace_back(*entry);
   for (const auto &[name, value] : changes) variables.push_back(fmt::format("{}={}", name, value));
   return variables;
-}
-
-std::vector<char *> pointers_to(std::vector<std::string> &words) {
-  std::vector<char *> pointers(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
 }
 
 } // namespace

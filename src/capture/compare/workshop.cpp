@@ -1,5 +1,7 @@
 #include "capture/compare/workshop.h"
 
+#include "support/text.h"
+
 #include <nlohmann/json.hpp>
 
 #include <fstream>

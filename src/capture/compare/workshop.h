@@ -2,6 +2,7 @@
 
 #include "capture/compare/difference.h"
 #include "capture/compare/drivers.h"
+#include "support/files.h"
 
 namespace runnel::capture {
 

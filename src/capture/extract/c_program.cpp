@@ -4,6 +4,7 @@
 #include "capture/format/geometry.h"
 #include "capture/replay/stage.h"
 #include "capture/source/portable.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -16,32 +17,9 @@ constexpr char support[] = {
 #embed "support.c.in"
 };
 
-constexpr size_t line_length = 110;
+constexpr size_t data_bytes_per_line = 32;
 /// A piece of data ends where this many bytes need not be stored.
 constexpr size_t piece_gap = 32;
-
-/// Whatever the bytes are, they stay inside the literal.
-std::string literal(std::string_view bytes, bool by_lines = false) {
-  std::string text = "\"";
-  for (size_t at = 0, line_start = 0; at < bytes.size(); ++at) {
-    const auto c = static_cast<unsigned char>(bytes[at]);
-    const bool trigraph = c == '?' && at > 0 && bytes[at - 1] == '?';
-    if (c == '\n')
-      text += "\\n";
-    else if (c == '"' || c == '\\' || trigraph)
-      text += {'\\', static_cast<char>(c)};
-    else if (c >= ' ' && c < 0x7f)
-      text += static_cast<char>(c);
-    else
-      text += {'\\', static_cast<char>('0' + (c >> 6)), static_cast<char>('0' + (c >> 3 & 7)),
-               static_cast<char>('0' + (c & 7))};
-    if (at + 1 < bytes.size() && (by_lines ? c == '\n' : text.size() - line_start > line_length)) {
-      text += "\"\n  \"";
-      line_start = text.size();
-    }
-  }
-  return text + '"';
-}
 
 /// What turns `base` into `bytes`. An empty base is zeros.
 std::string pieces(std::string_view bytes, std::string_view base) {
@@ -52,7 +30,8 @@ std::string pieces(std::string_view bytes, std::string_view base) {
     size_t end = begin + 1;
     for (size_t at = end; at < std::min(bytes.size(), end + piece_gap); ++at)
       if (differs(at)) end = at + 1;
-    text += fmt::format("  {{{}, {},\n  {}}},\n", begin, end - begin, literal(bytes.substr(begin, end - begin)));
+    text += fmt::format("  {{{}, {},{}}},\n", begin, end - begin,
+                        string_literals(bytes.substr(begin, end - begin), data_bytes_per_line));
     begin = end;
   }
   return text + "  {0, 0, NULL}};\n";
@@ -71,7 +50,7 @@ public:
 
   std::string generate() {
     line("if (argc > 1 ? !open_device(argv[1]) : !open_device({}) && !open_device(\"\")) CHECK(CL_DEVICE_NOT_FOUND);",
-         literal(given_.platform));
+         string_literal(given_.platform));
     build();
     for (const Memory &memory : snapshot_.memories) create(memory);
     for (size_t root = 0; root < snapshot_.roots.size(); ++root) upload(root);
@@ -107,7 +86,7 @@ private:
   }
 
   void create_program(const std::string &name, const std::string &text) {
-    sources_ += fmt::format("\nstatic const char *{}_source =\n  {};\n", name, literal(text, true));
+    sources_ += fmt::format("\nstatic const char *{}_source ={};\n", name, string_literals(text));
     created("cl_program {0} = clCreateProgramWithSource(context, 1, &{0}_source, NULL, &status);", name);
   }
 
@@ -116,15 +95,16 @@ private:
     for (size_t i = 0; i < unit.headers.size(); ++i) {
       create_program(fmt::format("{}_header{}", name, i), unit.headers[i].text);
       programs += fmt::format("{}_header{}, ", name, i);
-      names += literal(unit.headers[i].name) + ", ";
+      names += string_literal(unit.headers[i].name) + ", ";
     }
     create_program(name, unit.source_with_preamble());
     if (!programs.empty()) {
       line("cl_program {}_headers[] = {{{}}};", name, programs);
       line("const char *{}_names[] = {{{}}};", name, names);
     }
-    line("check_build(clCompileProgram({0}, 1, &device, {1}, {2}, {3}, NULL, NULL), {0});", name, literal(unit.options),
-         unit.headers.size(), programs.empty() ? "NULL, NULL" : fmt::format("{0}_headers, {0}_names", name));
+    line("check_build(clCompileProgram({0}, 1, &device, {1}, {2}, {3}, NULL, NULL), {0});", name,
+         string_literal(unit.options), unit.headers.size(),
+         programs.empty() ? "NULL, NULL" : fmt::format("{0}_headers, {0}_names", name));
   }
 
   void build() {
@@ -133,7 +113,8 @@ private:
     const PortableUnit first(program.units[0], snapshot_.prelude, given_.same_platform);
     if (program.form == Program::Form::Built && first.headers.empty()) {
       create_program("program", first.source_with_preamble());
-      return line("check_build(clBuildProgram(program, 1, &device, {}, NULL, NULL), program);", literal(first.options));
+      return line("check_build(clBuildProgram(program, 1, &device, {}, NULL, NULL), program);",
+                  string_literal(first.options));
     }
     std::string parts;
     for (size_t i = 0; i < program.units.size(); ++i) {
@@ -142,7 +123,7 @@ private:
     }
     line("cl_program parts[] = {{{}}};", parts);
     line("cl_program program = clLinkProgram(context, 1, &device, {}, {}, parts, NULL, NULL, &status);",
-         literal(portable_options(program.options, given_.same_platform)), program.units.size());
+         string_literal(portable_options(program.options, given_.same_platform)), program.units.size());
     line("check_build(status, program);");
   }
 
@@ -197,7 +178,8 @@ private:
       line("CHECK(clSetKernelArg(kernel, {}, {}));", index, size_and_value);
     };
     switch (argument.kind) {
-    case Argument::Kind::Value: return set(fmt::format("{}, {}", argument.value.size(), literal(argument.value)));
+    case Argument::Kind::Value:
+      return set(fmt::format("{}, {}", argument.value.size(), string_literal(argument.value)));
     case Argument::Kind::NoValue: return set(fmt::format("{}, NULL", argument.number));
     case Argument::Kind::Memory: return set(fmt::format("sizeof(cl_mem), &memory{}", argument.object));
     case Argument::Kind::Sampler: return set(fmt::format("sizeof(cl_sampler), &sampler{}", argument.object));
@@ -211,7 +193,7 @@ private:
     for (const Sampler &sampler : snapshot_.samplers)
       created("cl_sampler sampler{} = clCreateSampler(context, {:d}, {:#x}, {:#x}, &status);", sampler.id,
               sampler.normalised, sampler.addressing, sampler.filter);
-    created("cl_kernel kernel = clCreateKernel(program, {}, &status);", literal(snapshot_.kernel));
+    created("cl_kernel kernel = clCreateKernel(program, {}, &status);", string_literal(snapshot_.kernel));
     for (size_t i = 0; i < snapshot_.launch.arguments.size(); ++i) set_argument(i, snapshot_.launch.arguments[i]);
     const Range &range = snapshot_.launch.range;
     line("const size_t offset[] = {}, global[] = {};", list(range.offset), list(range.global));
@@ -232,7 +214,7 @@ private:
     const char kind = real ? 'f' : field.kind == Kind::Signed || field.kind == Kind::SignedNormalised ? 'i' : 'u';
     return fmt::format("  {{'{}', {}, {}, {:.3g}, {:.3g}, {}}},\n", kind, field.offset, field.size,
                        real && !exact ? near_ulps * epsilon : 0,
-                       exact ? 0 : std::clamp(given_.tolerances[view], step, 1e308), literal(field.name));
+                       exact ? 0 : std::clamp(given_.tolerances[view], step, 1e308), string_literal(field.name));
   }
 
   void verify(size_t root) {
@@ -247,8 +229,8 @@ private:
       data_ += fmt::format("static const field element{}[] = {{\n", index);
       for (const Field &field : view.element) data_ += describe(field, index);
       data_ += "  {0, 0, 0, 0, 0, NULL}};\n";
-      line("wrong += compare({0}, bytes{1} + {2}, expected{1} + {2}, {3}, {4}, element{5});", literal(view.title),
-           memory.id, view.offset, view.size, view.element_size, index);
+      line("wrong += compare({0}, bytes{1} + {2}, expected{1} + {2}, {3}, {4}, element{5});",
+           string_literal(view.title), memory.id, view.offset, view.size, view.element_size, index);
     }
   }
 

@@ -2,7 +2,9 @@
 #include "capture/extract/c_program.h"
 #include "capture/extract/shrink.h"
 #include "capture/tools.h"
+#include "support/files.h"
 #include "support/log.h"
+#include "support/text.h"
 
 namespace runnel::capture {
 namespace {
@@ -83,8 +85,8 @@ int extract(const ExtractOptions &options) {
     warn("the fault may be the kernel's own, for the checker reports:\n{}", checked.reports[0]);
   if (!options.whole && checked.quiet() && standing != Standing::Same && standing != Standing::Failed) {
     trial = shrinker.shrink(std::move(trial));
-    fmt::print("Shrunk from {} to {} {}.\n", group_count(whole), group_count(trial.snapshot.launch.range),
-               whole.local[0] ? "work-groups" : "work-items");
+    fmt::print("Shrunk from {} to {}.\n", group_count(whole),
+               counted(group_count(trial.snapshot.launch.range), whole.local[0] ? "work-group" : "work-item"));
   }
 
   // A difference that the tolerances would hide can only be shown without them.

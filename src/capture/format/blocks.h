@@ -1,7 +1,7 @@
 // The container: a header, then compressed blocks that each carry a checksum.
 #pragma once
 
-#include "capture/format/files.h"
+#include "capture/format/file.h"
 
 #include <array>
 #include <memory>

@@ -1,6 +1,7 @@
 #include "capture/format/reader.h"
 
 #include "capture/format/tail.h"
+#include "support/text.h"
 
 #include <fcntl.h>
 
@@ -152,7 +153,8 @@ int Survey::fault() const {
 }
 
 void Survey::require_whole() const {
-  require(!cut_short, bad_input, "the recording {} is truncated: it breaks off after {} launches", path, launches);
+  require(!cut_short, bad_input, "the recording {} is truncated: it breaks off after {}", path,
+          counted(launches, "launch"));
 }
 
 std::string signal_name(int signal) {

@@ -1,6 +1,7 @@
 #include "capture/format/tail.h"
 
 #include "capture/format/codec.h"
+#include "support/files.h"
 
 namespace runnel::capture {
 namespace {

@@ -3,7 +3,9 @@
 //   runnel-replayer play|check FILE replays in this process, for a debugger or the checker
 #include "capture/replay/parameters.h"
 #include "capture/replay/stepper.h"
+#include "support/files.h"
 #include "support/log.h"
+#include "support/text.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -27,11 +29,12 @@ std::string replay(Target &target, const Survey &survey, uint64_t launch, const 
   uint64_t runnable = survey.launches - survey.refused.size();
   for (const auto &[extension, count] : player.skipped) {
     require(runnable -= count, bad_input, "no launch can run: the device lacks {}", extension);
-    report += fmt::format("Skipped {} launches that need {}, which the device lacks.\n", count, extension);
+    report += fmt::format("Skipped {} that need{} {}, which the device lacks.\n", counted(count, "launch"),
+                          count == 1 ? "s" : "", extension);
   }
   if (player.regrouped)
-    report += fmt::format("The driver chose the groups of {} launches, since the recorded ones are too large for it.\n",
-                          player.regrouped);
+    report += fmt::format("The driver chose the groups of {}, since the recorded ones are too large for it.\n",
+                          counted(player.regrouped, "launch"));
   const auto [digest, recorded, matching] = player.read_backs;
   if (recorded && !launch)
     report +=

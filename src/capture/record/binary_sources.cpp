@@ -2,10 +2,10 @@
 
 #include "capture/format/reader.h"
 #include "capture/format/writer.h"
+#include "support/files.h"
 #include "support/log.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <random>
 
@@ -15,11 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path folder() {
-  const char *cache = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
-  const bool has_cache = cache && cache[0] == '/';
-  require(has_cache || (home && home[0] == '/'), bad_input, "neither XDG_CACHE_HOME nor HOME is set");
-  const fs::path path = (has_cache ? fs::path(cache) : fs::path(home) / ".cache") / "runnel-record";
-  if (fs::create_directories(path)) fs::permissions(path, fs::perms::owner_all);
+  require(!cache_home().empty(), bad_input, "neither XDG_CACHE_HOME nor HOME is set");
+  const fs::path path = cache_home() / "runnel-record";
+  create_private_directories(path);
   return path;
 }
 
@@ -45,7 +43,7 @@ std::string stored_mark() {
 } // namespace
 
 void remember_sources(std::string_view binary, const Program &recipe) try {
-  const std::string path = entry_for(binary), draft = fmt::format("{}.{}.part", path, gettid());
+  const std::string path = entry_for(binary), draft = draft_name(path);
   Writer writer(File(draft, O_RDWR | O_CREAT));
   Program stored = writer.store(recipe);
   stored.id = 1;

@@ -3,6 +3,7 @@
 #include "capture/format/reader.h"
 #include "capture/format/writer.h"
 #include "support/child.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/rank.h"
 
@@ -34,7 +35,8 @@ std::optional<unsigned> rank_of(const std::string &name, const std::string &path
 std::vector<std::string> unfinished_recordings(const fs::path &path) {
   std::vector<std::string> found;
   for (const auto &entry : fs::directory_iterator(path.parent_path())) {
-    std::string name = entry.path();
+    // Spelt as `path` is, which may have doubled slashes.
+    std::string name = fs::path(path).replace_filename(entry.path().filename());
     if (!name.ends_with(Tail::suffix)) continue;
     name.resize(name.size() - Tail::suffix.size());
     if (is_process_of(name, path.native()) || rank_of(name, path)) found.push_back(name);

@@ -2,6 +2,7 @@
 
 #include "capture/format/codec.h"
 #include "capture/source/portable.h"
+#include "support/files.h"
 
 namespace runnel::capture {
 namespace {

@@ -1,8 +1,8 @@
 #include "capture/source/includes.h"
 
-#include "capture/format/files.h"
 #include "capture/source/macros.h"
 #include "capture/source/options.h"
+#include "support/files.h"
 
 #include <algorithm>
 #include <deque>

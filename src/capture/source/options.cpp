@@ -30,6 +30,8 @@ BuildOptions::BuildOptions(const std::string &text) {
       folders.push_back(value(2));
     else if (word.starts_with("-include"))
       forced_files.push_back(value(8));
+    else if (word == "-cl-nv-arch" || word == "-cl-nv-maxrregcount" || word == "-cl-nv-opt-level")
+      others.push_back(word + ' ' + value(word.size()));
     else
       others.push_back(word);
   }

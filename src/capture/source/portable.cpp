@@ -34,7 +34,11 @@ bool is_portable(std::string_view option, bool same_platform) {
                                            "-cl-finite-math-only",
                                            "-cl-fast-relaxed-math",
                                            "-w"};
-  if (!has_only(option, "-_=.")) return false;
+  // Only a value may be a word of its own: anything that starts with a dash could pass for another option.
+  const size_t space = option.find(' ');
+  if (!has_only(option.substr(0, space), "-_=.+")) return false;
+  if (space != option.npos)
+    return same_platform && option.starts_with("-cl-nv-") && has_only(option.substr(space + 1), "_");
   if (std::ranges::count(standard, option) || option.starts_with("-cl-std=")) return true;
   return same_platform && (option == "-g" || (option.size() == 3 && option.starts_with("-O")) ||
                            option.starts_with("-cl-nv-") || option.starts_with("-cl-intel-"));

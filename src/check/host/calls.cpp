@@ -1,9 +1,9 @@
 #include "check/host/calls.h"
 
-#include "check/options.h"
 #include "check/report/reporter.h"
 #include "runtime/event.h"
 #include "runtime/threads.h"
+#include "support/check_options.h"
 
 #include <fmt/core.h>
 

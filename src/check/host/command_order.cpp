@@ -1,7 +1,7 @@
 #include "check/host/command_order.h"
 
-#include "check/options.h"
 #include "check/report/reporter.h"
+#include "support/check_options.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #include "check/host/transfers.h"
 
 #include "check/host/command_order.h"
-#include "check/options.h"
 #include "check/report/reporter.h"
 #include "runtime/image.h"
+#include "support/check_options.h"
 
 #include <fmt/core.h>
 

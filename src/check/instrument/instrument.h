@@ -1,7 +1,7 @@
 #pragma once
 
 #include "check/instrument/range_prover.h"
-#include "check/options.h"
+#include "support/check_options.h"
 
 namespace runnel::check {
 

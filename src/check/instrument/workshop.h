@@ -1,7 +1,7 @@
 #pragma once
 
 #include "check/kernel_map.h"
-#include "check/options.h"
+#include "support/check_options.h"
 
 #include <llvm/IR/IRBuilder.h>
 

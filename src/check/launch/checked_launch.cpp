@@ -1,8 +1,8 @@
 #include "check/launch/checked_launch.h"
 
 #include "check/host/command_order.h"
-#include "check/options.h"
 #include "runtime/queue.h"
+#include "support/check_options.h"
 #include "support/log.h"
 
 #include <algorithm>

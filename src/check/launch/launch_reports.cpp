@@ -1,7 +1,7 @@
 #include "check/launch/launch_reports.h"
 
 #include "builtins/images/descriptor.h"
-#include "check/options.h"
+#include "support/check_options.h"
 
 #include <fmt/core.h>
 

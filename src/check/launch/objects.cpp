@@ -1,6 +1,6 @@
 #include "check/launch/objects.h"
 
-#include "check/options.h"
+#include "support/check_options.h"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 #include "check/shadow/blocks.h"
 
-#include "check/options.h"
+#include "support/check_options.h"
 
 #include <algorithm>
 #include <deque>

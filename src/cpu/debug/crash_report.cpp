@@ -1,7 +1,7 @@
 #include "cpu/debug/crash_report.h"
 
-#include "compiler/files.h"
 #include "cpu/debug/crash_inquiry.h"
+#include "support/files.h"
 
 #include <fmt/format.h>
 
@@ -71,7 +71,7 @@ std::string_view last_finding(int pipe) {
 std::string_view inquire_in_child(const WatchedLaunch &launch, const Fault &fault) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return {};
-  const compiler::Descriptor from_child(ends[0]);
+  const Descriptor from_child(ends[0]);
   const pid_t child = _Fork(); // fork() would take locks, and run the host's handlers.
   if (child == 0) {
     inquire_into_crash(launch, fault, [&](const std::string &finding) {

@@ -1,6 +1,6 @@
 #include "cpu/loader/perf_map.h"
 
-#include "compiler/files.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/settings.h"
 
@@ -19,8 +19,7 @@ bool is_profiled() {
 void name_for_perf(std::span<const std::byte> code, std::string_view name) {
   // perf looks nowhere else, and anyone could have put something there first.
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
-  const compiler::Descriptor file(
-      open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644));
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0644));
   struct stat status{};
   const bool is_ours = file.is_open() && fstat(file.number(), &status) == 0 && S_ISREG(status.st_mode) &&
                        status.st_uid == geteuid() && status.st_nlink == 1;

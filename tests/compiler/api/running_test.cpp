@@ -1,5 +1,5 @@
 #include "common/harness.h"
-#include "compiler/scratch.h"
+#include "common/scratch.h"
 
 #include <gtest/gtest.h>
 

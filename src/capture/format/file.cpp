@@ -1,10 +1,10 @@
-#include "capture/format/files.h"
+#include "capture/format/file.h"
 
 #include "capture/format/codec.h"
+#include "support/files.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,11 +15,6 @@ struct stat status_of(int descriptor) {
   struct stat status{};
   fstat(descriptor, &status);
   return status;
-}
-
-bool within_size_limit(uint64_t size) {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
 } // namespace
@@ -73,54 +68,6 @@ bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 
 
 void File::close() {
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
-}
-
-std::optional<std::string> read_file(const std::string &path, uint64_t limit) try {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
-  const File file(path, O_RDONLY);
-  const uint64_t size = file.size();
-  if (size > limit) return std::nullopt;
-  std::string bytes(size, '\0');
-  if (!file.read(0, bytes.data(), size)) return std::nullopt;
-  return bytes;
-} catch (const Error &) {
-  return std::nullopt;
-}
-
-void replace_file(const std::string &path, std::string_view bytes) {
-  const std::string draft = fmt::format("{}.{}.part", path, gettid());
-  try {
-    File(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW).write(0, bytes);
-    std::filesystem::rename(draft, path);
-  } catch (...) {
-    unlink(draft.c_str());
-    throw;
-  }
-}
-
-ScratchFolder::ScratchFolder() {
-  std::string pattern = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "runnel-XXXXXX";
-  if (!mkdtemp(pattern.data())) fail(bad_input, "cannot create {}: {}", pattern, std::strerror(errno));
-  path_ = pattern;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::string installed_file(const char *name) {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / name;
-  require(std::filesystem::exists(path), bad_input, "a part of Runnel is missing: {}", path.string());
-  return path;
-}
-
-std::string printable(std::string_view text) {
-  std::string shown(text);
-  for (char &c : shown)
-    if ((static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t') || c == 0x7f) c = '?';
-  return shown;
 }
 
 } // namespace runnel::capture

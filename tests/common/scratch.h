@@ -35,6 +35,12 @@ inline void write_file(const std::filesystem::path &path, const std::string &byt
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
+inline std::string repeated(const std::string &text, int count) {
+  std::string all;
+  for (; count > 0; --count) all += text;
+  return all;
+}
+
 /// An empty folder, with a space in its name, that goes with this object.
 class ScratchFolder {
 public:

@@ -1,4 +1,4 @@
-#include "check/options.h"
+#include "support/check_options.h"
 
 #include "support/error.h"
 #include "support/log.h"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,28 +38,5 @@ private:
   std::string path_;
   int descriptor_ = -1;
 };
-
-/// Gives nothing for what is not a readable regular file of at most `limit` bytes.
-std::optional<std::string> read_file(const std::string &path, uint64_t limit);
-/// Readers see the old file or the whole new one.
-void replace_file(const std::string &path, std::string_view bytes);
-
-/// A new private folder that goes with this object.
-class ScratchFolder {
-public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder &) = delete;
-  ~ScratchFolder();
-  const std::filesystem::path &path() const { return path_; }
-
-private:
-  std::filesystem::path path_;
-};
-
-/// A file that is installed beside the driver. Throws if it is missing.
-std::string installed_file(const char *name);
-
-/// Text from a recording or a driver, without the control characters that would command a terminal.
-std::string printable(std::string_view text);
 
 } // namespace runnel::capture
