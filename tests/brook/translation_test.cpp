@@ -144,6 +144,8 @@ TEST(Checking, RelaxingAllowsWritesAndBringsWarnings) {
   }
 }
 
+TEST(Checking, ComparisonsMayFormAChain) { EXPECT_TRUE(builds(in_kernel("o = 0 < n < 2;"))); }
+
 TEST(Preprocessor, MacrosAndConditionsReachKernels) {
   const std::string text =
       "#define JOIN(a, b) a##b\n#define SUM(...) add(__VA_ARGS__)\n#define add(a, b) \\\n (a + b)\n"

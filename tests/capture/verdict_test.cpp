@@ -31,7 +31,7 @@ std::vector<Case> cases() {
   return {
       {"Agree",
        kernel("float", "out[i] += in[i];"),
-       {"3 launches and 1 reads", "checker is quiet", "Verdict: they agree"},
+       {"3 launches and 1 read.", "checker is quiet", "Verdict: they agree"},
        0},
       {"PaddingDoesNotCount",
        kernel("float3", "((global float4 *)out)[i] = (float4)(in[i], 1, 2, faulty);"),
@@ -43,6 +43,9 @@ std::vector<Case> cases() {
       {"YourCodeWhereTheyDiffer",
        kernel("int", "out[i / 2] = i + faulty * 2;"),
        {"First difference: launch 1", "race", "Verdict: your code"}},
+      {"YourCodeIsNotBlamedForRounding",
+       kernel("float", "out[i] = launch == 3 ? fmin(fabs(in[i + 1]), 0.0f) : as_float(as_int(1.0f) + faulty);"),
+       {"First difference: launch 1", "in[i + 1]", "Verdict: your code. The results differ only by rounding"}},
       {"Rounding",
        kernel("float4", "out[i].z = as_float(as_int(in[i]) + (faulty && launch > 1 && i >= 2 ? 3 : 0));"),
        {"First difference: launch 2, kernel run", "argument 0 (float4* out), element 2, out[2].z", "Runnel  2\n",

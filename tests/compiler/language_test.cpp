@@ -41,6 +41,12 @@ TEST(Language, LooseConversionsOnlyWarn) {
   EXPECT_THAT(refusal(source, "-Werror"), HasSubstr("error: incompatible pointer types"));
 }
 
+TEST(Language, AChainOfComparisonsOnlyWarns) {
+  const std::string source = kernel_with("p[0] = 0 < p[1] < 2;");
+  EXPECT_THAT(build(source, "", dialect).log, HasSubstr("warning: chained comparison"));
+  EXPECT_TRUE(built(source, "-w"));
+}
+
 TEST(Language, SourceMayComeAsEditorsSaveIt) {
   const std::string mark = "\xEF\xBB\xBF";
   for (const std::string &source :

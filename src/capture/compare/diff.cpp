@@ -126,13 +126,18 @@ private:
     return {finding.verdict, finding.reason};
   }
 
+  /// The errors are not blamed for a difference that has a harmless cause.
+  const char *reason_for_errors() const {
+    if (found_.decisive) return "What the checker reports is undefined in OpenCL, so drivers may differ.";
+    if (found_.harmless)
+      return "The results differ only by rounding or the order of atomics this time, but what the checker reports is "
+             "undefined in OpenCL.";
+    return "The results agree this time, but what the checker reports is undefined in OpenCL.";
+  }
+
   Conclusion conclude() const {
     if (!survey_.gaps.empty()) return {Verdict::CannotTell, fmt::format("The recording lacks {}.", survey_.gaps[0])};
-    if (checked_.errors)
-      return {Verdict::YourCode,
-              found_.decisive || found_.harmless
-                  ? "What the checker reports is undefined in OpenCL, so drivers may differ."
-                  : "The results agree this time, but what the checker reports is undefined in OpenCL."};
+    if (checked_.errors) return {Verdict::YourCode, reason_for_errors()};
     if (found_.decisive) return conclude_from_difference(found_.decisive->finding);
     if (survey_.fault())
       return {Verdict::CannotTell,

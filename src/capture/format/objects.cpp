@@ -67,11 +67,6 @@ void check_image(const Memory &memory) {
 
 } // namespace
 
-const Memory &Objects::root(Id memory) const {
-  const Memory &found = get<Memory>(memory);
-  return found.parent ? root(found.parent) : found;
-}
-
 void Objects::claim(Id id, size_t footprint) {
   require(id && !live_.contains(id) && !events_.contains(id), bad_input, "the id {} is not free", id);
   footprint_ += footprint;

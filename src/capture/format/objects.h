@@ -20,8 +20,6 @@ public:
     require(object, bad_input, "a record names object {}, which is missing or of another kind", id);
     return *object;
   }
-  /// The memory object whose storage this one uses, which may be itself.
-  const Memory &root(Id memory) const;
 
 private:
   struct Entry {

@@ -47,7 +47,6 @@ public:
   cl_command_queue queue() const { return queue_.get(); }
   /// Whether the device takes groups of this size at all.
   bool fits_group(const Range &range) const { return group_size(range) <= largest_group_; }
-  const Device &description() const { return description_; }
 
   /// The program must hold its sources. Throws the log if the build fails. A program with variables is new each time.
   Owned<cl_program> program(const Program &program, const std::string &prelude = "");
