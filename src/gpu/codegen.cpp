@@ -8,6 +8,7 @@
 #include "compiler/semantics.h"
 #include "compiler/symbol_graph.h"
 #include "gpu/address_spaces.h"
+#include "gpu/clang_math.h"
 #include "gpu/data.h"
 #include "gpu/entry_function.h"
 #include "gpu/item_function.h"
@@ -32,6 +33,7 @@ Variables variables_of(const compiler::Unit &unit) {
 
 void retarget(Module &module, const compiler::CodeOptions &options, Target &target, simd::PassRunner &passes) {
   compiler::drop_all_but_lines(module);
+  redirect_clang_math(module);
   link_gpu_primitives(module);
   renumber_address_spaces(module, target);
   module.setTargetTriple(target.machine().getTargetTriple());

@@ -57,6 +57,7 @@ TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
       "out[i] = (in + 128)[(char)(x + 119u)];",
       "if (i % 4 == 0) *(global uint3 *)(out + i) = (uint3)(in[i], 1, 2);",
       "out[i] = as_ulong(in[i] * 0.37);",
+      "out[i] = __builtin_fmodf(in[i] * 1e9f, 977) + (uint)(__builtin_pow(x % 5, 3) + __builtin_log2(8.0) + 0.5);",
       "((global uchar *)out)[4 * i] = as_ushort((half)(in[i] % 99) * (half)0.3f);",
       "local int l[2]; local int *p = in[i] & 1 ? l : 0; int *volatile g = p; out[i] = 2 * !g + !(local int *)g;",
       "uint w = in[i]; out[i] = (float)(w >> 8 & 255) + (float)(w >> 16) * 3 + (float)(w >> 4 & 255) + (float)(w & "

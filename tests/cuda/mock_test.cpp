@@ -1,5 +1,6 @@
 // What only the mock driver can show: which calls are made, and machines of other kinds.
 #include "capabilities.h"
+#include "common/scratch.h"
 #include "kernels.h"
 #include "mock_driver.h"
 
@@ -65,13 +66,6 @@ TEST_F(Mock, OnlyStaleBytesMove) {
   EXPECT_EQ(moved(), std::pair(8100, 4100));
 }
 
-/// Changes the mock's behaviour while it lives. The driver must be idle at both ends.
-struct Setting {
-  Setting(const char *variable, const char *value) : name(variable) { setenv(name, value, 1); }
-  ~Setting() { unsetenv(name); }
-  const char *name;
-};
-
 TEST_F(Mock, AFailedTransferLosesNothing) {
   const Session on = session();
   const Kernel kernel = common_kernel(on, "mix_in");
@@ -83,16 +77,16 @@ TEST_F(Mock, AFailedTransferLosesNothing) {
           clEnqueueMapBuffer(on.queue, values, CL_TRUE, CL_MAP_WRITE, 0, 4 * count, 0, nullptr, nullptr, status));
     };
     cl_int status = CL_SUCCESS;
-    if (const Setting refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true)
+    if (const ScopedVariable refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true)
       status = clEnqueueWriteBuffer(on.queue, values, CL_TRUE, 0, 4 * count, others.data(), 0, nullptr, nullptr);
     EXPECT_EQ(status, CL_OUT_OF_RESOURCES);
     on.run(kernel, {{count}}, values, 1);
-    if (const Setting refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true) EXPECT_EQ(map(&status), nullptr);
+    if (const ScopedVariable refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true) EXPECT_EQ(map(&status), nullptr);
     cl_uint *mapped = map(&status);
     ASSERT_EQ(status, CL_SUCCESS);
     EXPECT_EQ(mapped[count - 1], 4U);
     std::fill_n(mapped, count, 5);
-    if (const Setting refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true) {
+    if (const ScopedVariable refusal("MOCK_CUDA_REFUSES_COPIES", "1"); true) {
       CHECK_CL(clEnqueueUnmapMemObject(on.queue, values, mapped, 0, nullptr, nullptr));
       EXPECT_EQ(clFinish(on.queue), CL_OUT_OF_RESOURCES);
     }
@@ -107,7 +101,7 @@ TEST_F(Mock, AnotherQueueWaitsForBytesThatAreStillOnTheirWay) {
   const Kernel kernel = common_kernel(on, "mix_in");
   on.run(kernel, {{1}}, on.zeros<cl_uint>(2), 1);
   const Memory values = on.buffer(std::vector<cl_uint>{1, 2});
-  const Setting slow("MOCK_CUDA_COPY_MILLISECONDS", "100");
+  const ScopedVariable slow("MOCK_CUDA_COPY_MILLISECONDS", "100");
   set_arguments(kernel, values, 1);
   on.enqueue(kernel, {{1}});
   const cl_uint seven = 7;
@@ -127,7 +121,7 @@ TEST_F(Mock, ARepeatedMapForReadingMovesNothingAndALateOneDoesNotOutdateAKernel)
     return seen;
   };
   on.run(kernel, {{1}}, value, 1);
-  const Setting slow("MOCK_CUDA_COPY_MILLISECONDS", "50");
+  const ScopedVariable slow("MOCK_CUDA_COPY_MILLISECONDS", "50");
   look(CL_FALSE);
   on.run(kernel, {{1}}, value, 1);
   EXPECT_EQ(look(CL_TRUE), 4U);

@@ -1,9 +1,9 @@
 // Makes PTX of the project's kernels on the mock driver, which passes it to ptxas where that is installed.
+#include "common/scratch.h"
 #include "kernels.h"
 #include "mock_driver.h"
 
 #include <filesystem>
-#include <fstream>
 #include <future>
 #include <iostream>
 #include <regex>
@@ -20,11 +20,11 @@ constexpr const char *kept_programs = RUNNEL_BUILD_DIR "/tests/programs";
 class Ptx : public OnGpu {
 protected:
   Ptx() { setenv("MOCK_CUDA_ASSEMBLES", "1", 1); }
-  /// With the programs that these tests themselves have left.
-  static void TearDownTestSuite() { fs::remove_all(kept_programs); }
+  /// After a failure they stay, for a rerun under RUNNEL_LOG=1.
+  static void TearDownTestSuite() {
+    if (testing::UnitTest::GetInstance()->Passed()) fs::remove_all(kept_programs);
+  }
 };
-
-std::string contents_of(const fs::path &file) { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
 
 /// The mock runs nothing, so any value of the right kind will do.
 Memory set_any_argument(const Session &on, cl_kernel kernel, cl_uint index) {
@@ -158,6 +158,9 @@ TEST_F(Ptx, HasTheInstructionsThatItShould) {
       {"local int l[9]; int *p = l + get_local_id(0); *p = 1; barrier(0); out[i] = p[1];", R"((ld|st)\.shared)", 2},
       {"int a[30] = {}; a[i % 30] = 1; out[get_local_id(0)] = a[(int)in[0]];", R"(st\.local\.b8)", 0},
       {"*(global half *)out = *(global half *)in + (half)1;", "ftz", 0, "-cl-denorms-are-zero"},
+      {"float4 v = in[i]; out[i] = __builtin_log10f(v.x) + __builtin_elementwise_pow(v, v).y + sin(v.z) + "
+       "__builtin_sinf(v.w);",
+       R"(\.extern \.func)", 0},
       {"out[i] = 1;", R"(\.loc\s|debug)", 0},
   };
   const Session on = session();
