@@ -8,6 +8,7 @@
 #include "compiler/spir.h"
 #include "compiler/symbol_graph.h"
 #include "support/error.h"
+#include "support/files.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/Constants.h>
@@ -116,7 +117,7 @@ std::vector<std::string> lines_of(StringRef text) {
 void gather_sources(Report &report) {
   const auto mention = [&](const Line &line) {
     if (!line.number || report.sources.contains(line.file)) return;
-    report.sources[line.file] = lines_of(read_regular_file(line.file).value_or(""));
+    report.sources[line.file] = lines_of(read_file(line.file, largest_file).value_or(""));
   };
   for (const KernelReport &kernel : report.kernels) {
     for (const Note &note : kernel.notes) mention(note.line);

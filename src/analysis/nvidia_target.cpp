@@ -80,10 +80,10 @@ private:
       const std::optional<std::string> log = cuda::assembler_log(ptx, *number_after(name(), "sm_"));
       return {log.has_value(), log.value_or("ptxas is not on the PATH")};
     }
-    const TemporaryFile input("ptx"), output("cubin");
-    replace_file(input.path(), ptx);
-    Ended ended =
-        run_program({*ptxas, "--verbose", "--gpu-name", name(), "--output-file", output.path(), input.path()});
+    const ScratchFolder folder;
+    const std::string input = folder.path() / "kernel.ptx", output = folder.path() / "kernel.cubin";
+    replace_file(input, ptx);
+    Ended ended = run_program({*ptxas, "--verbose", "--gpu-name", name(), "--output-file", output, input});
     if (!ended.succeeded) ended.output.insert(0, "ptxas failed: ");
     return ended;
   }

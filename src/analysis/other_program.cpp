@@ -1,24 +1,14 @@
 #include "analysis/other_program.h"
 
 #include "analysis/source_file.h"
-#include "support/error.h"
+#include "support/files.h"
 
-#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
 using namespace llvm;
 
 namespace runnel::analysis {
-
-TemporaryFile::TemporaryFile(std::string_view extension) {
-  SmallString<128> path;
-  const std::error_code error = sys::fs::createTemporaryFile("runnel", extension, path);
-  require(!error, CL_OUT_OF_RESOURCES, "cannot make a temporary file: {}", error.message());
-  path_ = path.str();
-}
-
-TemporaryFile::~TemporaryFile() { std::remove(path_.c_str()); }
 
 std::optional<std::string> find_program(const std::vector<std::string> &names) {
   for (const std::string &name : names)
@@ -27,12 +17,13 @@ std::optional<std::string> find_program(const std::vector<std::string> &names) {
 }
 
 Ended run_program(const std::vector<std::string> &command) {
-  const TemporaryFile output("txt");
-  const std::optional<StringRef> streams[] = {StringRef(), output.path(), output.path()};
+  const ScratchFolder folder;
+  const std::string output = folder.path() / "output";
+  const std::optional<StringRef> streams[] = {StringRef(), output, output};
   std::string error;
   const int status =
       sys::ExecuteAndWait(command[0], to_vector_of<StringRef>(command), std::nullopt, streams, 0, 0, &error);
-  return {status == 0, read_regular_file(output.path()).value_or("") + error};
+  return {status == 0, read_file(output, largest_file).value_or("") + error};
 }
 
 } // namespace runnel::analysis

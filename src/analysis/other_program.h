@@ -7,19 +7,6 @@
 /// The analyser runs only inside `runnel`, and so may start programs, as the driver never does.
 namespace runnel::analysis {
 
-/// Made empty, and removed with this object. Throws Error.
-class TemporaryFile {
-public:
-  explicit TemporaryFile(std::string_view extension);
-  TemporaryFile(const TemporaryFile &) = delete;
-  ~TemporaryFile();
-
-  const std::string &path() const { return path_; }
-
-private:
-  std::string path_;
-};
-
 /// The first of these that can be run, looking on the PATH for names without a slash.
 std::optional<std::string> find_program(const std::vector<std::string> &names);
 

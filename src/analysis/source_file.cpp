@@ -1,8 +1,8 @@
 #include "analysis/source_file.h"
 
 #include "support/error.h"
+#include "support/text.h"
 
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
@@ -18,20 +18,7 @@ std::string as_option_word(std::string_view word) {
   return quoted + '"';
 }
 
-std::string as_string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const unsigned char c : text)
-    literal += c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' ? fmt::format("\\{:03o}", c) : std::string(1, c);
-  return literal + '"';
-}
-
 } // namespace
-
-std::optional<std::string> read_regular_file(const std::string &path) {
-  if (!llvm::sys::fs::is_regular_file(path)) return std::nullopt;
-  const auto file = llvm::MemoryBuffer::getFile(path);
-  return file ? std::optional((*file)->getBuffer().str()) : std::nullopt;
-}
 
 std::string full_path(std::string_view folder, std::string_view file) {
   return (fs::current_path() / folder / file).lexically_normal();
@@ -54,7 +41,7 @@ BuiltFile build_file(const Request &request, const compiler::Dialect &dialect, b
   if (debug_info) options += " -g";
   const std::string name = request.file == "-" ? "stdin" : request.file;
   compiler::Result result =
-      compiler::build(fmt::format("#line 1 {}\n{}", as_string_literal(name), built.text), options, dialect);
+      compiler::build(fmt::format("#line 1 {}\n{}", string_literal(name), built.text), options, dialect);
   messages += result.log;
   require(result.unit != nullptr, result.status, "{} does not build", name);
   built.unit = std::move(result.unit);

@@ -3,12 +3,10 @@
 #include "analysis/entry.h"
 #include "compiler/compiler.h"
 
-#include <optional>
-
 namespace runnel::analysis {
 
-/// Nothing if it cannot be read, or is a device or a pipe.
-std::optional<std::string> read_regular_file(const std::string &path);
+/// Of the sources, objects and logs that the analyser reads.
+inline constexpr uint64_t largest_file = uint64_t{1} << 30;
 
 /// Absolute and without dots, so that two spellings of one file compare equal.
 std::string full_path(std::string_view folder, std::string_view file);

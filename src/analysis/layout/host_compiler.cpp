@@ -3,6 +3,7 @@
 #include "analysis/other_program.h"
 #include "analysis/source_file.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/option_words.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -42,23 +43,24 @@ Words shared_options(const Request &request) {
 
 std::string compile_host_header(const Request &request, std::string &messages) {
   const std::string header = full_path({}, request.host_header);
-  require(read_regular_file(header).has_value(), CL_INVALID_VALUE, "cannot read {}", request.host_header);
+  require(read_file(header, largest_file).has_value(), CL_INVALID_VALUE, "cannot read {}", request.host_header);
   const bool may_be_c = header.ends_with(".h") || header.ends_with(".c");
   // A header often counts on what its includer has included.
   const Words usual{"-include", "stddef.h",  "-include", "stdint.h",
                     "-include", "stdbool.h", "-include", "CL/cl_platform.h"};
+  const ScratchFolder folder;
+  const std::string object = folder.path() / "types.o";
   std::optional<std::string> complaint;
   for (const Words &prelude : {Words{}, usual})
     for (const std::string language : {"c", "c++"}) {
       Words command = language == "c" && !may_be_c ? Words{} : compiler_for(language);
       if (command.empty()) continue;
-      const TemporaryFile object("o");
-      llvm::append_values(command, "-c", "-w", "-gdwarf-4", "-fno-eliminate-unused-debug-types", "-o", object.path());
+      llvm::append_values(command, "-c", "-w", "-gdwarf-4", "-fno-eliminate-unused-debug-types", "-o", object);
       llvm::append_range(command, prelude);
       llvm::append_range(command, shared_options(request));
       llvm::append_values(command, "-x", language, header);
       const Ended ended = run_program(command);
-      if (ended.succeeded) return read_regular_file(object.path()).value_or("");
+      if (ended.succeeded) return read_file(object, largest_file).value_or("");
       if (!complaint) complaint = ended.output;
     }
   require(complaint.has_value(), CL_INVALID_VALUE,

@@ -4,6 +4,7 @@
 #include "runtime/event.h"
 #include "runtime/threads.h"
 #include "support/check_options.h"
+#include "support/text.h"
 
 #include <fmt/core.h>
 
@@ -84,8 +85,7 @@ public:
     for (const auto &[serial, entry] : lost) report_leak(*entry);
     if (left.empty()) return;
     std::string list;
-    for (const auto &[noun, count] : left)
-      list += fmt::format("{}{} {}{}", list.empty() ? "" : ", ", count, noun, count == 1 ? "" : "s");
+    for (const auto &[noun, count] : left) list += (list.empty() ? "" : ", ") + counted(count, noun);
     report({.kind = Kind::Leak,
             .message = "leaked at exit, with the context still held: " + list,
             .distinction = list,

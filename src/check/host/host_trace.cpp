@@ -1,13 +1,12 @@
 #include "check/host/host_trace.h"
 
 #include "runtime/threads.h"
+#include "support/files.h"
 
 #include <fmt/core.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ObjectFile.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/LineIterator.h>
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -22,11 +21,10 @@ namespace runnel::check {
 namespace {
 
 std::string line_of_file(const std::string &path, unsigned line) {
-  if (!sys::fs::is_regular_file(path)) return {};
-  const auto file = MemoryBuffer::getFile(path);
-  for (line_iterator text = file ? line_iterator(**file) : line_iterator(); !text.is_at_end(); ++text)
-    if (text.line_number() == line) return text->str();
-  return {};
+  const std::string text = read_file(path, largest_source).value_or("");
+  StringRef rest = text;
+  for (; line > 1 && !rest.empty(); --line) rest = rest.split('\n').second;
+  return rest.split('\n').first.rtrim('\r').str();
 }
 
 /// A program or a library, for its line tables.

@@ -1,10 +1,11 @@
 #include "check/instrument/workshop.h"
 
+#include "support/files.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -54,13 +55,6 @@ auto number_lines(StringRef text) {
 
 std::string path_of(const DIFile &file) {
   return std::filesystem::path(file.getDirectory().str()) / file.getFilename().str();
-}
-
-std::string read_text(const std::string &path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return {};
-  const auto buffer = MemoryBuffer::getFile(path);
-  return buffer ? (*buffer)->getBuffer().str() : "";
 }
 
 } // namespace
@@ -113,7 +107,7 @@ Frame Workshop::frame_at(const DIScope *scope, const DIFile *file, unsigned line
 
   // #line names the file that the code was generated from, whose columns may be others.
   const auto [text, is_new] = files_.try_emplace(path_of(*file));
-  if (is_new) text->second = read_text(text->first);
+  if (is_new) text->second = read_file(text->first, largest_source).value_or("");
   if (const StringRef original = look_up(text->second, ""); !original.empty()) frame.source = original;
   return frame;
 }

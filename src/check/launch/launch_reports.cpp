@@ -2,6 +2,7 @@
 
 #include "builtins/images/descriptor.h"
 #include "support/check_options.h"
+#include "support/text.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace {
 using Action = Site::Action;
 using Storage = LiveObject::Storage;
 
-std::string bytes(uint64_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }
+std::string bytes(uint64_t count) { return counted(count, "byte"); }
 
 const char *name_of_space(AddressSpace space) {
   static constexpr const char *names[] = {"private", "global", "constant", "local", "generic"};

@@ -1,5 +1,7 @@
 #include "check/report/finding.h"
 
+#include "support/text.h"
+
 #include <fmt/core.h>
 #include <llvm/Support/JSON.h>
 
@@ -26,9 +28,8 @@ std::string excerpt(const Frame &frame) {
   constexpr size_t reach = 120;
   const size_t column = std::min<size_t>(std::max(frame.column, 1U) - 1, frame.source.size());
   const size_t start = column - std::min(column, reach);
-  std::string shown = frame.source.substr(start, column - start + reach), indent;
-  for (char &c : shown)
-    if (c != '\t' && static_cast<unsigned char>(c) < ' ') c = '?';
+  const std::string shown = printable(frame.source.substr(start, column - start + reach));
+  std::string indent;
   for (const char c : std::string_view(shown).substr(0, column - start))
     if ((c & 0xc0) != 0x80) indent += c == '\t' ? c : ' ';
   const std::string line = fmt::format("  {:>5} | {}\n", frame.line, shown);

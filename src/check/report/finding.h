@@ -62,6 +62,8 @@ struct Frame {
   std::string source;
   std::string module; ///< On the host: a program or library, with an offset in it.
 };
+/// The size of the largest file that is read for a frame's source.
+inline constexpr uint64_t largest_source = 64 << 20;
 /// The innermost frame first.
 using Stack = std::vector<Frame>;
 

@@ -6,6 +6,7 @@
 #include "support/log.h"
 #include "support/rank.h"
 #include "support/settings.h"
+#include "support/text.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Support/xxhash.h>
@@ -49,9 +50,10 @@ std::string headline(const Finding &finding) {
   if (!finding.kernel.empty()) text += fmt::format(" in kernel '{}'", finding.kernel);
   if (finding.locations.empty() || finding.locations[0].stack.empty()) return text;
   const Stack &stack = finding.locations[0].stack;
-  if (const auto frame = std::ranges::find_if(stack, &Frame::line); frame != stack.end())
-    return fmt::format("{}, line {} of {}", text, frame->line, frame->file);
-  return text + ", " + (finding.kind == Kind::ApiMisuse ? stack[0].function : finding.locations[0].label);
+  const bool is_call = finding.kind == Kind::ApiMisuse; // Its first frame is the driver's.
+  if (const Frame &frame = stack[is_call && stack.size() > 1]; frame.line)
+    return fmt::format("{}, line {} of {}", text, frame.line, frame.file);
+  return text + ", " + (is_call ? stack[0].function : finding.locations[0].label);
 }
 
 class Reporter {
@@ -96,13 +98,13 @@ public:
     for (const auto &[id, entry] : entries_) {
       if (entry.is_warning) continue;
       ++errors;
-      list += fmt::format("  {}: {} time{}\n", entry.headline, entry.count, entry.count == 1 ? "" : "s");
+      list += fmt::format("  {}: {}\n", entry.headline, counted(entry.count, "time"));
     }
     const auto rank = this_rank();
     if (errors)
-      write_whole(STDERR_FILENO, fmt::format("runnel: the checker found {} error{} in process {}{}\n{}", errors,
-                                             errors == 1 ? "" : "s", getpid(),
-                                             rank ? fmt::format(" (rank {})", rank->number) : "", list));
+      write_whole(STDERR_FILENO,
+                  fmt::format("runnel: the checker found {} in process {}{}\n{}", counted(errors, "error"), getpid(),
+                              rank ? fmt::format(" (rank {})", rank->number) : "", list));
     return errors != 0;
   }
 

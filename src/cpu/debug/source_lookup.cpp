@@ -1,12 +1,12 @@
 #include "cpu/debug/source_lookup.h"
 
 #include "cpu/codegen/debug_description.h"
+#include "support/files.h"
 
 #include <fmt/core.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
 using namespace llvm;
@@ -25,9 +25,8 @@ std::string line_of(StringRef text, unsigned line) {
 
 std::string text_of(const DILineInfo &place) {
   if (place.Source && is_own_text(*place.Source, place.FileName)) return line_of(*place.Source, place.Line);
-  if (!sys::fs::is_regular_file(place.FileName)) return {};
-  const auto file = MemoryBuffer::getFile(place.FileName);
-  return file ? line_of((*file)->getBuffer(), place.Line) : "";
+  constexpr uint64_t largest = 64 << 20;
+  return line_of(read_file(place.FileName, largest).value_or(""), place.Line);
 }
 
 /// As a build log would name it.
