@@ -10,6 +10,7 @@
 #include "support/log.h"
 #include "support/rank.h"
 #include "support/settings.h"
+#include "support/text.h"
 
 #include <cstring>
 #include <filesystem>
@@ -77,7 +78,7 @@ int check_program(const CheckOptions &options, std::vector<std::string> command)
   for (const std::string &output : {outputs.json, outputs.sarif}) write_file(output, "", std::ios::app);
   prepare_for_source_lines();
   const ScratchFolder folder;
-  const std::string reports = std::filesystem::absolute(folder.path()) / "log";
+  const std::string reports = folder.path() / "log";
   set(settings::check_log, reports);
 
   const Ending ending = run_to_end(std::move(command));
@@ -92,8 +93,7 @@ int check_program(const CheckOptions &options, std::vector<std::string> command)
   if (!log.error_count()) return status;
   // The program has not summed up by itself: it died, or its children found the errors.
   if (status != check::exit_status)
-    fmt::print(stderr, "runnel: the checker found {} error{} in all\n{}", log.error_count(),
-               log.error_count() == 1 ? "" : "s", log.summary());
+    fmt::print(stderr, "runnel: the checker found {} in all\n{}", counted(log.error_count(), "error"), log.summary());
   return status ? status : check::exit_status;
 }
 

@@ -1,5 +1,7 @@
 #include "check_output.h"
 
+#include "support/text.h"
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -93,10 +95,10 @@ std::string CheckLog::summary() const {
     const Json &places = report["locations"];
     const bool has_line = !places.empty() && places[0]["line"] != 0;
     text += fmt::format(
-        "  {}{}: {} time{}\n",
+        "  {}{}: {}\n",
         has_line ? fmt::format("line {} of {}: ", places[0]["line"].get<int>(), places[0]["file"].get<std::string>())
                  : "",
-        report["message"].get<std::string>(), report["count"].get<uint64_t>(), report["count"] == 1 ? "" : "s");
+        report["message"].get<std::string>(), counted(report["count"], "time"));
   }
   return text;
 }

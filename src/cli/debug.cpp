@@ -1,5 +1,6 @@
 #include "debug.h"
 
+#include "capture/tools.h"
 #include "run.h"
 #include "support/check_options.h"
 #include "support/child.h"
@@ -44,6 +45,16 @@ std::vector<std::string> first_commands(const DebugOptions &options) {
 }
 
 } // namespace
+
+std::vector<std::string> take_replay(DebugOptions &options) {
+  std::vector<std::string> &words = options.for_gdb;
+  auto name = std::ranges::find_if(words, capture::is_recording);
+  if (words.size() == 1 && !words[0].starts_with('-')) name = words.begin();
+  if (name == words.end()) return {};
+  std::vector<std::string> command = capture::replay_command(*name, options.checks.has_value());
+  words.erase(name);
+  return command;
+}
 
 int debug_program(const DebugOptions &options, const std::vector<std::string> &command) {
   prepare_for_source_lines();

@@ -14,6 +14,10 @@ struct DebugOptions {
   std::vector<std::string> for_gdb;
 };
 
+/// Takes the name of a recording out of gdb's options, and gives the command that replays it, or none. A lone word
+/// counts as one whatever it holds, so that the user learns what is wrong with it.
+std::vector<std::string> take_replay(DebugOptions &options);
+
 /// Returns only if gdb cannot be started.
 int debug_program(const DebugOptions &options, const std::vector<std::string> &command);
 

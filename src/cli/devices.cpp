@@ -1,26 +1,13 @@
-#include "commands.h"
+#include "devices.h"
+
 #include "driver.h"
-#include "support/error.h"
+#include "icd.h"
 
 namespace runnel::cli {
 namespace {
 
-void check(cl_int status) { require(status == CL_SUCCESS, status, "the driver answered with error {}", status); }
-
-template <class T> T number(cl_device_id device, cl_device_info query) {
-  T value{};
-  check(clGetDeviceInfo(device, query, sizeof value, &value, nullptr));
-  return value;
-}
-
-std::string text(cl_device_id device, cl_device_info query) {
-  size_t size = 0;
-  check(clGetDeviceInfo(device, query, 0, nullptr, &size));
-  std::string value(size, '\0');
-  check(clGetDeviceInfo(device, query, size, value.data(), nullptr));
-  value.pop_back();
-  return value;
-}
+using icd::number;
+using icd::text;
 
 void describe(size_t index, cl_device_id device) {
   const bool is_gpu = number<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
@@ -37,14 +24,8 @@ void describe(size_t index, cl_device_id device) {
 } // namespace
 
 int list_devices() {
-  select_driver();
-  cl_platform_id platform = nullptr;
-  const cl_int status = clGetPlatformIDs(1, &platform, nullptr);
-  require(status == CL_SUCCESS, status, "the ICD loader cannot load the driver; OCL_ICD_DEBUG=7 shows why");
-  cl_uint count = 0;
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count));
-  std::vector<cl_device_id> devices(count);
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr));
+  const std::vector<cl_device_id> devices = icd::devices_of(icd::platforms_of_driver(driver_path()).at(0));
+  require(!devices.empty(), CL_DEVICE_NOT_FOUND, "there is no device; `runnel doctor` says why");
   for (size_t index = 0; index < devices.size(); ++index) describe(index, devices[index]);
   return 0;
 }

@@ -6,6 +6,10 @@
 
 namespace runnel::cli {
 
+std::filesystem::path own_prefix() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
 std::string driver_path() { return installed_file("librunnel.so"); }
 
 void select_driver() {

@@ -9,25 +9,47 @@
 
 namespace runnel::brcc {
 
+// The man page and the completion scripts are made from this, so it keeps the layout of `runnel --help`.
 const char *const usage = R"(Usage: brcc [OPTION...] FILE.br
-Translates Brook+ into PREFIX.cpp, PREFIX.h and PREFIX_gpu.h, to be linked with -lbrook.
+Translate Brook+ into C++ with its kernels in OpenCL C
 
-  -o PREFIX       Where the outputs go (default: FILE)
-  -pp             Expand macros in all kernels, and drop those that #if leaves out
-  -D NAME[=VALUE] Define a macro
-  -i DIR, -I DIR  Look for included files here too
-  -a              Let kernels assign to their inputs and constants, and heed -w and -x
-  -w 0..3         Warn of implicit conversions: none, cut vectors, lossy ones, all
-  -x              Treat warnings as errors
-  -e              Declare the file's host functions in PREFIX.h, as extern "C"
-  -k              Keep the kernels' OpenCL C as PREFIX.cl
-  -l, -n l        Write #line directives (the default), or do not
-  --depfile FILE  Write a rule for make that names the included files
-  -p cpu, -p cal, -c, -r, -s, -b, -f, -v, -y
-                  Accepted, with no effect
-  -h, --version
+Writes PREFIX.cpp, PREFIX.h and PREFIX_gpu.h. Compile the first with the rest of
+the program, and link with -lbrook.
 
-BRCC_EXT_PP is a command that preprocesses FILE first: %S is the source, %P the output and %I the -i folder.
+Options:
+  -o PREFIX        Where the outputs go (default: FILE)
+  -pp              Expand macros in all kernels, and drop those that #if leaves
+                   out
+  -D NAME[=VALUE]  Define a macro
+  -i DIR, -I DIR   Look for included files here too
+  -a               Let kernels assign to their inputs and constants, and heed -w
+                   and -x
+  -w 0|1|2|3       Warn of implicit conversions: none, cut vectors, lossy ones,
+                   all
+  -x               Treat warnings as errors
+  -e               Declare the file's host functions in PREFIX.h, as extern "C"
+  -k               Keep the kernels' OpenCL C as PREFIX.cl
+  -l               Write #line directives (the default)
+  -n l             Write no #line directives
+  --depfile FILE   Write a rule for make that names the included files
+  -p cpu|cal       Accepted, with no effect: BRT_RUNTIME picks the device when
+                   the program runs
+  -c, -r, -s, -b, -f, -v, -y
+                   Accepted, with no effect
+  -h, --help       Print this help. With -h the status is 1, as the original's is
+  --version        Print the version
+
+Examples:
+  brcc sum.br && g++ sum.cpp $(pkg-config --cflags --libs brook)
+      Build a program whose main function is in the .br file
+
+Exit status:
+  0  Success
+  1  The command line or the source is wrong, or an output cannot be written
+
+Environment:
+  BRCC_EXT_PP  A command that preprocesses FILE first: %S is the source, %P the
+               output and %I the -i folder
 )";
 
 namespace {
@@ -66,6 +88,7 @@ void apply(int letter, const std::string &value, Command &command) {
     options.marks_lines = false;
     break;
   case 'M': command.dependency_file = value; break;
+  case 'H': command.wants_help = true; break;
   case 'V': command.wants_version = true; break;
   case 'h':
   case '?': throw UsageError("");
@@ -76,7 +99,7 @@ void apply(int letter, const std::string &value, Command &command) {
 } // namespace
 
 Command parse_command_line(int count, char **words) {
-  constexpr option long_options[] = {{"help", no_argument, nullptr, 'h'},
+  constexpr option long_options[] = {{"help", no_argument, nullptr, 'H'},
                                      {"version", no_argument, nullptr, 'V'},
                                      {"depfile", required_argument, nullptr, 'M'},
                                      {}};
@@ -84,7 +107,7 @@ Command parse_command_line(int count, char **words) {
   for (int letter = 0;
        (letter = getopt_long(count, words, "o:p:D:i:I:w:n:axeklhcrsbfvy", long_options, nullptr)) != -1;)
     apply(letter, optarg ? optarg : "", command);
-  if (command.wants_version) return command;
+  if (command.wants_version || command.wants_help) return command;
   if (optind + 1 != count) throw UsageError("name one input file");
   command.input = words[optind];
 

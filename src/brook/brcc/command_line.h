@@ -8,7 +8,7 @@ namespace runnel::brcc {
 
 struct Command {
   std::string input, prefix;
-  bool keeps_device_source = false, wants_version = false;
+  bool keeps_device_source = false, wants_version = false, wants_help = false;
   /// Where to write the rule for make, if anywhere.
   std::string dependency_file;
   Options options;

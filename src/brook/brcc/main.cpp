@@ -139,6 +139,7 @@ int main(int count, char **words) {
   Command command;
   try {
     command = parse_command_line(count, words);
+    if (command.wants_help) return std::fputs(usage, stdout) < 0;
     if (command.wants_version) return std::puts("brcc (Runnel) " RUNNEL_VERSION) < 0;
     if (compile(command)) return 0;
   } catch (const UsageError &error) {

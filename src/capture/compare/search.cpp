@@ -1,5 +1,7 @@
 #include "capture/compare/search.h"
 
+#include "capture/replay/progress.h"
+
 #include "support/text.h"
 
 #include <algorithm>
@@ -23,6 +25,7 @@ public:
   }
 
   SearchResult run() {
+    const Progress progress("Comparing", workshop_.survey.launches);
     while (!result_.decisive && advance()) {
       const bool on_request = step_.kind == Step::Kind::Build || step_.kind == Step::Kind::Refusal;
       if (on_request && std::ranges::all_of(replies_, &Reply::done))
@@ -33,6 +36,7 @@ public:
       const bool compared = !beside_recording_ || step_.recorded != Step::Recorded::Absent;
       if (step_.kind == Step::Kind::ReadBack) result_.reads_compared += compared;
       if (step_.kind != Step::Kind::Outputs) continue;
+      progress.reach(step_.launch);
       result_.launches_compared += compared;
       if (!compared && !first_unseen_) first_unseen_ = step_.launch;
     }
@@ -262,6 +266,7 @@ SearchResult compare_step_by_step(Workshop &workshop, const std::vector<Choice> 
 }
 
 std::optional<Incident> compare_with_overlap(Workshop &workshop, const Choice &choice, double seconds) {
+  const Progress progress("Replaying with the recorded queues");
   return OverlapSearch(workshop, choice, seconds).run();
 }
 

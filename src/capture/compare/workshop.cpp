@@ -1,5 +1,6 @@
 #include "capture/compare/workshop.h"
 
+#include "capture/replay/progress.h"
 #include "support/text.h"
 
 #include <nlohmann/json.hpp>
@@ -7,9 +8,17 @@
 #include <fstream>
 
 namespace runnel::capture {
+namespace {
+
+Survey verified(const std::string &recording) {
+  const Progress progress("Reading the recording");
+  return {recording, true};
+}
+
+} // namespace
 
 Workshop::Workshop(const std::string &recording, double limit)
-    : survey(recording, true), drivers(folder_.path()), seconds(limit) {}
+    : survey(verified(recording)), drivers(folder_.path()), seconds(limit) {}
 
 std::unique_ptr<Worker> Workshop::hire(const Choice &choice, Opening opening, bool shows_output) const {
   opening.recording = survey.path;
@@ -50,6 +59,7 @@ Checker::Checker(Workshop &workshop) {
 }
 
 Checker::Outcome Checker::run(const Request &request, double seconds) {
+  const Progress progress("Checking");
   Outcome outcome;
   if (const Reply reply = worker_->ask(request, seconds); !reply.done()) outcome.failure = failure_of(reply);
   std::ifstream log(log_);

@@ -1,6 +1,7 @@
 #include "capture/compare/search.h"
 #include "capture/extract/c_program.h"
 #include "capture/extract/shrink.h"
+#include "capture/replay/progress.h"
 #include "capture/tools.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -28,12 +29,18 @@ uint64_t choose_launch(Workshop &workshop, const Choice &choice, uint64_t asked)
 
 /// Runnel replays what comes before. It follows the recorded results as far as there are any.
 Snapshot take_snapshot(Workshop &workshop, uint64_t launch) {
+  const Progress progress("Replaying up to the launch");
   const auto guide = workshop.hire(own_cpu(), {.follows_recording = true});
   Reply reply = guide->ask({Request::Kind::StepToLaunch, launch}, workshop.seconds * launch);
   if (reply.done()) reply = guide->ask({Request::Kind::Describe}, workshop.seconds);
   require(reply.done(), bad_input, "before launch {}, Runnel {}", launch, failure_of(reply));
   require(reply.snapshot.number == launch, bad_input, "launch {} did not run", launch);
   return std::move(reply.snapshot);
+}
+
+Trial shrink(Shrinker &shrinker, Trial whole) {
+  const Progress progress("Shrinking");
+  return shrinker.shrink(std::move(whole));
 }
 
 const char *symptom_of(Standing standing) {
@@ -84,7 +91,7 @@ int extract(const ExtractOptions &options) {
   if (!checked.reports.empty())
     warn("the fault may be the kernel's own, for the checker reports:\n{}", checked.reports[0]);
   if (!options.whole && checked.quiet() && standing != Standing::Same && standing != Standing::Failed) {
-    trial = shrinker.shrink(std::move(trial));
+    trial = shrink(shrinker, std::move(trial));
     fmt::print("Shrunk from {} to {}.\n", group_count(whole),
                counted(group_count(trial.snapshot.launch.range), whole.local[0] ? "work-group" : "work-item"));
   }

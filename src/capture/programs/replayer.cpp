@@ -18,7 +18,9 @@ namespace {
 
 std::string replay(Target &target, const Survey &survey, uint64_t launch, const std::string &timeline) {
   Timings timings(timeline);
+  const Progress progress("Replaying", launch ? launch : survey.launches);
   Player player(target, survey, {.skips = !launch});
+  player.progress = &progress;
   if (launch) {
     while (player.upcoming() && !(player.launches() + 1 == launch && player.at_launch())) player.play();
     player.finish();
@@ -123,12 +125,24 @@ std::string explain(const std::exception &error) {
   _exit(0);
 }
 
+bool is_traced() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "TracerPid:") {
+  }
+  return status >> word && word != "0";
+}
+
 void play_here(const std::string &path, bool for_checker) {
   const Survey survey(path, true);
   for (const std::string &gap : survey.gaps) warn("the recording lacks {}", gap);
   const ScratchFolder folder;
   Target target(0, folder.path());
-  Player(target, survey, {.clears = !for_checker}).play_through();
+  std::optional<Progress> progress; // A debugger needs the terminal for itself.
+  Player player(target, survey, {.clears = !for_checker});
+  if (for_checker && !is_traced()) player.progress = &progress.emplace("Checking", survey.launches);
+  player.play_through();
+  progress.reset();
   survey.require_whole();
 }
 

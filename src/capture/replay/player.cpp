@@ -66,11 +66,13 @@ Owned<cl_event> Player::submit(const Order &order, const std::string &name, uint
   const bool overlaps = mode_.overlapped && order.queue;
   const bool timed = timings && !name.empty() && (launch || timings->wants_transfers());
   const bool named = mode_.overlapped && order.event;
+  const bool followed = progress && progress->follows(launch);
   cl_event handle = nullptr;
   if (!order.waits.empty()) flush();
   enqueue(Slot{overlaps ? queues_.at(order.queue).get() : target_.queue(), handles_of(order.waits),
-               needs_event || timed || named || order.blocking ? &handle : nullptr});
+               needs_event || timed || named || followed || order.blocking ? &handle : nullptr});
   Owned<cl_event> event = handle ? Owned<cl_event>(handle, clReleaseEvent) : nullptr;
+  if (followed) progress->reach_when_complete(launch, handle);
   if (named) events_[order.event] = event;
   if (timed) timings->add(event, name, order.queue, launch);
   if (!overlaps)

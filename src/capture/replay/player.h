@@ -1,6 +1,7 @@
 #pragma once
 
 #include "capture/format/reader.h"
+#include "capture/replay/progress.h"
 #include "capture/replay/snapshot.h"
 #include "capture/replay/stage.h"
 #include "capture/replay/timings.h"
@@ -46,6 +47,7 @@ public:
   uint64_t regrouped = 0;
   /// Gets the commands from now on.
   Timings *timings = nullptr;
+  const Progress *progress = nullptr;
 
 private:
   struct LiveProgram {

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace runnel::cli {
+
+int list_devices();
+
+} // namespace runnel::cli
