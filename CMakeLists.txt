@@ -6,7 +6,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/Precompile.cmake)
 
-foreach(room support builtins compiler simd runtime check cpu gpu cuda analysis api capture brook cli)
+foreach(room support builtins compiler simd runtime check cpu gpu cuda analysis api bridge capture brook cli)
   add_subdirectory(src/${room})
 endforeach()
 include(cmake/Sanitizers.cmake)

@@ -2,10 +2,8 @@
 # way of bin/../lib, so the folders' names are fixed, and no installed file names the prefix.
 include(CMakePackageConfigHelpers)
 
-add_custom_target(product DEPENDS driver runnel-cli record-layer replayer brcc brook path-tracer)
-if(TARGET manuals)
-  add_dependencies(product manuals)
-endif()
+add_custom_target(product DEPENDS driver bridge runnel-cli record-layer replayer brcc brook path-tracer)
+add_dependencies(product manuals)
 
 # Only the wheel has an ICD loader there. Elsewhere the system's is used.
 set_target_properties(replayer brook path-tracer PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/runnel"
@@ -16,9 +14,9 @@ install(PROGRAMS ${loader} DESTINATION lib/runnel RENAME libOpenCL.so.1 COMPONEN
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runnel)
 install(TARGETS runnel-cli DESTINATION bin)
-install(TARGETS record-layer replayer DESTINATION lib)
+install(TARGETS bridge record-layer replayer DESTINATION lib)
 install(PROGRAMS $<TARGET_FILE:path-tracer> DESTINATION bin RENAME runnel-path-tracer)
-install(DIRECTORY examples DESTINATION share/runnel PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples DESTINATION share/runnel REGEX "/(examples/CMakeLists.txt|__pycache__)$" EXCLUDE)
 
 install(FILES packaging/prefix/runnel.icd DESTINATION etc/OpenCL/vendors)
 write_basic_package_version_file(packaging/RunnelConfigVersion.cmake COMPATIBILITY SameMajorVersion)
@@ -30,7 +28,7 @@ foreach(module brook runnel)
 endforeach()
 
 foreach(folder man bash-completion zsh fish)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder} DESTINATION share OPTIONAL)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder} DESTINATION share)
 endforeach()
 install(FILES LICENSE README.md DESTINATION share/doc/runnel)
 install(DIRECTORY docs packaging/licenses DESTINATION share/doc/runnel)

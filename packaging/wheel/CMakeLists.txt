@@ -53,5 +53,5 @@ install(FILES runnel.icd DESTINATION ${SKBUILD_PLATLIB_DIR}/pyopencl/.libs)
 
 # man and the shells look beside the folder that holds the commands.
 foreach(folder man bash-completion zsh fish)
-  install(DIRECTORY ${build}/share/${folder} DESTINATION ${SKBUILD_DATA_DIR}/share OPTIONAL)
+  install(DIRECTORY ${build}/share/${folder} DESTINATION ${SKBUILD_DATA_DIR}/share)
 endforeach()

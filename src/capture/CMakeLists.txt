@@ -19,4 +19,5 @@ target_link_options(record-layer PRIVATE ${own_runtime} LINKER:--version-script=
 add_executable(replayer programs/replayer.cpp)
 set_target_properties(replayer PROPERTIES OUTPUT_NAME runnel-replayer RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_link_libraries(replayer PRIVATE capture)
+add_dependencies(replayer bridge)
 target_link_options(replayer PRIVATE ${own_runtime})

@@ -1,5 +1,6 @@
 #include "driver.h"
 
+#include "capture/compare/worker.h"
 #include "support/files.h"
 
 #include <cstdlib>
@@ -13,11 +14,8 @@ std::filesystem::path own_prefix() {
 std::string driver_path() { return installed_file("librunnel.so"); }
 
 void select_driver() {
-  const std::string library = driver_path();
-  // No .icd file is needed, so the folders may be moved. ocl-icd takes a library in the first variable. Khronos's
-  // loader finds no folder there, and so no other driver, and takes the library in the second.
-  setenv("OCL_ICD_VENDORS", library.c_str(), 1);
-  setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
+  // No .icd file is needed, so the folders may be moved.
+  for (const auto &[name, value] : capture::environment_for(driver_path(), {})) setenv(name.c_str(), value.c_str(), 1);
 }
 
 } // namespace runnel::cli

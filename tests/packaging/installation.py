@@ -27,7 +27,7 @@ class Installation(unittest.TestCase):
 
     @classmethod
     def execute(cls, *words, **settings):
-        steering = ("RUNNEL_", "OCL_ICD", "OPENCL_", "LD_LIBRARY_PATH", "PYTHONPATH", "PYOPENCL_", "PYTEST_")
+        steering = ("RUNNEL_", "OCL_ICD", "OPENCL_", "LD_LIBRARY_PATH", "PYTHONPATH", "PYOPENCL_", "PYTEST_", "MANPATH")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
         environment |= {"XDG_CACHE_HOME": cls.folder / "cache", "RUNNEL_DEVICES": "cpu"}
         if cls.commands:
@@ -82,6 +82,12 @@ class Promises:
             needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", self.output_of("readelf", "-d", binary)))
             self.assertIn("libc.so.6", needed)
             self.assertEqual(needed - SYSTEM_LIBRARIES - {LOADER}, set(), binary)
+
+    def test_man_and_bash_find_their_files_beside_the_commands(self):
+        self.assertTrue(self.output_of("man", "--where", "runnel-check").startswith(str(self.commands.parent)))
+        script = (self.commands.parent / "share/bash-completion/completions/runnel").read_text()
+        self.assertIn(script, self.output_of("runnel", "completion", "bash"))
+        self.assertIn("#compdef runnel", self.output_of("runnel", "completion", "zsh"))
 
     def test_gdb_has_the_drivers_symbols(self):
         self.assertIn(".symtab", self.output_of("readelf", "-S", self.prefix / "lib/librunnel.so"))

@@ -1,6 +1,7 @@
 """`cmake --install`, and then a move."""
 
 import shlex
+import sys
 import unittest
 
 import installation
@@ -16,6 +17,17 @@ brook_add_sources(blur "${EXAMPLE}/blur.br")
 target_link_libraries(blur PRIVATE Runnel::brook)
 add_custom_target(check COMMAND Runnel::runnel check -- $<TARGET_FILE:blur>
                         COMMAND test -f $<TARGET_FILE:Runnel::driver> VERBATIM)
+"""
+
+# How it counts the platforms of a library in OCL_ICD_FILENAMES.
+KHRONOS_LOADER = """
+import os
+from ctypes import *
+lookup = CDLL(os.environ["OCL_ICD_FILENAMES"]).clGetExtensionFunctionAddress
+lookup.restype = CFUNCTYPE(c_int, c_uint, c_void_p, POINTER(c_uint))
+count = c_uint()
+lookup(b"clIcdGetPlatformIDsKHR")(0, None, count)
+print(count.value)
 """
 
 
@@ -35,6 +47,9 @@ class MovedPrefix(installation.Installation, installation.Promises):
             {"OCL_ICD_VENDORS": self.prefix / "etc/OpenCL/vendors", "LD_LIBRARY_PATH": library},
         ):
             self.assertIn("Platform #0: Runnel", self.output_of("clinfo", "--list", **settings))
+
+    def test_khronos_loader_would_find_the_driver(self):
+        self.assertEqual(self.output_of("runnel", "run", "--", sys.executable, "-c", KHRONOS_LOADER), "1\n")
 
     def test_pkg_config(self):
         self.output_of("brcc", "-o", "configured", self.examples / "row_sums.br")

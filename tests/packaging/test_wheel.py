@@ -52,6 +52,9 @@ class Wheel(installation.Installation, installation.Promises):
         self.assertEqual(self.platforms(OPENCL_VENDOR_PATH=vendors), ["Runnel", "Runnel"])
         self.assertEqual(self.platforms("runnel", "run", "--", OPENCL_VENDOR_PATH=vendors), ["Runnel"])
 
+    def test_the_doctor_sees_the_registration(self):
+        self.assertIn("the wheel has registered Runnel", self.output_of("runnel", "doctor"))
+
     def test_the_tools_bring_their_own_loader(self):
         for binary in self.binaries():
             for loader in re.findall(r"libOpenCL\.so\.1 => (.*) \(", self.output_of("ldd", binary)):

@@ -42,7 +42,8 @@ std::vector<std::string> installed_libraries() {
   const std::string more = variable("OCL_ICD_FILENAMES");
   for (size_t at = 0; at < more.size();) {
     const std::string library = more.substr(at, more.find(':', at) - at);
-    if (!library.empty() && !std::ranges::count(libraries, library)) libraries.push_back(library);
+    if (!library.empty() && !library.ends_with(bridge_name) && !std::ranges::count(libraries, library))
+      libraries.push_back(library);
     at += library.size() + 1;
   }
   return libraries;

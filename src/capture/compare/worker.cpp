@@ -31,8 +31,9 @@ std::vector<std::string> environment_with(const Environment &changes) {
 } // namespace
 
 Environment environment_for(const std::string &library, Environment settings) {
-  // ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and takes the second.
-  settings["OCL_ICD_VENDORS"] = settings["OCL_ICD_FILENAMES"] = library;
+  // ocl-icd takes a library in the first variable. Khronos's loader finds no folder there, and so no other driver.
+  settings["OCL_ICD_VENDORS"] = library;
+  settings["OCL_ICD_FILENAMES"] = installed_file(bridge_name);
   return settings;
 }
 

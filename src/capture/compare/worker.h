@@ -7,6 +7,8 @@
 namespace runnel::capture {
 
 using Environment = std::map<std::string, std::string>;
+/// Leads Khronos's loader to the library in OCL_ICD_VENDORS. It is no driver itself.
+inline constexpr const char *bridge_name = "librunnel-khronos.so";
 /// `settings`, and what makes the ICD loader see only this library.
 Environment environment_for(const std::string &library, Environment settings);
 

@@ -2,6 +2,7 @@
 
 #include "../driver.h"
 #include "../icd.h"
+#include "capture/compare/worker.h"
 
 #include <dlfcn.h>
 
@@ -67,11 +68,8 @@ public:
       follow("OPENCL_VENDOR_PATH", moved, loader_.vendors_folder, false);
     else
       read_folder(usual);
-    // `runnel run` sets both to the same, for either kind of loader.
-    if (variable("OCL_ICD_FILENAMES") != chosen || !loader_.is_ocl_icd)
-      if (!heeded("OCL_ICD_FILENAMES", loader_.reads_file_names).empty())
-        for (const std::string &library : paths_in("OCL_ICD_FILENAMES"))
-          found_.push_back({"OCL_ICD_FILENAMES", library});
+    if (!is_bridged() && !heeded("OCL_ICD_FILENAMES", loader_.reads_file_names).empty())
+      for (const std::string &library : paths_in("OCL_ICD_FILENAMES")) found_.push_back({"OCL_ICD_FILENAMES", library});
     for (const std::string &layer : paths_in("OPENCL_LAYERS"))
       if (layer.find('/') != layer.npos && !exists(layer))
         report_.warning(fmt::format("OPENCL_LAYERS names {}, which does not exist", layer), "unset OPENCL_LAYERS");
@@ -80,6 +78,8 @@ public:
 
 private:
   static bool exists(const fs::path &path) { return access(path.c_str(), F_OK) == 0; }
+  /// As under `runnel run`, where any loader takes a library from OCL_ICD_VENDORS.
+  static bool is_bridged() { return variable("OCL_ICD_FILENAMES").ends_with(capture::bridge_name); }
 
   std::string heeded(const char *name, bool is_read) {
     if (is_read || variable(name).empty()) return variable(name);
@@ -101,9 +101,9 @@ private:
                       fmt::format("unset {}, or set it to one folder of .icd files", name));
     else if (takes_files && value.ends_with(".icd"))
       read_vendor_file(value);
-    else if (takes_files)
+    else if (takes_files || is_bridged())
       found_.push_back({name, value});
-    else if (variable("OCL_ICD_FILENAMES") != value)
+    else
       report_.problem(fmt::format("{} names a file, and this loader wants a folder", name),
                       "name a folder of .icd files");
   }
