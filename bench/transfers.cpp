@@ -133,7 +133,7 @@ double microseconds(const Row &row, Bench &bench) {
   using Clock = std::chrono::steady_clock;
   row.action(bench);
   std::vector<double> times;
-  for (double total = 0; times.size() < 3 || total < 20'000; total += times.back()) {
+  for (const auto end = Clock::now() + std::chrono::milliseconds(20); times.size() < 3 || Clock::now() < end;) {
     const Clock::time_point start = Clock::now();
     row.action(bench);
     times.push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count());
