@@ -4,7 +4,7 @@
 #include "check/shadow/blocks.h"
 #include "cpu/checked_program.h"
 #include "cpu/description.h"
-#include "cpu/executable.h"
+#include "cpu/forecast.h"
 #include "cpu/host_memory.h"
 #include "cpu/launch.h"
 #include "cpu/memory_commands.h"
@@ -64,6 +64,9 @@ public:
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<CpuStream>(seats_); }
   std::shared_ptr<Executable> load(std::shared_ptr<const compiler::Unit> unit) override {
     return (check::checks().in_kernels() ? load_checked : load_executable)(std::move(unit), seats_.count);
+  }
+  void expect_launch(const std::shared_ptr<DeviceKernel> &kernel) const override {
+    if (!check::checks().in_kernels()) cpu::expect_launch(std::static_pointer_cast<CpuKernel>(kernel));
   }
   Ref<Device> partition(cl_uint first, cl_uint count, std::vector<cl_device_partition_property> type) override {
     return make_ref<CpuDevice>(*this, Seats{seats_.first + first, count}, std::move(type));

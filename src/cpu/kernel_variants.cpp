@@ -55,6 +55,19 @@ KernelVariants::Line &KernelVariants::line_for(const Launch &launch, const Group
   return lines_.emplace_back(Line{.first = &variants_.emplace_back(source_, std::move(facts)), .common = all});
 }
 
+void KernelVariants::prepare_general() {
+  constexpr unsigned most_instructions = 3000;
+  if (when_to_specialise() == Specialise::Hot && count_instructions(source_.unit, source_.info) <= most_instructions)
+    general_.prepare();
+}
+
+bool KernelVariants::general_will_do(const Launch &launch, const Grouping &grouping) {
+  constexpr size_t most_items = 4096;
+  return lines_.empty() && general_.entry() && volume(launch.range.global) <= most_items &&
+         general_.time().total_nanoseconds() < threads_ * general_.compile_nanoseconds() / 3 &&
+         hold_for(general_.facts(), source_.info, launch, grouping);
+}
+
 bool KernelVariants::has_earned_compile(const Line &line) const {
   if (when_to_specialise() != Specialise::Hot) return when_to_specialise() == Specialise::Always;
   if (!line.first->entry()) return false;
@@ -86,6 +99,8 @@ Variant &KernelVariants::choose_hot(Line &line) {
 
 Variant &KernelVariants::choose(const Launch &launch, const Grouping &grouping) {
   const std::lock_guard lock(mutex_);
+  has_been_launched_.store(true, std::memory_order_relaxed);
+  if (general_will_do(launch, grouping)) return general_;
   Line &line = line_for(launch, grouping);
   if (line.is_final) return *line.first;
   if (line.hot && hold_for(line.hot->facts(), source_.info, launch, grouping)) return choose_hot(line);

@@ -20,6 +20,10 @@ public:
   /// For a hot variant that could not be compiled. Returns the first code, which runs its launches from now on.
   Variant &give_up(const Launch &launch, const Grouping &grouping);
 
+  bool has_been_launched() const { return has_been_launched_.load(std::memory_order_relaxed); }
+  /// If the kernel is small, makes code ahead of any launch. It serves small launches until they add up.
+  void prepare_general();
+
 private:
   /// First code, and what has become of the launches that it could run.
   struct Line {
@@ -35,12 +39,15 @@ private:
   };
 
   Line &line_for(const Launch &launch, const Grouping &grouping);
+  bool general_will_do(const Launch &launch, const Grouping &grouping);
   bool has_earned_compile(const Line &line) const;
   Variant &choose_hot(Line &line);
 
   const KernelSource &source_;
   unsigned threads_;
   std::mutex mutex_;
+  std::atomic<bool> has_been_launched_{false};
+  Variant general_{source_, {.no_global_offset = true, .small = true}};
   std::list<Variant> variants_;
   std::list<Line> lines_;
 };

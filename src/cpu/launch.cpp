@@ -4,6 +4,7 @@
 #include "cpu/debug/item_scheduler.h"
 #include "cpu/executable.h"
 #include "cpu/fibres.h"
+#include "cpu/forecast.h"
 #include "cpu/host_memory.h"
 #include "cpu/launch_shape.h"
 #include "cpu/printf_output.h"
@@ -156,6 +157,8 @@ private:
   bool starts_command() const override { return false; }
   void work(Claims::Run, Claims &) override {
     const KernelFloatingPoint floating_point(false);
+    std::optional<CompileAhead> ahead;
+    if (seats().count > 1) ahead.emplace();
     try {
       variant_->prepare();
     } catch (const Error &error) {

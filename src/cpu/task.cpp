@@ -17,8 +17,6 @@ std::optional<Claims::Run> Claims::next() {
 
 void Task::join(Claims claims) noexcept {
   try {
-    // An extra thread shares its seat, and a task with one seat relies on its units running one after another.
-    if (seats_.count == 1 && has_worker_.exchange(true)) return;
     const auto run = claims.next();
     if (!run) return;
     if (starts_command() && !started_.load(std::memory_order_relaxed) && !started_.exchange(true)) event_.start();

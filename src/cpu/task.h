@@ -78,7 +78,6 @@ private:
   Event &event_;
   Seats seats_;
   Split split_;
-  std::atomic<bool> has_worker_{false};
   std::atomic<bool> started_{false};
   std::atomic<bool> failed_{false};
   std::exception_ptr failure_;

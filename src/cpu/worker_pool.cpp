@@ -84,6 +84,7 @@ bool WorkerPool::try_open(std::unique_ptr<Task> &task) {
   Slot &slot = slots_[index];
   slot.task = std::move(task);
   slot.shares = std::span(shares_).subspan(size_t{index} * seat_count_, threads);
+  slot.has_worker.store(false, std::memory_order_relaxed);
   divide(split.units, slot.shares);
   // The bit comes first: once the slot is open, a passing thread may do all the work and clear it.
   open_slots_ |= 1U << index;
@@ -129,7 +130,8 @@ bool WorkerPool::work_on_any(Visitor &visitor) {
 bool WorkerPool::work_on(unsigned index, const Visitor &visitor) {
   Slot &slot = slots_[index];
   const uint32_t before = slot.state++;
-  const bool joins = !(before & closed) && visitor.wants(*slot.task, before == 0);
+  // An extra thread shares its seat, and a task with one seat relies on its units running one after another.
+  const bool joins = !(before & closed) && visitor.wants(*slot.task, before == 0) && slot.admits_another();
   if (joins) {
     Task &task = *slot.task;
     task.join({slot.shares, (visitor.seat - task.seats().first) % slot.shares.size(), task.split().grain});

@@ -29,6 +29,9 @@ private:
     std::atomic<uint32_t> state{closed | completed}; ///< Those flags, and the number of threads inside.
     std::unique_ptr<Task> task;
     std::span<Share> shares;
+    std::atomic<bool> has_worker{false}; ///< Kept only for a task with one seat.
+
+    bool admits_another() { return task->seats().count > 1 || !has_worker.exchange(true); }
   };
 
   /// A thread that is looking for work.

@@ -66,6 +66,33 @@ TEST(Specialisation, NarrowGroupsKeepTheirIdsWhenMerged) {
   }
 }
 
+// The large kernel's compile leaves time to make general code for the small one.
+TEST(Specialisation, CodeThatIsMadeAheadFitsAnyLaunch) {
+  const Session session;
+  const Kernel small = session.kernel(R"(kernel void k(global int *a, global int *b) {
+    size_t i = get_global_id(0);
+    a[i] = 1;
+    b[i] = get_local_size(0);
+    a[i] += 10;
+  })",
+                                      "k");
+  std::string steps;
+  for (int step = 0; step < 25; ++step) steps += "x = sin(x) + 1;";
+  const Kernel large = session.kernel("kernel void k(global float *p) { float x = *p; " + steps + " *p = x; }", "k");
+  const Memory out = session.zeros<cl_int>(64);
+  set_arguments(small, out, out);
+  const Memory value = session.zeros<float>(1);
+  session.run(large, {{1}}, value);
+  EXPECT_NEAR(session.read<float>(value)[0], 1.9346, 1e-3);
+
+  Ints expected(64);
+  for (const auto &[size, group, offset] : {std::array<size_t, 3>{60, 20, 0}, {7, 7, 0}, {1, 1, 0}, {12, 3, 50}}) {
+    session.enqueue(small, {{size}, {group}, {offset}});
+    std::fill_n(&expected[offset], size, group + 10);
+    EXPECT_EQ(session.read<cl_int>(out), expected) << size;
+  }
+}
+
 // Long enough for the kernel to turn hot by itself on any machine, and for its variants to take turns.
 TEST(Specialisation, EveryLaunchCountsOnceWhileVariantsCompete) {
   const Session session;

@@ -8,6 +8,7 @@
 #include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
 #include "simd/transform/invariant_loads.h"
+#include "simd/transform/prefetch.h"
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/regions.h"
 #include "simd/transform/scalarise.h"
@@ -38,7 +39,7 @@ struct Request {
     for (const StringRef word : drop_begin(words, 3))
       if (word.split('=').second.getAsInteger(10, settings[word.split('=').first])) report_fatal_error("bad setting");
     layout = {0, 1, settings["lanes"], settings["columns"], settings["rows"]};
-    options.target = settings["wide"] ? Target{64, 32, true, true} : Target{layout.lanes * 4, 16, true, false};
+    options.target = settings["wide"] ? Target{64, 32, true, true, settings["slowed"] != 0} : Target{layout.lanes * 4, 16, true, false};
     options.local_multiple = {settings["multiple"], settings["multiple"], 1};
     options.local_size = {0, settings["flat"], 1};
     options.forced_width = settings["width"];
@@ -129,6 +130,7 @@ bool run_stage(Function &item, const Request &request, PassRunner &passes) {
   if (stage == "full-tiles") return add_full_tile_path(group), true;
   if (stage == "common-trips") return peel_common_trips(tile), true;
   if (stage == "overlap") return limit_region_overlap(group), true;
+  if (stage == "prefetch") return add_prefetches(item), true;
   if (stage == "sink") return sink_surplus_broadcasts(item, 2), true;
   if (stage == "regions") {
     const Regions regions = cut_at_barriers(item, barriers, request.options, space);

@@ -10,7 +10,6 @@
 #include "cpu/codegen/host_target.h"
 #include "cpu/codegen/memory_classes.h"
 #include "cpu/codegen/pipelines.h"
-#include "cpu/codegen/prefetch.h"
 #include "cpu/codegen/retarget.h"
 #include "cpu/codegen/ternary_logic.h"
 #include "cpu/codegen/waiting_loops.h"
@@ -19,6 +18,7 @@
 #include "cpu/debug/debugger.h"
 #include "simd/group_function.h"
 #include "simd/transform/invariant_loads.h"
+#include "simd/transform/prefetch.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -131,7 +131,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   simd::sink_surplus_broadcasts(entry, options.target.vector_registers);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   if (is_scalar && options.forced_width != 1) passes.run(entry, pipelines::scalar_extras);
-  if (facts.hot) prefetch_columns(entry);
+  if (facts.hot) simd::add_prefetches(entry);
   if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(entry);
   if (options.target.mask_registers) avoid_masked_access_faults(entry);
   if (!is_scalar && !options.target.mask_registers) widen_masks_between_blocks(entry);
@@ -183,6 +183,16 @@ std::string generate_variables(const compiler::Unit &unit) {
     object = Job(unit, nullptr, context).finish();
   });
   return object;
+}
+
+unsigned count_instructions(const compiler::Unit &unit, const compiler::KernelInfo &kernel) {
+  unsigned count = 0;
+  compiler::run_on_roomy_stack([&] {
+    LLVMContext context;
+    const compiler::ErrorCollector errors(context);
+    count = compiler::load_kernel(unit, &kernel, context)->getInstructionCount();
+  });
+  return count;
 }
 
 std::unique_ptr<Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel,

@@ -72,6 +72,9 @@ KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInf
 /// An object that defines the program-scope global variables, which kernels' objects only refer to.
 std::string generate_variables(const compiler::Unit &unit);
 
+/// Of the kernel and all that it calls, before any optimisation.
+unsigned count_instructions(const compiler::Unit &unit, const compiler::KernelInfo &kernel);
+
 /// All of generate_kernel but the last step, for the analyser. Needs the roomy stack.
 std::unique_ptr<llvm::Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel,
                                            const LaunchFacts &facts, llvm::LLVMContext &context,

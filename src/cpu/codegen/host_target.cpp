@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -80,6 +81,12 @@ HostTarget detect() {
   return target;
 }
 
+/// Below this size, CodeGenPrepare starts over after each change, which takes cubic time in a kernel of many loops.
+/// No other setting reaches it, and the option is that of our own hidden LLVM, which no host can see.
+void shorten_code_preparation() {
+  if (cl::Option *blocks = cl::getRegisteredOptions().lookup("cgpp-huge-func")) blocks->addOccurrence(0, "", "200");
+}
+
 } // namespace
 
 CrossCompilation::CrossCompilation(const HostTarget &target) { cross_target = &target; }
@@ -102,6 +109,7 @@ std::unique_ptr<TargetMachine> HostTarget::create_machine(bool optimise) const {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    shorten_code_preparation();
     std::string error;
     const llvm::Target *found = TargetRegistry::lookupTarget(Triple(triple), error);
     if (!found) internal_error(error);

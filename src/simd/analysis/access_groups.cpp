@@ -1,8 +1,8 @@
 #include "simd/analysis/access_groups.h"
 
+#include "simd/analysis/address_form.h"
 #include "simd/memory_class.h"
 
-#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/Instructions.h>
 
 #include <list>
@@ -12,72 +12,6 @@ using namespace llvm;
 
 namespace runnel::simd {
 namespace {
-
-/// An address as a sum of scaled values and a constant.
-class AddressForm {
-public:
-  AddressForm(const Value *address, bool small_objects) {
-    while (const auto *step = dyn_cast<GetElementPtrInst>(address)) {
-      const DataLayout &data = step->getDataLayout();
-      for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
-        if (StructType *record = index.getStructTypeOrNull())
-          constant +=
-              data.getStructLayout(record)->getElementOffset(cast<ConstantInt>(index.getOperand())->getZExtValue());
-        else
-          add_index(index.getOperand(), index.getSequentialElementStride(data), small_objects);
-      }
-      address = step->getPointerOperand();
-    }
-    terms[{address, Whole}] = 1;
-  }
-
-  /// How a narrow value reaches 64 bits. Two accesses to a small object are too close to differ by a wrap.
-  enum Extension : uint8_t { Whole, Signed, Unsigned, Small };
-  std::map<std::pair<const Value *, Extension>, uint64_t> terms;
-  uint64_t constant = 0;
-
-private:
-  void add_index(const Value *index, uint64_t scale, bool is_small) {
-    if (is_small && isa<SExtInst, ZExtInst>(index) && cast<CastInst>(index)->getSrcTy()->isIntegerTy(32))
-      return add(cast<CastInst>(index)->getOperand(0), scale, Small, 0);
-    add(index, scale, index->getType()->isIntegerTy(64) ? Whole : Signed, 0);
-  }
-
-  static bool distributes(const BinaryOperator &operation, Extension extension) {
-    if (const auto *bitwise = dyn_cast<PossiblyDisjointInst>(&operation)) return bitwise->isDisjoint();
-    if (!isa<OverflowingBinaryOperator>(operation)) return false;
-    return extension == Signed ? operation.hasNoSignedWrap() : extension != Unsigned || operation.hasNoUnsignedWrap();
-  }
-
-  void add(const Value *value, uint64_t scale, Extension extension, unsigned depth) {
-    const auto number = [&](const ConstantInt *known) -> uint64_t {
-      return extension == Unsigned ? known->getZExtValue() : known->getSExtValue();
-    };
-    if (const auto *known = dyn_cast<ConstantInt>(value)) {
-      constant += scale * number(known);
-      return;
-    }
-    if (extension == Whole && isa<SExtInst, ZExtInst>(value)) {
-      const auto &cast = *llvm::cast<CastInst>(value);
-      return add(cast.getOperand(0), scale, isa<SExtInst>(cast) || cast.hasNonNeg() ? Signed : Unsigned, depth);
-    }
-    const auto *operation = dyn_cast<BinaryOperator>(value);
-    if (operation && depth < 6 && distributes(*operation, extension)) {
-      const auto *right = dyn_cast<ConstantInt>(operation->getOperand(1));
-      const auto descend = [&](unsigned operand, uint64_t factor) {
-        add(operation->getOperand(operand), scale * factor, extension, depth + 1);
-      };
-      const unsigned opcode = operation->getOpcode();
-      if (opcode == Instruction::Mul && right) return descend(0, number(right));
-      if (opcode == Instruction::Shl && right) return descend(0, uint64_t{1} << right->getLimitedValue(63));
-      if (opcode != Instruction::Mul && opcode != Instruction::Shl) {
-        descend(0, 1);
-        return descend(1, opcode == Instruction::Sub ? -1 : 1);
-      }
-    }
-    terms[{value, extension}] += scale;
-  }
-};
 
 uint64_t access_size(const Instruction &access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
@@ -224,6 +158,11 @@ bool is_plain_access(const Instruction &instruction) {
   Type *type = getLoadStoreType(&instruction);
   const unsigned bits = type->isPointerTy() ? 64 : type->getScalarSizeInBits();
   return bits >= 8 && bits <= 64 && isPowerOf2_32(bits) && (!type->isVectorTy() || access_size(instruction) <= 128);
+}
+
+bool loads_lane_by_lane(const Instruction &load, const ShapeAnalysis &shapes) {
+  return shapes.options().target.slowed_gather && shapes.options().thorough && !shapes.is_masked(load.getParent()) &&
+         shapes.shape(getLoadStorePointerOperand(&load)).is_strided();
 }
 
 DenseMap<const Instruction *, AccessGroup> group_accesses(BasicBlock &block, const ShapeAnalysis &shapes) {

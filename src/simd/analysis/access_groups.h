@@ -27,6 +27,9 @@ struct AccessGroup {
 /// Whether a load or store may become part of a vector access.
 bool is_plain_access(const llvm::Instruction &instruction);
 
+/// Whether a scattered load does better without the gather instruction, as its lanes lie at known distances.
+bool loads_lane_by_lane(const llvm::Instruction &load, const ShapeAnalysis &shapes);
+
 /// A group, often of one, for each plain access of the block whose address is not uniform, by anchor.
 llvm::DenseMap<const llvm::Instruction *, AccessGroup> group_accesses(llvm::BasicBlock &block,
                                                                       const ShapeAnalysis &shapes);

@@ -1,12 +1,11 @@
 #include "simd/analysis/cost_model.h"
 
-#include "simd/analysis/access_groups.h"
+#include "simd/analysis/array_walks.h"
+#include "simd/analysis/operation_costs.h"
 #include "simd/analysis/rare_edges.h"
-#include "simd/item_function.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/ProfDataUtils.h>
 
 #include <cmath>
@@ -17,63 +16,9 @@ namespace runnel::simd {
 namespace {
 
 constexpr double trip_count = 12;
-constexpr double scalar_operation = 0.3, vector_operation = 0.5;
 /// How many instructions the processor looks ahead, and so how far it overlaps one iteration with the next.
 constexpr double window = 80;
 constexpr double most_streams = 16;
-
-bool is_slow_real(const Instruction &instruction) {
-  const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return instruction.getOpcode() == Instruction::FDiv || (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
-}
-
-bool is_real_call(const Instruction &instruction) {
-  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && primitive_of(instruction) == Primitive::None;
-}
-
-bool is_reduction(const Instruction &instruction) {
-  return isa<IntrinsicInst>(instruction) && !instruction.getType()->isVectorTy() &&
-         !instruction.getType()->isAggregateType() && !instruction.mayReadOrWriteMemory() &&
-         any_of(instruction.operands(), [](const Value *operand) { return operand->getType()->isVectorTy(); });
-}
-
-bool is_free(const Instruction &instruction) {
-  return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, InsertValueInst,
-             AllocaInst>(instruction) ||
-         instruction.isLifetimeStartOrEnd();
-}
-
-/// Whether it is the counter, give or take values that the loop leaves alone.
-bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
-  if (value == &counter) return true;
-  const auto *step = dyn_cast<Instruction>(value);
-  if (!step || !(isa<CastInst, GetElementPtrInst>(step) || step->getOpcode() == Instruction::Add)) return false;
-  auto moving =
-      make_filter_range(step->operands(), [&](const Value *operand) { return !loop.isLoopInvariant(operand); });
-  return hasSingleElement(moving) && counts_with(*moving.begin(), counter, loop);
-}
-
-/// Whether LLVM is likely to widen a work-item's own loop: it carries only a counter, and walks arrays with it.
-bool suits_loop_vectoriser(const Loop &loop) {
-  if (!loop.isInnermost() || !loop.getExitingBlock() || !hasSingleElement(loop.getHeader()->phis())) return false;
-  const PHINode &counter = *loop.getHeader()->phis().begin();
-  using namespace PatternMatch;
-  if (!match(counter.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&counter), m_One()))) return false;
-  DenseMap<const MDNode *, const Instruction *> stores; // By class.
-  for (const BasicBlock *block : loop.blocks())
-    for (const Instruction &store : make_filter_range(*block, IsaPred<StoreInst>))
-      stores[store.getMetadata(LLVMContext::MD_tbaa)] = &store;
-  return all_of(loop.blocks(), [&](const BasicBlock *block) {
-    return all_of(*block, [&](const Instruction &instruction) {
-      if (instruction.getType()->isVectorTy() || instruction.isAtomic()) return false;
-      const Value *address = getLoadStorePointerOperand(&instruction);
-      if (!address) return !instruction.mayReadOrWriteMemory();
-      const Instruction *store = stores.lookup(instruction.getMetadata(LLVMContext::MD_tbaa));
-      const bool may_feed_next_trip = store && getLoadStorePointerOperand(store) != address;
-      return !may_feed_next_trip && counts_with(address, counter, loop);
-    });
-  });
-}
 
 /// The straight-line code of one loop, without its inner loops.
 struct Body {
@@ -89,10 +34,9 @@ struct Body {
   double spilled_phis(unsigned registers) const { return std::max(0.0, carried - registers + 4); }
 };
 
-class Estimate {
+class Estimate : OperationCosts {
 public:
-  explicit Estimate(const ShapeAnalysis &shapes)
-      : shapes_(shapes), target_(shapes.options().target), layout_(shapes.layout()), loops_(shapes.order().loops()) {}
+  explicit Estimate(const ShapeAnalysis &shapes) : OperationCosts(shapes), loops_(shapes.order().loops()) {}
 
   double per_work_item() {
     find_last_uses();
@@ -114,16 +58,8 @@ public:
   }
 
 private:
-  bool is_scalar() const { return layout_.is_scalar(); }
-  bool is_wide(const Value *value) const { return !is_scalar() && !shapes_.shape(value).is_strided(); }
-
   double copies(Shape shape) const {
     return (shape.by_column ? layout_.columns : 1) * (shape.by_row ? layout_.rows : 1);
-  }
-
-  double registers(Type *type) const {
-    const double bits = type->isPointerTy() ? 64 : type->getPrimitiveSizeInBits().getFixedValue();
-    return std::max(1.0, bits * layout_.lanes / (8 * target_.vector_bytes));
   }
 
   /// Lanes that have left a divergent loop idle until the slowest is done.
@@ -156,39 +92,6 @@ private:
     return inherited * (other_side_leaves || (!is_scalar() && shapes_.branch_diverges(opener)) ? 1 : 0.75);
   }
 
-  double gather_cost(const Instruction &access, bool masked) const {
-    const bool is_store = isa<StoreInst>(access);
-    if (getLoadStoreType(&access)->isVectorTy())
-      return std::max<double>(layout_.lanes, registers(getLoadStoreType(&access))) * (masked ? 1.7 : 1.3);
-    const bool native = is_store ? target_.mask_registers && getLoadStoreType(&access)->getScalarSizeInBits() >= 32
-                                 : target_.fast_gather;
-    if (native && layout_.lanes >= 8) return layout_.lanes * (is_store ? 1.1 : target_.slowed_gather ? 1.8 : 0.65) + 2;
-    return layout_.lanes * (masked ? 1.7 : 1.3);
-  }
-
-  double group_cost(const AccessGroup &group) const {
-    const Instruction &access = group.anchor_access();
-    const Shape address = shapes_.shape(getLoadStorePointerOperand(&access));
-    const bool masked = shapes_.is_masked(access.getParent());
-    const double vectors = registers(getLoadStoreType(&access));
-    const double test = address.kind == Shape::Likely ? 3 : 0;
-    const double length = group.record_length,
-                 shuffles = std::min(length * std::log2(length), length * group.member_count());
-    double cost = 0;
-    switch (group.kind) {
-    case AccessGroup::Flat: cost = masked ? 1.5 : 0.5; break;
-    case AccessGroup::Contiguous: cost = vectors + test; break;
-    case AccessGroup::Interleaved: cost = vectors * (length + shuffles) + test; break;
-    case AccessGroup::Chunks: cost = layout_.lanes * (masked ? 1.5 : 1) + vectors * shuffles; break;
-    case AccessGroup::Scattered:
-      cost = address.has_stride() && address.stride == 0 ? test + 1 : gather_cost(access, masked);
-    }
-    // Lanes far apart each need a cache line of their own, and there are few enough ways that they evict each other.
-    if (group.kind >= AccessGroup::Chunks && address.kind != Shape::Likely) cost *= 1 + 0.1 * (layout_.parts() - 1);
-    if (masked || isa<StoreInst>(access)) return cost * layout_.parts();
-    return cost * (address.differs_by_column() ? layout_.columns : 1) * (address.by_row ? layout_.rows : 1);
-  }
-
   /// Whether each lane walks along a long row that no other work-item reads.
   bool is_stream(const Instruction &access, const Loop &loop) const {
     const Value *address = getLoadStorePointerOperand(&access);
@@ -197,53 +100,6 @@ private:
            std::abs(shape.stride) >= 2048 && any_of(loop.getHeader()->phis(), [&](const PHINode &counter) {
              return counts_with(address, counter, loop);
            });
-  }
-
-  double narrow_cost(const Instruction &instruction) const {
-    if (is_free(instruction) || (isa<CastInst>(instruction) && instruction.getType()->isIntOrPtrTy())) return 0;
-    if (instruction.isAtomic()) return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? 1.5 : 15;
-    if (is_real_call(instruction) || isa<MemIntrinsic>(instruction)) return 20;
-    Type *type = isa<StoreInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
-    const double vectors = is_scalar() ? registers(type) : 1;
-    if (instruction.isIntDivRem()) return (isa<Constant>(instruction.getOperand(1)) ? 1.5 : 8) * vectors;
-    if (is_slow_real(instruction)) return type->isVectorTy() ? 6 * vectors : 3.5;
-    if (isa<StoreInst>(instruction)) return vectors;
-    // An element that is broadcast can be loaded so.
-    if (!is_scalar() && isa<ExtractElementInst, InsertElementInst>(instruction)) return 0;
-    const bool uses_vector_unit = type->isFPOrFPVectorTy() || type->isVectorTy() || isa<LoadInst>(instruction);
-    return uses_vector_unit ? vector_operation * vectors : scalar_operation;
-  }
-
-  double wide_cost(const Instruction &instruction) const {
-    if (is_free(instruction)) return 0;
-    if (is_reduction(instruction)) return layout_.lanes * 4;
-    if (is_real_call(instruction) || instruction.mayReadOrWriteMemory()) {
-      const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction);
-      if (atomic && shapes_.shape(atomic->getPointerOperand()).is_flat()) return 20;
-      return primitive_of(instruction) != Primitive::None ? 1 : layout_.lanes * (narrow_cost(instruction) + 1);
-    }
-    double vectors = registers(instruction.getType());
-    if (instruction.getNumOperands() > 0 && !isa<CallInst>(instruction))
-      vectors = std::max(vectors, registers(instruction.getOperand(0)->getType()));
-    if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return vectors;
-    if (instruction.isIntDivRem()) return vectors * (isa<Constant>(instruction.getOperand(1)) ? 4 : 16);
-    if (is_slow_real(instruction)) return vectors * target_.vector_bytes / 5;
-    if (instruction.getOpcode() == Instruction::Mul) return vectors * (instruction.getType()->isIntegerTy(64) ? 2 : 1);
-    // An extension that only feeds addresses is folded into them.
-    if (isa<SExtInst, ZExtInst>(instruction) && all_of(instruction.users(), IsaPred<GetElementPtrInst>)) return 0;
-    return vectors * vector_operation;
-  }
-
-  double latency(const Instruction &instruction) const {
-    if (is_free(instruction)) return 0;
-    if (isa<LoadInst>(instruction)) {
-      const bool gathers = is_wide(instruction.getOperand(0));
-      return gathers ? 25 : 6;
-    }
-    if (is_slow_real(instruction) || instruction.isIntDivRem()) return 18;
-    if (instruction.getOpcode() == Instruction::Mul) return is_wide(&instruction) ? 10 : 3;
-    if (isa<CmpInst>(instruction)) return 3;
-    return instruction.getType()->isFPOrFPVectorTy() && !isa<SelectInst>(instruction) ? 4 : 1;
   }
 
   double branch_cost(const BasicBlock &block) const {
@@ -348,9 +204,6 @@ private:
     double carried = -1e9;
   };
 
-  const ShapeAnalysis &shapes_;
-  const Target &target_;
-  const Layout &layout_;
   const LoopInfo &loops_;
   MapVector<const Loop *, Body> bodies_;
   DenseMap<const BasicBlock *, double> likelihood_;

@@ -20,9 +20,11 @@ uint64_t known_length(const Layout &layout, const Options &options) {
 
 CostedLayout estimate(const BlockOrder &order, const Options &options, const Layout &layout) {
   const bool ragged = is_ragged(layout, options);
-  double cost = vector_cost(ShapeAnalysis(order, options, layout, ragged && !options.thorough));
-  if (const uint64_t length = known_length(layout, options))
-    cost *= static_cast<double>(alignTo(length, layout.row_length())) / length;
+  const uint64_t length = known_length(layout, options);
+  const bool has_whole_tiles = options.thorough && (!length || length >= 2 * uint64_t{layout.row_length()});
+  double cost = vector_cost(ShapeAnalysis(order, options, layout, ragged && !has_whole_tiles));
+  if (length)
+    cost *= static_cast<double>(alignTo(length, layout.row_length())) / length * (length < layout.lanes ? 1.2 : 1);
   else if (ragged)
     cost *= 1 + layout.row_length() / 256.0;
   cost *= options.luck(xxh3_64bits(layout.describe()) + order[0]->getParent()->getInstructionCount());

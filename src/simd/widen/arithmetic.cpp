@@ -25,7 +25,7 @@ Value *scalar_operand(Tile &tile, const Use &use, unsigned part) {
   Value *value = tile.scalar(use, part);
   if (tile.mask.empty() || tile.shapes.is_uniform(&user)) return value;
   if (isa<LoadInst>(user))
-    return builder.CreateSelect(tile.any(tile.mask[part]), value, tile.spare_address(use->getType()));
+    return builder.CreateSelect(tile.any(tile.mask[part]), value, tile.spare_address(user, use->getType()));
   if (user.isIntDivRem() && use.getOperandNo() == 1 && !isa<Constant>(use))
     return builder.CreateSelect(tile.any(tile.mask[part]), value, ConstantInt::get(use->getType(), 1));
   return value;

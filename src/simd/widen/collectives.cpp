@@ -155,7 +155,7 @@ bool widen_shared_atomic(Tile &tile, const AtomicRMWInst &atomic) {
     Value *total = builder.CreateExtractElement(running, tile.layout.lanes - 1);
     Value *address = tile.scalar(atomic.getPointerOperand(), part);
     if (Value *mask = tile.part_mask(part))
-      address = builder.CreateSelect(tile.any(mask), address, tile.spare_address(address->getType()));
+      address = builder.CreateSelect(tile.any(mask), address, tile.spare_address(atomic, address->getType()));
     Value *old = emit_copy(tile, atomic, [&](const Use &use) { return use.getOperandNo() == 0 ? address : total; });
     Value *before = tile.splat(old);
     return buildAtomicRMWValue(operation, builder, before, shift_up(tile, running, identity, 1));

@@ -12,8 +12,8 @@ using namespace llvm;
 
 namespace runnel::simd {
 
-LaneAddresses::LaneAddresses(Tile &tile, const Value *pointer, unsigned part)
-    : tile_(tile), pointer_(pointer), part_(part) {
+LaneAddresses::LaneAddresses(Tile &tile, const Instruction &access, unsigned part)
+    : tile_(tile), access_(access), pointer_(getLoadStorePointerOperand(&access)), part_(part) {
   IRBuilder<> &builder = tile_.builder;
   const Shape shape = tile_.shapes.shape(pointer_);
   if (shape.is_strided()) {
@@ -103,7 +103,8 @@ Values LaneAddresses::safe_pointers(int64_t bytes) const {
     return lanes;
   }
   Value *all = pointers(bytes);
-  if (!tile_.mask.empty()) all = tile_.where_on(part_, all, tile_.splat(tile_.spare_address(pointer_->getType())));
+  if (!tile_.mask.empty())
+    all = tile_.where_on(part_, all, tile_.splat(tile_.spare_address(access_, pointer_->getType())));
   for (unsigned lane = 0; lane < tile_.layout.lanes; ++lane) lanes.push_back(builder.CreateExtractElement(all, lane));
   return lanes;
 }

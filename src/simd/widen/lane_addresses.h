@@ -7,7 +7,7 @@ namespace runnel::simd {
 /// The addresses of one part's lanes: where possible a common base and 32-bit indices, which halve the work.
 class LaneAddresses {
 public:
-  LaneAddresses(Tile &tile, const llvm::Value *pointer, unsigned part);
+  LaneAddresses(Tile &tile, const llvm::Instruction &access, unsigned part);
 
   /// A vector of pointers, each moved by `bytes`.
   llvm::Value *pointers(int64_t bytes = 0) const;
@@ -25,6 +25,7 @@ private:
   void split_into_base_and_indices();
 
   Tile &tile_;
+  const llvm::Instruction &access_;
   const llvm::Value *pointer_;
   unsigned part_;
   // Without a base, the indices are 64-bit addresses.

@@ -10,7 +10,6 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
@@ -234,6 +233,16 @@ void restore_dominance(Instruction &value, const DominatorTree &dominators) {
   for (Use *use : stranded) updater.RewriteUse(*use);
 }
 
+/// Looks only at the blocks where the variable is live. mem2reg would walk all that follow, for each of them.
+void promote(AllocaInst &variable) {
+  SmallVector<Instruction *> accesses;
+  for (User *user : variable.users()) accesses.push_back(cast<Instruction>(user));
+  SSAUpdater updater;
+  if (!accesses.empty())
+    LoadAndStorePromoter(SmallVector<const Instruction *>(ArrayRef(accesses)), updater).run(accesses);
+  variable.eraseFromParent();
+}
+
 } // namespace
 
 std::vector<AllocaInst *> linearise(Tile &tile) { return Lineariser(tile).run(); }
@@ -243,7 +252,7 @@ void restore_ssa(Function &function, ArrayRef<AllocaInst *> variables) {
   DominatorTree dominators(function);
   for (BasicBlock &block : function)
     for (Instruction &value : block) restore_dominance(value, dominators);
-  PromoteMemToReg(variables, dominators);
+  for (AllocaInst *variable : variables) promote(*variable);
 }
 
 } // namespace runnel::simd

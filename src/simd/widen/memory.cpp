@@ -20,8 +20,7 @@ public:
         mask_(tile.part_mask(part)), lanes_(tile.layout.lanes), element_(getLoadStoreType(&anchor_)),
         size_(anchor_.getDataLayout().getTypeStoreSize(element_)),
         alignment_(std::min(getLoadStoreAlignment(&anchor_), Align(MinAlign(size_, 16)))),
-        shape_(tile.shapes.shape(getLoadStorePointerOperand(&anchor_))),
-        addresses_(tile, getLoadStorePointerOperand(&anchor_), part) {
+        shape_(tile.shapes.shape(getLoadStorePointerOperand(&anchor_))), addresses_(tile, anchor_, part) {
     if (group.members.size() > 1 && element_->isPointerTy()) element_ = builder_.getInt64Ty();
   }
 
@@ -207,7 +206,8 @@ private:
 
   Value *gather(int64_t bytes) const {
     Type *type = tile_.wide(element_);
-    const bool gathers = tile_.target.fast_gather && lanes_ >= 8 && !element_->isVectorTy();
+    const bool gathers = tile_.target.fast_gather && lanes_ >= 8 && !element_->isVectorTy() &&
+                         !loads_lane_by_lane(anchor_, tile_.shapes);
     if (gathers && size_ >= 4)
       return annotate(builder_.CreateMaskedGather(type, addresses_.pointers(bytes), alignment_, mask_));
     if (gathers && alignment_ == size_) {
@@ -266,7 +266,7 @@ void widen_flat_store(Tile &tile, const StoreInst &store) {
     Value *mask = tile.part_mask(part);
     Value *place = tile.scalar(address, part), *last = builder.getInt32(tile.layout.lanes - 1);
     if (mask) {
-      place = builder.CreateSelect(tile.any(mask), place, tile.spare_address(address->getType()));
+      place = builder.CreateSelect(tile.any(mask), place, tile.spare_address(store, address->getType()));
       Value *bits = builder.CreateOr(builder.CreateZExt(tile.mask_bits(mask), builder.getInt64Ty()), 1);
       last = builder.CreateXor(builder.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder.getTrue()), 63);
     }

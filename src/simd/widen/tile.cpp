@@ -1,6 +1,7 @@
 #include "simd/widen/tile.h"
 
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
@@ -74,13 +75,32 @@ AllocaInst *Tile::new_variable(Type *type) const {
   return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
 }
 
-Value *Tile::spare_address(Type *pointer) {
-  if (!spare_) {
-    spare_ = new_variable(ArrayType::get(builder.getInt8Ty(), 64 + 128));
-    spare_->setAlignment(Align(16));
+// A group of accesses may begin before its anchor.
+constexpr unsigned spare_before = 64, spare_bytes = spare_before + 128;
+
+Value *Tile::scratch() {
+  if (!scratch_) {
+    scratch_ = new_variable(ArrayType::get(builder.getInt8Ty(), spare_bytes));
+    scratch_->setAlignment(Align(16));
   }
-  // Opaque, so that nothing reasons from its contents being undefined. A group may begin before its anchor.
-  Value *middle = builder.CreatePtrAdd(spare_, builder.getInt64(64));
+  return scratch_;
+}
+
+Value *Tile::zeros() const {
+  Module &module = *builder.GetInsertBlock()->getModule();
+  Type *type = ArrayType::get(builder.getInt8Ty(), spare_bytes);
+  return module.getOrInsertGlobal("spare.zeros", type, [&] {
+    auto *zeros = new GlobalVariable(module, type, true, GlobalValue::PrivateLinkage, Constant::getNullValue(type),
+                                     "spare.zeros");
+    zeros->setAlignment(Align(64));
+    return zeros;
+  });
+}
+
+Value *Tile::spare_address(const Instruction &access, Type *pointer) {
+  // Stray bits tend to be subnormal numbers, on which arithmetic is many times slower.
+  Value *middle = builder.CreatePtrAdd(isa<LoadInst>(access) ? zeros() : scratch(), builder.getInt64(spare_before));
+  // Opaque, so that nothing reasons from its contents.
   return builder.CreateIntToPtr(builder.CreateFreeze(builder.CreatePtrToInt(middle, builder.getInt64Ty())), pointer);
 }
 

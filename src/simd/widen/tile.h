@@ -46,16 +46,18 @@ public:
 
   llvm::BasicBlock *new_block(const llvm::Twine &name) const;
   llvm::AllocaInst *new_variable(llvm::Type *type) const;
-  /// Memory that lanes which are off can read and write harmlessly.
-  llvm::Value *spare_address(llvm::Type *pointer);
+  /// Memory that lanes which are off can use in place of the access's own.
+  llvm::Value *spare_address(const llvm::Instruction &access, llvm::Type *pointer);
   /// Branches on a condition that is expected to hold, and merges the results. A null condition is true.
   Values fast_or_slow(llvm::Value *condition, llvm::function_ref<Values()> fast, llvm::function_ref<Values()> slow);
 
 private:
   llvm::Value *stored(const llvm::Value *original, Shape shape, unsigned part) const;
+  llvm::Value *scratch();
+  llvm::Value *zeros() const;
 
   llvm::DenseMap<const llvm::Value *, Values> values_;
-  llvm::AllocaInst *spare_ = nullptr;
+  llvm::AllocaInst *scratch_ = nullptr;
 };
 
 } // namespace runnel::simd

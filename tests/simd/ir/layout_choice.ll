@@ -1,4 +1,4 @@
-; STAGE: layout wide=1 thorough=1
+; STAGE: layout wide=1 thorough=1 slowed=1
 ; CHECK-LABEL: @streaming:
 ; CHECK-NEXT: lanes along x.
 define void @streaming(i32 %x, ptr %p) {
@@ -38,5 +38,16 @@ loop:
 done:
   %at = getelementptr inbounds float, ptr %p, i32 %x
   store float %sum, ptr %at
+  ret void
+}
+
+; Either way one access is scattered, and it had better be the one in local memory.
+; CHECK-LABEL: @transposed_tile:
+; CHECK-NEXT: lanes along x
+define void @transposed_tile(i32 %x, i32 %y, ptr addrspace(3) %tile, ptr addrspace(1) %out) {
+  %from = getelementptr inbounds [17 x float], ptr addrspace(3) %tile, i32 %x, i32 %y
+  %value = load float, ptr addrspace(3) %from
+  %to = getelementptr inbounds [2048 x float], ptr addrspace(1) %out, i32 %y, i32 %x
+  store float %value, ptr addrspace(1) %to
   ret void
 }

@@ -67,3 +67,15 @@ define void @through_floats(i32 %x, float %row, float %width) {
   %halved = fmul float %position, 0.5
   ret void
 }
+
+; CHECK-LABEL: @mirrored:
+; CHECK: from_end: stride -1 by column.
+; CHECK: shifted_from_end: likely -1 by column.
+; CHECK: swapped: varying
+define void @mirrored(i32 %x) {
+  %from_end = xor i32 %x, 255
+  %shifted = add i32 %x, 1
+  %shifted_from_end = xor i32 %shifted, 255
+  %swapped = xor i32 %x, 7
+  ret void
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+namespace llvm {
+class Value;
+}
+
+namespace runnel::simd {
+
+/// An address or an integer as a sum of scaled values and a constant.
+class AddressForm {
+public:
+  AddressForm(const llvm::Value *address, bool small_objects);
+
+  /// How a narrow value reaches 64 bits. Two accesses to a small object are too close to differ by a wrap.
+  enum Extension : uint8_t { Whole, Signed, Unsigned, Small };
+  std::map<std::pair<const llvm::Value *, Extension>, uint64_t> terms;
+  uint64_t constant = 0;
+
+private:
+  void add_index(const llvm::Value *index, uint64_t scale, bool is_small);
+  void add(const llvm::Value *value, uint64_t scale, Extension extension, unsigned depth);
+};
+
+} // namespace runnel::simd

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "simd/analysis/access_groups.h"
+
+namespace runnel::simd {
+
+inline constexpr double scalar_operation = 0.3, vector_operation = 0.5;
+
+/// Whether it usually becomes no machine instruction.
+bool is_free(const llvm::Instruction &instruction);
+
+/// Rough cycles for single operations in one layout.
+class OperationCosts {
+public:
+  explicit OperationCosts(const ShapeAnalysis &shapes)
+      : shapes_(shapes), target_(shapes.options().target), layout_(shapes.layout()) {}
+
+  bool is_scalar() const { return layout_.is_scalar(); }
+  bool is_wide(const llvm::Value *value) const { return !is_scalar() && !shapes_.shape(value).is_strided(); }
+  /// That one part's values of the type fill.
+  double registers(llvm::Type *type) const;
+
+  /// For one copy that stays as it was written.
+  double narrow_cost(const llvm::Instruction &instruction) const;
+  /// For one part.
+  double wide_cost(const llvm::Instruction &instruction) const;
+  /// For the whole tile.
+  double group_cost(const AccessGroup &group) const;
+  double latency(const llvm::Instruction &instruction) const;
+
+protected:
+  const ShapeAnalysis &shapes_;
+  const Target &target_;
+  const Layout &layout_;
+
+private:
+  double gather_cost(const llvm::Instruction &access, bool masked) const;
+};
+
+} // namespace runnel::simd

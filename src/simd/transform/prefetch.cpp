@@ -1,0 +1,149 @@
+#include "simd/transform/prefetch.h"
+
+#include "simd/memory_class.h"
+#include "simd/analysis/address_form.h"
+#include "simd/analysis/loop_steps.h"
+#include "simd/analysis/trip_counts.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+constexpr int64_t line_bytes = 64, far_bytes = 1024;
+/// A loop of no more trips is over before a fetch arrives, so it counts as part of one trip of the loop around it.
+constexpr unsigned most_short_trips = 32;
+constexpr size_t most_walks = 64;
+constexpr unsigned most_followed_streams = 12;
+/// About as many as run while a line comes from the shared cache.
+constexpr double instructions_ahead = 400;
+constexpr int64_t fewest_bytes_ahead = 4 * line_bytes;
+
+/// Accesses to the same lines of a buffer, which move on by a fixed step in each trip of a loop.
+struct Walk {
+  Instruction *access;
+  Value *address;
+  AddressForm form;
+  int64_t bytes;
+  int64_t step;
+  unsigned rows = 1;     ///< How many places far apart the short loops take it to.
+  int64_t run_bytes = 0; ///< How much of each row they cover.
+
+  bool leaps() const { return std::abs(step) >= far_bytes && std::abs(step) > 2 * run_bytes; }
+  bool is_within(int64_t distance, const Walk &other) const {
+    return form.terms == other.form.terms &&
+           std::abs(static_cast<int64_t>(form.constant - other.form.constant)) < distance;
+  }
+};
+
+/// The address and the type of a plain or masked access, or nulls.
+std::pair<Value *, Type *> accessed(Instruction &instruction) {
+  if (isa<LoadInst, StoreInst>(instruction))
+    return {getLoadStorePointerOperand(&instruction), getLoadStoreType(&instruction)};
+  auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  if (call && call->getIntrinsicID() == Intrinsic::masked_load) return {call->getArgOperand(0), call->getType()};
+  if (call && call->getIntrinsicID() == Intrinsic::masked_store)
+    return {call->getArgOperand(1), call->getArgOperand(0)->getType()};
+  return {};
+}
+
+class Prefetcher {
+public:
+  explicit Prefetcher(Function &function) : trips_(function) {}
+
+  void run() {
+    for (const Loop *loop : trips_.loops.getLoopsInPreorder())
+      if (!short_trips(*loop)) fetch_ahead(*loop);
+  }
+
+private:
+  /// Zero for a long loop.
+  unsigned short_trips(const Loop &loop) {
+    const unsigned trips = trips_.evolution.getSmallConstantMaxTripCount(&loop);
+    return trips <= most_short_trips ? trips : 0;
+  }
+
+  std::optional<int64_t> step_in(const Loop &loop, const Value *address) {
+    return steps_.try_emplace(&loop, loop, trips_.loops).first->second.of(address);
+  }
+
+  std::optional<Walk> walk_of(Instruction &access, const Loop &loop) {
+    const auto [address, type] = accessed(access);
+    if (!address || address->getType()->getPointerAddressSpace() != global_address_space) return std::nullopt;
+    // With smaller steps, most fetches would be of a line that was asked for just before.
+    const auto is_wide = [](std::optional<int64_t> step) {
+      return step && std::abs(*step) >= line_bytes / 2 && std::abs(*step) <= INT32_MAX;
+    };
+    const std::optional<int64_t> step = step_in(loop, address);
+    if (!is_wide(step)) return std::nullopt;
+    const auto bytes = static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(type));
+    Walk walk{&access, address, AddressForm(address, true), bytes, *step, 1, bytes};
+    for (const Loop *inner = trips_.loops.getLoopFor(access.getParent()); inner != &loop;
+         inner = inner->getParentLoop()) {
+      const std::optional<int64_t> inner_step = step_in(*inner, address);
+      if (!is_wide(inner_step)) return std::nullopt;
+      if (std::abs(*inner_step) >= far_bytes)
+        walk.rows *= short_trips(*inner);
+      else
+        walk.run_bytes = std::max(walk.run_bytes, std::abs(*inner_step) * short_trips(*inner));
+    }
+    return walk;
+  }
+
+  /// Returns the number of instructions in a trip of `part`, which is `loop` or a short loop in it.
+  double find_walks(const Loop &loop, const Loop &part, std::vector<Walk> &walks) {
+    double instructions = 0;
+    for (BasicBlock *block : part.blocks()) {
+      if (trips_.loops.getLoopFor(block) != &part) continue;
+      instructions += static_cast<double>(block->size());
+      for (Instruction &instruction : *block) {
+        std::optional<Walk> walk = walks.size() <= most_walks ? walk_of(instruction, loop) : std::nullopt;
+        const auto covers = [&](const Walk &other) {
+          return walk->is_within(line_bytes, other) && trips_.dominators.dominates(other.access, &instruction);
+        };
+        if (walk && none_of(walks, covers)) walks.push_back(std::move(*walk));
+      }
+    }
+    for (const Loop *inner : part)
+      instructions += short_trips(*inner) ? short_trips(*inner) * find_walks(loop, *inner, walks) : instructions_ahead;
+    return instructions;
+  }
+
+  static unsigned count_streams(ArrayRef<Walk> walks) {
+    unsigned streams = 0;
+    for (const auto [index, walk] : enumerate(walks))
+      if (none_of(walks.take_front(index), [&](const Walk &other) { return walk.is_within(far_bytes, other); }))
+        streams += walk.rows;
+    return streams;
+  }
+
+  void fetch_ahead(const Loop &loop) {
+    std::vector<Walk> walks;
+    const double instructions = find_walks(loop, loop, walks);
+    if (walks.size() > most_walks) return;
+    const bool is_crowded = count_streams(walks) > most_followed_streams;
+    const auto trips_ahead = static_cast<int64_t>(std::clamp(instructions_ahead / instructions, 1.0, 8.0));
+    for (const Walk &walk : walks) {
+      if (!is_crowded && !walk.leaps()) continue;
+      const int64_t ahead =
+          std::max({trips_ahead, int64_t{1} + loop.isInnermost(), fewest_bytes_ahead / std::abs(walk.step)});
+      IRBuilder<> builder(walk.access);
+      Value *read = builder.getInt32(0), *second_level = builder.getInt32(2), *data = builder.getInt32(1);
+      for (int64_t offset = 0; offset < walk.bytes; offset += line_bytes)
+        builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch,
+                                {builder.CreatePtrAdd(walk.address, builder.getInt64(walk.step * ahead + offset)), read,
+                                 second_level, data});
+    }
+  }
+
+  TripCounts trips_;
+  std::map<const Loop *, LoopSteps> steps_;
+};
+
+} // namespace
+
+void add_prefetches(Function &function) { Prefetcher(function).run(); }
+
+} // namespace runnel::simd

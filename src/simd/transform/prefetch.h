@@ -1,0 +1,13 @@
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace runnel::simd {
+
+/// Fetches ahead where the processor would not: it follows only walks within a page, and only so many at once. That
+/// leaves loops that walk down a column of a buffer, and tiles or sums that touch many rows in each trip.
+void add_prefetches(llvm::Function &function);
+
+} // namespace runnel::simd
