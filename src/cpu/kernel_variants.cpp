@@ -1,5 +1,6 @@
 #include "cpu/kernel_variants.h"
 
+#include "cpu/description.h"
 #include "cpu/launch_facts.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -62,8 +63,7 @@ void KernelVariants::prepare_general() {
 }
 
 bool KernelVariants::general_will_do(const Launch &launch, const Grouping &grouping) {
-  constexpr size_t most_items = 4096;
-  return lines_.empty() && general_.entry() && volume(launch.range.global) <= most_items &&
+  return lines_.empty() && general_.entry() && volume(launch.range.global) <= max_group_size &&
          general_.time().total_nanoseconds() < threads_ * general_.compile_nanoseconds() / 3 &&
          hold_for(general_.facts(), source_.info, launch, grouping);
 }

@@ -47,7 +47,7 @@ private:
   unsigned threads_;
   std::mutex mutex_;
   std::atomic<bool> has_been_launched_{false};
-  Variant general_{source_, {.no_global_offset = true, .small = true}};
+  Variant general_{source_, {.local_size = {0, 1, 1}, .no_global_offset = true, .small = true}};
   std::list<Variant> variants_;
   std::list<Line> lines_;
 };

@@ -102,9 +102,9 @@ bool hold_for(const LaunchFacts &facts, const compiler::KernelInfo &kernel, cons
     return false;
   for (size_t index = 0; index < facts.constants.size(); ++index)
     if (facts.constants[index] && facts.constants[index] != constant(kernel.arguments[index], launch)) return false;
+  if (std::ranges::count(facts.distinct, true) == 0) return true;
   // A null buffer is bound to nothing, and overlaps nothing.
-  const bool relies_on_distinct = std::ranges::count(facts.distinct, true) != 0;
-  return !(relies_on_distinct && launch.uses_svm) && std::ranges::all_of(launch.memories, [&](const auto &bound) {
+  return !launch.uses_svm && std::ranges::all_of(launch.memories, [&](const auto &bound) {
     return !facts.distinct[bound.argument] || is_distinct(bound, launch);
   });
 }

@@ -69,8 +69,8 @@ define void @through_floats(i32 %x, float %row, float %width) {
 }
 
 ; CHECK-LABEL: @mirrored:
-; CHECK: from_end: stride -1 by column.
-; CHECK: shifted_from_end: likely -1 by column.
+; CHECK: from_end: stride -1.
+; CHECK: shifted_from_end: likely -1.
 ; CHECK: swapped: varying
 define void @mirrored(i32 %x) {
   %from_end = xor i32 %x, 255
