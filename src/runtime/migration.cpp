@@ -122,6 +122,8 @@ void settle(Event &event, std::span<const Use> uses) {
 /// device, and an unmap if the device has used the object before.
 bool turn_into_copy(Event &event, const Use &use, DeviceMemory &space) {
   const Handover &handover = std::get<Handover>(event.command());
+  // Another queue may map the texels between an image region's rows, and could not tell that they are on their way.
+  if (handover.spans.size() > 1 || handover.spans[0].start.row_pitch) return false;
   Residence &residence = use.residence;
   const bool is_unmap = handover.to == Handover::To::Device;
   std::optional<Residence::Revision> revision =

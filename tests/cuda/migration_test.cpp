@@ -207,6 +207,77 @@ TEST_F(Migration, MappingARegionOfAnImageKeepsTheTexelsBesideIt) {
   EXPECT_EQ(got, (std::vector<cl_uint>{7, 7, 7, 7, 7, 1, 1, 7, 7, 1, 1, 7, 7, 7, 7, 7}));
 }
 
+/// An image of 4 by 3 texels, or 2 such slices, that only the GPU holds. It is mapped and filled in halves.
+class Halves {
+public:
+  Halves(const Session &on, size_t slices) : on_(on), all_{4, 3, slices}, half_{2, 3, slices} {
+    const cl_image_format format{CL_R, CL_UNSIGNED_INT32};
+    const cl_image_desc shape{cl_mem_object_type(slices > 1 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D), 4, 3,
+                              slices};
+    image_ = Memory(create(clCreateImage, on.context, 0, &format, &shape, nullptr));
+    for (const size_t side : {0, 1}) fill(side, 7);
+  }
+
+  void fill(size_t side, cl_uint value) const {
+    const size_t origin[] = {2 * side, 0, 0};
+    const cl_uint colour[4] = {value};
+    CHECK_CL(clEnqueueFillImage(on_.queue, image_, colour, origin, half_, 0, nullptr, nullptr));
+    on_.finish();
+  }
+  cl_uint *map(cl_command_queue queue, size_t side, cl_bool blocking) const {
+    const size_t origin[] = {2 * side, 0, 0};
+    size_t pitch = 0;
+    return static_cast<cl_uint *>(create(clEnqueueMapImage, queue, image_, blocking, CL_MAP_WRITE, origin, half_,
+                                         &pitch, &pitch, 0, nullptr, nullptr));
+  }
+  void add_and_unmap(cl_command_queue queue, cl_uint *texels, cl_uint term) const {
+    for (size_t row = 0; row < 3 * all_[2]; ++row) texels[4 * row] += term, texels[4 * row + 1] += term;
+    CHECK_CL(clEnqueueUnmapMemObject(queue, image_, texels, 0, nullptr, nullptr));
+    CHECK_CL(clFinish(queue));
+  }
+  void expect(cl_uint left, cl_uint right) const {
+    const size_t zeros[3]{};
+    std::vector<cl_uint> got(12 * all_[2]), expected;
+    CHECK_CL(clEnqueueReadImage(on_.queue, image_, CL_TRUE, zeros, all_, 0, 0, got.data(), 0, nullptr, nullptr));
+    while (expected.size() < got.size()) expected.insert(expected.end(), {left, left, right, right});
+    EXPECT_EQ(got, expected);
+  }
+
+private:
+  const Session &on_;
+  size_t all_[3];
+  size_t half_[3];
+  Memory image_;
+};
+
+TEST_F(Migration, TwoQueuesMapTheHalvesOfAnImage) {
+  const Session on = session();
+  const Queue other(create(clCreateCommandQueue, on.context, on.device, 0));
+  const Kernel linger = common_kernel(on, "linger");
+  on.run(linger, {{1}}, 0);
+  for (const size_t slices : {1, 2}) {
+    const Halves image(on, slices);
+    set_arguments(linger, 100);
+    on.enqueue(linger, {{1}});
+    cl_uint *left = image.map(on.queue, 0, CL_FALSE);
+    image.add_and_unmap(other, image.map(other, 1, CL_TRUE), 2);
+    on.finish();
+    image.add_and_unmap(on.queue, left, 1);
+    image.expect(8, 9);
+  }
+}
+
+TEST_F(Migration, AnUnmapKeepsWhatTheGpuHasWrittenBesideItsRegion) {
+  const Session on = session();
+  for (const size_t slices : {1, 2}) {
+    const Halves image(on, slices);
+    cl_uint *left = image.map(on.queue, 0, CL_TRUE);
+    image.fill(1, 3);
+    image.add_and_unmap(on.queue, left, 1);
+    image.expect(8, 3);
+  }
+}
+
 TEST_F(Migration, SharedVirtualMemoryHasOneAddressOnAllDevices) {
   const std::deque<Session> sessions = shared_sessions();
   auto *values = static_cast<cl_uint *>(clSVMAlloc(sessions[0].context, CL_MEM_READ_WRITE, 400, 0));
