@@ -25,6 +25,7 @@ struct VectorUse {
   unsigned instructions = 0, on_vectors = 0, on_elements = 0;
   uint64_t scalarised_size = 0;
   unsigned usual_bytes = 0;
+  bool has_narrow_triples = false;
 
   explicit VectorUse(const Function &item) : instructions(item.getInstructionCount()) {
     std::map<unsigned, unsigned> uses_by_size;
@@ -33,6 +34,8 @@ struct VectorUse {
       const auto *vector = dyn_cast<FixedVectorType>(instruction.getType());
       if (!vector) continue;
       ++on_vectors;
+      const unsigned bits = vector->getScalarSizeInBits();
+      has_narrow_triples |= vector->getNumElements() == 3 && (bits == 8 || bits == 16);
       ++uses_by_size[PowerOf2Ceil(item.getDataLayout().getTypeStoreSize(instruction.getType()))];
       // Wide vectors fill the registers as they are, so splitting them is worth less compile time.
       scalarised_size += vector->getNumElements() * (vector->getNumElements() >= 8 ? 10 : 1);
@@ -42,6 +45,8 @@ struct VectorUse {
 
   bool may_scalarise() const { return scalarised_size <= 150'000; }
   bool may_pack(const Options &options) const {
+    // Packed, they need shuffles of bytes across a whole register. Those are slow, and LLVM can loop for ever on them.
+    if (has_narrow_triples) return false;
     const bool is_worthwhile = usual_bytes >= 4 && on_vectors * (options.thorough ? 10 : 5) >= instructions;
     return (is_worthwhile || (on_vectors && options.layout_seed)) && instructions <= (options.thorough ? 20'000 : 5000);
   }

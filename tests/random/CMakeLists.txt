@@ -20,6 +20,9 @@ endforeach()
 foreach(seeds 1-100 101-200)
   add_test(NAME random.seeds_${seeds} COMMAND random-kernels --seeds ${seeds} --sample 1)
 endforeach()
+# Hot code in random layouts. Seed 60421 has vectors of three bytes, which must not be packed.
+add_test(NAME random.hot_layouts COMMAND random-kernels --seeds 60411-60430 --longest 6000
+                                         --config RUNNEL_LAYOUT_SEED=7,RUNNEL_SPECIALISE=always)
 
 # The comparison can fail: these macros change what a kernel computes, and send its stores far out of bounds.
 # The first seed is a short kernel with an atomic, which is quick to shrink.
