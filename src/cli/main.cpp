@@ -14,6 +14,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <span>
+
 namespace runnel::cli {
 namespace {
 
@@ -58,6 +60,23 @@ void add_timeout(CLI::App *tool, double &seconds, const char *help = "How long o
   add(tool, "--timeout", "SECONDS", seconds, help)->check(CLI::Range(0.001, 1e6))->capture_default_str();
 }
 
+/// The words in the order that CLI11 wants. `--local-size 8 8` becomes `--local-size 8,8`, and no file is swallowed.
+Words with_sizes_joined(std::span<char *> words) {
+  const auto is_number = [](std::string_view word) {
+    return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  Words joined;
+  for (const char *word : words) {
+    const size_t count = joined.size();
+    if (count >= 2 && (joined[count - 2] == "--local-size" || joined[count - 2] == "--work-item") && is_number(word))
+      joined.back().append(",").append(word);
+    else
+      joined.emplace_back(word);
+  }
+  std::ranges::reverse(joined);
+  return joined;
+}
+
 class CommandLine {
 public:
   CommandLine() {
@@ -80,7 +99,7 @@ public:
     char **const end = words + count, **const divider = std::find(words, end, std::string_view("--"));
     program_.assign(divider + (divider != end), end);
     try {
-      app_.parse(divider - words, words);
+      app_.parse(with_sizes_joined({words + 1, divider}));
     } catch (const CLI::ParseError &error) {
       if (error.get_exit_code() == 0) return app_.exit(error);
       const Page &page = page_of(app_.get_subcommands().empty() ? app_ : *app_.get_subcommands()[0]);

@@ -58,6 +58,7 @@ class Help(ToolTest):
     def test_a_list_of_numbers_ends_with_its_word(self):
         kernel = self.write("k.cl", "kernel void k(global int *p) { p[get_group_id(0)] = 1; }")
         self.assertIn("groups of 8x2", self.output_of(RUNNEL, "analyze", "--local-size", "8,2", kernel))
+        self.assertIn("groups of 8x2", self.output_of(RUNNEL, "analyze", "--local-size", "8", "2", kernel))
         self.assertEqual(self.execute(RUNNEL, "analyze", "--local-size", "1,1,1,1", kernel).returncode, 2)
 
     def test_man_pages_hold_all_that_help_says(self):
