@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "check/report/suppressions.h"
+#include "check_files.h"
 #include "check_output.h"
 #include "run.h"
 #include "support/check_options.h"
@@ -14,8 +15,7 @@
 
 #include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
+#include <thread>
 
 namespace runnel::cli {
 namespace {
@@ -43,50 +43,32 @@ void apply(const CheckOptions &options) {
   set(settings::check_suppressions, std::filesystem::absolute(suppressions)); // The program may change its folder.
 }
 
-void write_file(const std::string &path, const std::string &text, std::ios::openmode mode = std::ios::trunc) {
-  if (!path.empty() && !(std::ofstream(path, mode) << text << std::flush))
-    fail(CL_INVALID_VALUE, "cannot write {}: {}", path, std::strerror(errno));
+/// A launcher kills the other ranks as soon as one has failed, so a rank's files must not wait for its end.
+Ending run_and_keep_up(std::vector<std::string> command, CheckFiles &files) {
+  const std::jthread updater([&](const std::stop_token &stop) {
+    try {
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) files.update(false);
+    } catch (const std::exception &error) {
+      write_to_stderr(error.what());
+    }
+  });
+  return run_to_end(std::move(command));
 }
-
-/// Where the reports go besides stderr. Each is empty if it is not wanted.
-struct Outputs {
-  std::string log, json, sarif;
-
-  void write(const std::string &reports) const {
-    write_file(log, (std::ostringstream() << std::ifstream(reports).rdbuf()).str(), std::ios::app);
-    if (!json.empty()) write_file(json, CheckLog(reports).to_json());
-    if (!sarif.empty()) write_file(sarif, CheckLog(reports).to_sarif());
-  }
-
-  /// The files of a rank that this process has started or is, other than those that `this` names.
-  Outputs besides_for_rank(unsigned rank) const {
-    const auto other = [&](const std::string &path) {
-      const std::string own = path_for_rank(path, rank);
-      return own == path ? "" : own;
-    };
-    return {other(log), other(json), other(sarif)};
-  }
-};
 
 } // namespace
 
 int check_program(const CheckOptions &options, std::vector<std::string> command) {
   apply(options);
-  // Ranks may share a log, to which they append, but not a file that each would write whole.
-  const Outputs outputs{std::string(settings::check_log.text()), path_for_this_rank(options.json),
-                        path_for_this_rank(options.sarif)};
-  for (const std::string &output : {outputs.json, outputs.sarif}) write_file(output, "", std::ios::app);
   prepare_for_source_lines();
   const ScratchFolder folder;
   const std::string reports = folder.path() / "log";
+  CheckFiles files({std::string(settings::check_log.text()), options.json, options.sarif}, reports);
   set(settings::check_log, reports);
 
-  const Ending ending = run_to_end(std::move(command));
+  const Ending ending = this_rank() ? run_and_keep_up(std::move(command), files) : run_to_end(std::move(command));
+  files.update(true);
   if (ending.signal) warn("the program was ended by a signal: {}", strsignal(ending.signal));
-  for (const auto &file : std::filesystem::directory_iterator(folder.path()))
-    if (const auto rank = rank_in_name(file.path().filename().native(), "log"))
-      outputs.besides_for_rank(*rank).write(file.path());
-  outputs.write(reports);
+  files.warn_of_older_ranks();
 
   const CheckLog log(reports);
   const int status = ending.as_in_a_shell();

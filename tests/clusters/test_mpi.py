@@ -131,6 +131,28 @@ class Ranks(ToolTest):
         self.assertEqual(self.kernels_in("out.json"), ["rank0", "rank2"])
         self.assertEqual(self.files("tmp/runnel*"), [])
 
+    def test_a_name_that_ends_in_a_number_is_no_ranks_own_outside_mpirun(self):
+        self.execute(RUNNEL, "check", "--json", "out2.json", "--", *mpirun(3), *self.PROGRAM)
+        self.assert_separate("out2.json")
+        ended = self.execute(RUNNEL, "check", "--json", "out2.json", "--", *mpirun(2), *self.PROGRAM)
+        self.assertEqual(re.findall(r"(rank\d) is from an earlier run", ended.stderr), ["rank2"])
+
+    def test_a_rank_that_is_killed_keeps_its_reports(self):
+        script = (
+            '"$0" kernels.cl rank2 4096; until grep -q out-of-bounds out.json.rank1; do sleep 0.05; done; kill -9 $PPID'
+        )
+        command = [RUNNEL, "check", "--json", "out.json", "--", "sh", "-c", script, LAUNCHER]
+        ended = self.execute(*command, RUNNEL_RANK="1/2", RUNNEL_CHECK_LOG="log", TMPDIR=self.folder)
+        self.assertEqual(ended.returncode, -9)
+        self.assertEqual([self.kernels_in(name) for name in ("out.json.rank1", "log")], [["rank2"]] * 2)
+
+    def test_a_ranks_recording_is_that_of_its_process_with_launches(self):
+        program = ["sh", "-c", '"$0" kernels.cl missing 1; "$0" kernels.cl rank1 1', LAUNCHER]
+        (self.folder / "run.rec").symlink_to("elsewhere")
+        self.output_of(RUNNEL, "record", "-o", "run.rec", "--", *mpirun(2), *program)
+        self.assertEqual([self.recorded_kernel(f"run.rec.rank{rank}") for rank in range(2)], ["rank1"] * 2)
+        self.assertEqual((self.folder / "run.rec").readlink().name, "elsewhere")
+
     def recorded_kernel(self, name):
         return self.output_of(RUNNEL, "replay", "--list", name).split()[-1]
 

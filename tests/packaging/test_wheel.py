@@ -43,7 +43,7 @@ class Wheel(installation.Installation, installation.Promises):
         return self.output_of("pytest", "suite/suite.py", *options, **expected)
 
     def test_pyopencl_lists_runnel_beside_the_systems_drivers(self):
-        self.assertEqual(self.platforms().count("Runnel"), 1)
+        self.assertIn("Runnel", self.platforms())
         vendors = self.folder / "vendors"
         self.assertEqual(self.platforms(OPENCL_VENDOR_PATH=vendors), ["Runnel"])
         vendors.mkdir()

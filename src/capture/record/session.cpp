@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <map>
 
 namespace runnel::capture {
 namespace {
@@ -83,8 +84,9 @@ void give_name_to_first_with_launches(const std::vector<std::string> &paths) {
     renameat2(AT_FDCWD, first->c_str(), AT_FDCWD, paths[0].c_str(), RENAME_EXCHANGE);
 }
 
-/// The name that was asked for always leads to a recording of this run.
+/// The name that was asked for leads to a recording of this run.
 void link_to_first_rank(const std::string &path, const std::string &first) {
+  if (fs::is_symlink(path)) return warn("{} is left as it was", path); // The user's own: prepare() has removed ours.
   fs::remove(path);
   fs::create_symlink(fs::path(first).filename(), path);
 }
@@ -115,9 +117,10 @@ bool finish_all(const std::string &path, const End &end) {
     running |= finished == Finished::InUse;
   }
   if (!paths.empty() && rank_of(paths[0], path)) link_to_first_rank(path, paths[0]);
-  std::vector<std::string> own = paths;
-  std::erase_if(own, [&](const std::string &recording) { return rank_of(recording, path).has_value(); });
-  if (whole && !running && own.size() > 1) give_name_to_first_with_launches(own);
+  std::map<std::optional<unsigned>, std::vector<std::string>> by_rank;
+  for (const std::string &recording : paths) by_rank[rank_of(recording, path)].push_back(recording);
+  for (const auto &[rank, processes] : by_rank)
+    if (whole && !running && processes.size() > 1) give_name_to_first_with_launches(processes);
   if (whole && end.signal && !paths.empty())
     warn("the program was ended by {}; {} holds all up to then", signal_name(end.signal), path);
   return whole;
