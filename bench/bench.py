@@ -6,6 +6,7 @@ to run a kernel, or agrees with no other driver on its result.
 
 import argparse
 import math
+import os
 import random
 import subprocess
 import sys
@@ -39,6 +40,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--caches", type=Path, metavar="DIR", help="keep what the applications compile here")
     parser.add_argument("--only", default="", help="kernel or application names, separated by commas")
     parser.add_argument("--small", action="store_true", help="use tiny sizes, to check results only")
+    parser.add_argument("--gpu", action="store_true", help="time the kernels on GPUs, at their larger sizes")
     parser.add_argument("--rounds", type=int, default=3, help="processes for each driver and kernel (default: 3)")
     parser.add_argument("--seconds", type=float, default=0.2, help="timing budget of each process (default: 0.2)")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="also write the table here")
@@ -46,6 +48,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if options.gpu and (options.applications or options.scaling):
+        parser.error("--applications and --scaling are for the CPU")
     return options
 
 
@@ -54,7 +58,7 @@ def choose_workloads(options: argparse.Namespace) -> list[Workload]:
     names = options.only.split(",") if options.only else list(files)
     if not names or not set(names) <= set(files):
         raise SystemExit(f"The kernels in {options.kernels} are: {', '.join(files) or 'none'}")
-    return [read_workload(files[name], options.small) for name in names]
+    return [read_workload(files[name], options.small, options.gpu) for name in names]
 
 
 def measure_all(
@@ -100,12 +104,13 @@ def measure_applications(options: argparse.Namespace, drivers: list[Driver], cac
 
 def main() -> int:
     options = parse_options()
+    os.environ["BENCH_DEVICE"] = "gpu" if options.gpu else "cpu"  # For the runner.
     runner, icd = options.build / "bin/bench-runner", options.build / "vendors/runnel.icd"
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         runnel = identify(icd, {}, runner, scratch) if icd.exists() and runner.exists() else None
         if not runnel:
-            raise SystemExit(f"There is no working build in {options.build}")
+            raise SystemExit(f"There is no working build{' with a GPU' * options.gpu} in {options.build}")
         if options.growth:
             print_growth(runner, runnel)
             return 0
@@ -114,7 +119,7 @@ def main() -> int:
             return 0
         drivers = [runnel, *find_peers(options.peers, runner, scratch)]
         if len(drivers) == 1:
-            print("No other CPU driver was found, so there is nothing to compare with.", file=sys.stderr)
+            print("No other driver was found, so there is nothing to compare with.", file=sys.stderr)
         if options.applications:
             kernels, overheads = measure_applications(options, drivers, options.caches or scratch), list[Row]()
         else:

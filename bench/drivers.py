@@ -1,4 +1,4 @@
-"""Finds OpenCL drivers that have a CPU device, and runs programs on one of them alone."""
+"""Finds OpenCL drivers that have a device of the wanted kind, and runs programs on one of them alone."""
 
 import os
 import subprocess
@@ -26,6 +26,7 @@ class Driver:
         cache.mkdir(parents=True, exist_ok=True)
         env = {**os.environ, "OCL_ICD_VENDORS": f"{self.vendors}/", "XDG_CACHE_HOME": str(cache), **self.settings}
         env.pop("OCL_ICD_FILENAMES", None)
+        env["CUDA_CACHE_PATH"] = str(cache)
         if self.libraries:  # A C++ client would load the system's, which is too old for the driver.
             env["LD_PRELOAD"] = str(self.libraries / "libstdc++.so.6")
         return env
@@ -40,7 +41,7 @@ class Driver:
 
 
 def identify(icd: Path, settings: dict[str, str], runner: Path, scratch: Path) -> Driver | None:
-    """Returns None for a driver that does not load or has no CPU device."""
+    """Returns None for a driver that does not load or has no such device."""
     libraries = (icd.absolute().parent / "../../../lib").resolve()
     in_conda = (libraries.parent / "conda-meta").is_dir()
     driver = Driver(Path(tempfile.mkdtemp(dir=scratch)), settings, libraries=libraries if in_conda else None)
@@ -66,7 +67,7 @@ def find_peers(named: list[str], runner: Path, scratch: Path) -> list[Driver]:
         settings = {key: value for key, _, value in (assignment.partition("=") for assignment in assignments)}
         found = [peer for icd in icd_files(Path(place)) if (peer := identify(icd, settings, runner, scratch))]
         if named and not found:
-            raise SystemExit(f"There is no driver with a CPU device in {place}")
+            raise SystemExit(f"There is no driver with a suitable device in {place}")
         peers += [peer for peer in found if named or peer.name != "Runnel"]
     # Intel's runtime is sometimes faster at a width that it would not choose.
     width_8 = {"CL_CONFIG_CPU_VECTORIZER_MODE": "8"}

@@ -76,6 +76,11 @@ struct Output {
   size_t bytes, image_side;
 };
 
+cl_device_type wanted_device_type() {
+  const char *wanted = std::getenv("BENCH_DEVICE");
+  return wanted && wanted == std::string("gpu") ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+}
+
 class Benchmark {
 public:
   // It refuses to choose between platforms, so that a run can never time the wrong driver.
@@ -83,7 +88,7 @@ public:
     cl_uint count = 0;
     CHECKED(clGetPlatformIDs(1, &platform_, &count));
     if (count != 1) throw std::runtime_error("the ICD loader shows several platforms");
-    CHECKED(clGetDeviceIDs(platform_, CL_DEVICE_TYPE_CPU, 1, &device_, nullptr));
+    CHECKED(clGetDeviceIDs(platform_, wanted_device_type(), 1, &device_, nullptr));
     cl_int status = CL_SUCCESS;
     context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status);
     require(status, "clCreateContext");

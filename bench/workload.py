@@ -44,7 +44,7 @@ def number(word: str, size: float) -> float:
     return evaluate(ast.parse(word, mode="eval").body, size)
 
 
-def read_workload(path: Path, small: bool) -> Workload:
+def read_workload(path: Path, small: bool, gpu: bool = False) -> Workload:
     lines, size, tolerance = [], 0.0, 0.0
     for line in path.read_text(errors="replace").splitlines():
         if not line.startswith("//!"):
@@ -52,7 +52,7 @@ def read_workload(path: Path, small: bool) -> Workload:
         try:
             kind, *words = line[3:].split()
             if kind == "size":
-                size = number(words[0 if small else 1], size)
+                size = number(words[0 if small else -1 if gpu else 1], size)
             elif kind == "tolerance":
                 tolerance = float(words[0])
             else:

@@ -1,5 +1,5 @@
 // Memory bandwidth, with a bounds test.
-//! size 1<<16 1<<20
+//! size 1<<16 1<<20 1<<27
 //! global N
 //! out float N zero
 //! in float N random 0 1
