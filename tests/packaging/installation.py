@@ -27,7 +27,7 @@ class Installation(unittest.TestCase):
 
     @classmethod
     def execute(cls, *words, **settings):
-        steering = ("RUNNEL_", "OCL_ICD", "OPENCL_", "LD_LIBRARY_PATH", "PYTHONPATH", "PYOPENCL_", "PYTEST_", "MANPATH")
+        steering = ("RUNNEL_", "OCL_ICD", "OPENCL_", "LD_LIBRARY_PATH", "PYTHON", "PYOPENCL_", "PYTEST_", "MANPATH")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
         environment |= {"XDG_CACHE_HOME": cls.folder / "cache", "RUNNEL_DEVICES": "cpu"}
         if cls.commands:

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from ._checker import CheckLog, checker_environment, loaded_driver
+
+# pytest caches its own bytecode of a plugin's package, which `pip uninstall` would not know of and would leave.
+for _cached in Path(__file__).parent.glob("__pycache__/*-pytest-*.pyc"):
+    with suppress(OSError):
+        _cached.unlink()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
