@@ -63,8 +63,8 @@ void add_diagnostics(Arguments &arguments, const Options &options) {
   append(arguments, {"-Wno-null-character"});
   // Other drivers' compilers only warn of these. The last is about `a < b < c`, which is valid C.
   if (!contains(options.clang_arguments, "-Werror"))
-    append(arguments,
-           {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int", "-Wno-error=parentheses"});
+    append(arguments, {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+                       "-Wno-error=parentheses"});
   // SourceGuard has the real limit, and the clearer message.
   append(arguments, {"-fbracket-depth", std::to_string(2 * limits::bracket_depth)});
 }

@@ -264,7 +264,8 @@ private:
     if (aligned && lanes.isSubsetOf(keeps)) return per_part(stride);
     if (is_and && lanes.isSubsetOf(alters)) return aligned ? per_part(0) : likely(0);
     // What LLVM makes of `255 - id`.
-    if (instruction_.getOpcode() == Instruction::Xor && lanes.isSubsetOf(alters)) return aligned ? per_part(-stride) : likely(-stride);
+    if (instruction_.getOpcode() == Instruction::Xor && lanes.isSubsetOf(alters))
+      return aligned ? per_part(-stride) : likely(-stride);
     return lanes.intersects(alters) ? varying() : likely(stride);
   }
 

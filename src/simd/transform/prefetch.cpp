@@ -1,9 +1,9 @@
 #include "simd/transform/prefetch.h"
 
-#include "simd/memory_class.h"
 #include "simd/analysis/address_form.h"
 #include "simd/analysis/loop_steps.h"
 #include "simd/analysis/trip_counts.h"
+#include "simd/memory_class.h"
 
 #include <llvm/IR/IRBuilder.h>
 
