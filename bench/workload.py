@@ -41,7 +41,9 @@ def evaluate(node: ast.expr, size: float) -> float:
 
 
 def number(word: str, size: float) -> float:
-    return evaluate(ast.parse(word, mode="eval").body, size)
+    """A whole number is an int, as the runner would stop reading a size at its decimal point."""
+    value = evaluate(ast.parse(word, mode="eval").body, size)
+    return int(value) if abs(value) < 2**63 and value == int(value) else value
 
 
 def read_workload(path: Path, small: bool, gpu: bool = False) -> Workload:
@@ -56,6 +58,9 @@ def read_workload(path: Path, small: bool, gpu: bool = False) -> Workload:
             elif kind == "tolerance":
                 tolerance = float(words[0])
             else:
+                sizes = words if kind in ("global", "group") else []
+                if not all(isinstance(number(word, size), int) for word in sizes):
+                    raise ValueError("a size must be a whole number")
                 lines.append(" ".join([kind, *(w if w in KEYWORDS else str(number(w, size)) for w in words)]))
         except (ValueError, SyntaxError, LookupError, ArithmeticError, TypeError) as error:
             raise SystemExit(f"{path}: cannot understand '{line}': {error}") from error

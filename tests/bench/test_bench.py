@@ -1,4 +1,5 @@
 import math
+import tempfile
 import unittest
 from pathlib import Path
 from xml.etree import ElementTree
@@ -6,7 +7,7 @@ from xml.etree import ElementTree
 import report
 from drivers import Driver
 from measure import Result, Row, kernel_row
-from workload import Workload, number
+from workload import Workload, number, read_workload
 
 DRIVERS = [Driver(Path(), name=name) for name in ("Runnel", "one", "two")]
 
@@ -24,6 +25,14 @@ class Bench(unittest.TestCase):
         self.assertEqual(number("(1<<4)*N//3-2", 6), 30)
         with self.assertRaises(ValueError):
             number("print(N)", 6)
+
+    def test_a_divided_size_is_whole_or_an_error(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "k.cl")
+            path.write_text("//! size 12 64\n//! global N/8 N/4\n")
+            self.assertEqual(read_workload(path, small=False).launch, "global 8 16")
+            with self.assertRaisesRegex(SystemExit, "whole number"):
+                read_workload(path, small=True)
 
     def test_the_ratio_is_to_the_fastest_peer_that_ran(self):
         self.assertEqual(row_of(0, result(2, "7 1"), result(8, "7 1"), result(6, "7 1")).ratio, 3)
