@@ -104,16 +104,18 @@ class Interleaver {
 public:
   Interleaver(const Frame &frame, bool crosses_barriers, PrivateSpace &space)
       : frame_(frame), space_(space), builder_(frame.arrays[0]), data_(frame.arrays[0]->getDataLayout()) {
-    const bool all_wide = all_of(frame.accesses, [&](Instruction *access) {
-      return data_.getTypeStoreSize(getLoadStoreType(access)) == 8 && getLoadStoreAlignment(access) >= 8;
-    });
     uint64_t size = 0;
     for (AllocaInst *array : frame.arrays) {
       size = alignTo(size, array->getAlign());
       offsets_[array] = builder_.getInt32(size);
       size += size_of(*array);
     }
-    object_ = space.allocate(builder_.getContext(), size, Align(8), all_wide ? 8 : 4, crosses_barriers);
+    // More would fill the first cache.
+    constexpr uint64_t most_widened = 256;
+    for (const uint64_t element : {1, 2})
+      if (size <= most_widened * element && is_made_of(element)) widening_ = 4 / element;
+    object_ =
+        space.allocate(builder_.getContext(), size * widening_, Align(8), is_made_of(8) ? 8 : 4, crosses_barriers);
   }
 
   void run() {
@@ -133,6 +135,18 @@ public:
 
 private:
   static constexpr int32_t null_offset = -(1 << 30);
+
+  /// Narrow elements may also be filled a word at a time, as scalarise() writes out an initialiser.
+  bool is_made_of(uint64_t element) const {
+    bool has_element = false;
+    for (Instruction *access : frame_.accesses) {
+      const uint64_t size = data_.getTypeStoreSize(getLoadStoreType(access));
+      const bool is_fill = isa<StoreInst>(access) && size == 4 && element < 4 && isa<Constant>(access->getOperand(0));
+      if ((size != element && !is_fill) || getLoadStoreAlignment(access) < element) return false;
+      has_element |= !is_fill;
+    }
+    return has_element;
+  }
 
   Value *offset_of(Value *pointer) {
     if (isa<Constant>(pointer)) return ConstantInt::getSigned(builder_.getInt32Ty(), null_offset);
@@ -172,7 +186,10 @@ private:
 
   Value *shift_in_word(Value *offset) { return builder_.CreateShl(builder_.CreateAnd(offset, 3), 3); }
 
+  Value *widened(Value *offset) { return builder_.CreateShl(offset, Log2_64(widening_), "", true, true); }
+
   Value *load_piece(IntegerType *type, Value *offset) {
+    if (widening_ > 1) return builder_.CreateTrunc(load_granule(builder_.getInt32Ty(), widened(offset)), type);
     Value *word = load_granule(builder_.getInt32Ty(), offset);
     if (type->getBitWidth() == 32) return word;
     return builder_.CreateTrunc(builder_.CreateLShr(word, shift_in_word(offset)), type);
@@ -180,6 +197,7 @@ private:
 
   void store_piece(Value *piece, Value *offset) {
     const unsigned bits = piece->getType()->getIntegerBitWidth();
+    if (widening_ > 1) return store_granule(builder_.CreateZExt(piece, builder_.getInt32Ty()), widened(offset));
     if (bits == 32) return store_granule(piece, offset);
     Value *shift = shift_in_word(offset);
     Value *hole = builder_.CreateNot(builder_.CreateShl(builder_.getInt32((1U << bits) - 1), shift));
@@ -193,7 +211,8 @@ private:
     builder_.SetInsertPoint(&access);
     Type *type = getLoadStoreType(&access);
     const uint64_t size = data_.getTypeStoreSize(type);
-    const uint64_t piece = std::min({getLoadStoreAlignment(&access).value(), size & -size, object_.granule});
+    const uint64_t piece =
+        std::min({getLoadStoreAlignment(&access).value(), size & -size, object_.granule / widening_});
     const bool is_granule = size == object_.granule && piece == size;
     if (isa<LoadInst>(access))
       access.replaceAllUsesWith(is_granule ? load_granule(type, offset) : load_in_pieces(type, offset, piece));
@@ -231,6 +250,8 @@ private:
   IRBuilder<> builder_;
   const DataLayout &data_;
   PrivateObject object_;
+  /// Above 1, each byte or short has a word of its own, so that a store need not read its neighbours.
+  uint64_t widening_ = 1;
   DenseMap<Value *, Value *> offsets_;
 };
 

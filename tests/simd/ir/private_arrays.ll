@@ -1,12 +1,23 @@
 ; STAGE: private
-; A byte is merged into the word that holds it.
+; A byte of a short array has a word of its own.
+; CHECK-LABEL: define {{.*}}@few_bytes(
+; CHECK-NOT: load
+; CHECK: store i32 1,
+define void @few_bytes(i32 %x) {
+  %array = alloca [64 x i8], align 4
+  %at = getelementptr inbounds i8, ptr %array, i32 %x
+  store i8 1, ptr %at
+  ret void
+}
+
+; In a long one it is merged into the word that holds it.
 ; CHECK-LABEL: define {{.*}}@bytes(
 ; CHECK-NOT: alloca
 ; CHECK: getelementptr inbounds [4 x i8]
 ; CHECK: load i32
 ; CHECK: store i32
 define void @bytes(i32 %x) {
-  %array = alloca [64 x i8], align 4
+  %array = alloca [640 x i8], align 4
   %at = getelementptr inbounds i8, ptr %array, i32 %x
   store i8 1, ptr %at
   ret void
