@@ -4,6 +4,7 @@
 #include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
 #include "simd/analysis/prospects.h"
+#include "simd/analysis/small_tables.h"
 #include "simd/form_choice.h"
 #include "simd/item_function.h"
 #include "simd/region_driver.h"
@@ -64,6 +65,7 @@ bool is_settled(Function &kernel, const Layout &layout, const Form &form, Option
 
 GroupFunction build_group_function(Function &item, Options options, PassRunner &passes) {
   if (!has_collectives(item)) options.sub_group_size = 0;
+  options.largest_table = largest_table(item, options);
   const std::string name = (item.getName() + ".group").str();
   Form form = choose_form(item, options, passes);
   const Regions regions = cut_at_barriers(*form.item, form.barriers, options, form.space);

@@ -54,4 +54,9 @@ FunctionCallee declare_all(Module &module) {
   return callee;
 }
 
+FunctionCallee declare_permute(Module &module, unsigned lanes) {
+  Type *words = FixedVectorType::get(Type::getInt32Ty(module.getContext()), lanes);
+  return module.getOrInsertFunction(permute_name, words, words, words, words);
+}
+
 } // namespace runnel::simd

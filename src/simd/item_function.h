@@ -57,5 +57,12 @@ inline constexpr const char *elementwise_attribute = "simd-elementwise";
 Primitive primitive_of(const llvm::Instruction &instruction);
 llvm::FunctionCallee declare_barrier(llvm::Module &module);
 llvm::FunctionCallee declare_all(llvm::Module &module);
+/// On a call of Primitive::All, which is otherwise false wherever lanes may be off.
+inline constexpr const char *under_masks_attribute = "simd-under-masks";
+
+/// `(low, high, indices)`, all vectors of words: each lane's word of the two tables, by the low bits of its index.
+/// The device lowers it.
+llvm::FunctionCallee declare_permute(llvm::Module &module, unsigned lanes);
+inline constexpr const char *permute_name = "__runnel_permute";
 
 } // namespace runnel::simd

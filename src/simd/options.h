@@ -15,6 +15,7 @@ struct Target {
   bool mask_registers = false; ///< Masks are free on every operation, whatever the element's size.
   bool fast_gather = false;    ///< The instruction is no slower than a load for each lane.
   bool slowed_gather = false;  ///< Nor is it much faster.
+  bool permutes_words = false; ///< It lowers what declare_permute() declares, for a full register.
 };
 
 /// The cost model's choice, or a departure from it: scalar for vector or the reverse, or another size of tile.
@@ -29,6 +30,7 @@ struct Options {
   Strategy strategy = Strategy::Best;
   bool small_objects = false; ///< No object in memory exceeds 2^29 bytes.
   bool thorough = false;      ///< Spend compile time and code size on speed.
+  unsigned largest_table = 0; ///< In bytes. build_group_function() chooses it.
   uint64_t layout_seed = 0;   ///< Unless 0, makes the cost model's choices at random, to test the code behind them all.
   Decisions *decisions = nullptr; ///< Where to write them down, if anywhere.
 

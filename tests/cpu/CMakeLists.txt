@@ -1,5 +1,6 @@
-runnel_test(cpu_kernels ONE_PROCESS SOURCES specialisation_test.cpp vector_code_test.cpp)
-foreach(settings "SPECIALISE=always" "VECTOR_WIDTH=2" "VECTOR_WIDTH=4" "CPU=x86-64-v2" "LAYOUT_SEED=1")
+runnel_test(cpu_kernels ONE_PROCESS SOURCES specialisation_test.cpp tables_test.cpp vector_code_test.cpp LIBRARIES support)
+foreach(settings "SPECIALISE=always" "VECTOR_WIDTH=2" "VECTOR_WIDTH=4" "CPU=x86-64-v2" "CPU=x86-64-v3"
+                 "LAYOUT_SEED=1")
   add_test(NAME cpu_kernels.${settings} COMMAND cpu_kernels --gtest_brief=1)
   set_tests_properties(cpu_kernels.${settings} PROPERTIES ENVIRONMENT "RUNNEL_SPECIALISE=always;RUNNEL_${settings}")
 endforeach()

@@ -39,7 +39,7 @@ struct Request {
     for (const StringRef word : drop_begin(words, 3))
       if (word.split('=').second.getAsInteger(10, settings[word.split('=').first])) report_fatal_error("bad setting");
     layout = {0, 1, settings["lanes"], settings["columns"], settings["rows"]};
-    options.target = settings["wide"] ? Target{64, 32, true, true, settings["slowed"] != 0}
+    options.target = settings["wide"] ? Target{64, 32, true, true, settings["slowed"] != 0, true}
                                       : Target{layout.lanes * 4, 16, true, false};
     options.local_multiple = {settings["multiple"], settings["multiple"], 1};
     options.local_size = {0, settings["flat"], 1};

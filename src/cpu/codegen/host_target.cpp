@@ -62,6 +62,7 @@ HostTarget describe(StringRef cpu, const StringMap<bool> &features) {
   // AMD's gathers are microcoded, and so were Intel's before Skylake, which brought CLFLUSHOPT.
   const bool is_amd = StringRef(target.cpu).starts_with("znver") || StringRef(target.cpu).starts_with("bdver");
   target.simd.fast_gather = avx512 || (features.lookup("avx2") && features.lookup("clflushopt") && !is_amd);
+  target.simd.permutes_words = features.lookup("avx2");
   target.forced_width = forced_width();
 
   std::vector<std::string> flags;
@@ -74,9 +75,10 @@ HostTarget describe(StringRef cpu, const StringMap<bool> &features) {
 HostTarget detect() {
   StringMap<bool> features = sys::getHostCPUFeatures();
   const std::string_view named = settings::cpu.text();
-  if (!named.empty() && narrow_to(named, features)) return describe(named, features);
-  if (!named.empty()) warn("ignoring {}={}, which is not a CPU that this one covers", settings::cpu.name, named);
-  HostTarget target = describe(sys::getHostCPUName(), features);
+  const bool is_narrowed = !named.empty() && narrow_to(named, features);
+  if (!named.empty() && !is_narrowed)
+    warn("ignoring {}={}, which is not a CPU that this one covers", settings::cpu.name, named);
+  HostTarget target = describe(is_narrowed ? StringRef(named) : sys::getHostCPUName(), features);
   target.simd.slowed_gather = target.simd.fast_gather && gathers_are_slowed();
   return target;
 }

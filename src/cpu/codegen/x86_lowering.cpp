@@ -1,6 +1,7 @@
 #include "cpu/codegen/x86_lowering.h"
 
 #include "cpu/codegen/host_target.h"
+#include "simd/item_function.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
@@ -38,6 +39,17 @@ Value *estimate_rsqrt(IRBuilder<> &builder, Value *x) {
         builder.CreateShuffleVector(estimate_in_register(builder, piece), createSequentialMask(0, used, 0)));
   }
   return pieces.size() == 1 ? pieces[0] : concatenateVectors(builder, pieces);
+}
+
+Value *permute_words(IRBuilder<> &builder, Value *low, Value *high, Value *indices) {
+  if (HostTarget::get().simd.mask_registers)
+    return builder.CreateIntrinsic(low->getType(), Intrinsic::x86_avx512_vpermi2var_d_512, {low, indices, high});
+  const auto pick = [&](Value *table) {
+    return builder.CreateIntrinsic(table->getType(), Intrinsic::x86_avx2_permd, {table, indices});
+  };
+  Value *from_low = pick(low);
+  return low == high ? from_low
+                     : builder.CreateSelect(builder.CreateIsNeg(builder.CreateShl(indices, 28)), pick(high), from_low);
 }
 
 void unlock(Instruction &atomic) {
@@ -96,6 +108,11 @@ void lower_primitives(Function &function) {
     if (call && call->getCalledOperand()->getName().starts_with("__runnel_rsqrt_estimate")) {
       IRBuilder<> builder(call);
       call->replaceAllUsesWith(estimate_rsqrt(builder, call->getArgOperand(0)));
+      call->eraseFromParent();
+    } else if (call && call->getCalledOperand()->getName() == simd::permute_name) {
+      IRBuilder<> builder(call);
+      call->replaceAllUsesWith(
+          permute_words(builder, call->getArgOperand(0), call->getArgOperand(1), call->getArgOperand(2)));
       call->eraseFromParent();
     } else if (instruction.isAtomic() && getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread) {
       unlock(instruction);

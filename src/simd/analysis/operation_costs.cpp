@@ -1,5 +1,6 @@
 #include "simd/analysis/operation_costs.h"
 
+#include "simd/analysis/small_tables.h"
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
 
@@ -66,6 +67,8 @@ double OperationCosts::group_cost(const AccessGroup &group) const {
   case AccessGroup::Interleaved: cost = vectors * (length + shuffles) + test; break;
   case AccessGroup::Chunks: cost = layout_.lanes * (masked ? 1.5 : 1) + vectors * shuffles; break;
   case AccessGroup::Scattered:
+    if (const auto table = small_table_of(group, shapes_))
+      return (1.5 + 0.7 * divideCeil(table->size, target_.vector_bytes)) * layout_.parts();
     cost = address.has_stride() && address.stride == 0 ? test + 1 : gather_cost(access, masked);
   }
   // Lanes far apart each need a cache line of their own, and there are few enough ways that they evict each other.

@@ -1,6 +1,7 @@
 #include "simd/transform/common_trips.h"
 
 #include "simd/analysis/access_groups.h"
+#include "simd/analysis/rare_edges.h"
 #include "simd/analysis/trip_counts.h"
 #include "simd/item_function.h"
 
@@ -20,6 +21,7 @@ struct Plan {
   const Loop *loop;
   Value *later_trips; ///< How many follow the first.
   unsigned at_a_time;
+  bool is_masked;
 };
 
 /// Whether one of the loop's gathers or scatters moves on by one element in each trip.
@@ -37,6 +39,15 @@ bool walks_along_rows(const Loop &loop, const ShapeAnalysis &tile, ScalarEvoluti
            walk->getLoop() == &loop &&
            step->getAPInt().abs() == access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
   });
+}
+
+/// As the general copy of a kernel with a path for full tiles is.
+bool is_rarely_reached(const BasicBlock &block, const DominatorTree &dominators) {
+  for (const DomTreeNode *node = dominators.getNode(&block); node->getIDom(); node = node->getIDom())
+    if (all_of(predecessors(node->getBlock()),
+               [&](const BasicBlock *from) { return is_rare_edge(*from, *node->getBlock()); }))
+      return true;
+  return false;
 }
 
 bool may_copy(const Loop &loop) {
@@ -102,7 +113,9 @@ void peel(const Plan &plan) {
   done->addIncoming(ConstantInt::get(counter, 0), before);
   Value *step = ConstantInt::get(counter, plan.at_a_time);
   Value *has_room = builder.CreateICmpUGE(builder.CreateSub(plan.later_trips, done), step);
-  builder.CreateCondBr(builder.CreateCall(declare_all(*header->getModule()), has_room), trips, header);
+  CallInst *all_have_room = builder.CreateCall(declare_all(*header->getModule()), has_room);
+  if (plan.is_masked) all_have_room->addFnAttr(Attribute::get(header->getContext(), under_masks_attribute));
+  builder.CreateCondBr(all_have_room, trips, header);
 
   builder.SetInsertPoint(trips);
   for (unsigned trip = 0; trip < plan.at_a_time; ++trip) append_trip(builder, loop, carried);
@@ -118,13 +131,13 @@ bool peel_common_trips(const ShapeAnalysis &tile) {
   TripCounts trips(*tile.order()[0]->getParent());
   SmallVector<Plan> plans;
   for (const Loop *loop : trips.loops.getLoopsInPreorder()) {
-    if (!may_copy(*loop)) continue;
+    if (!may_copy(*loop) || is_rarely_reached(*loop->getHeader(), trips.dominators)) continue;
     const SCEV *later = trips.evolution.getBackedgeTakenCount(loop);
     if (isa<SCEVCouldNotCompute>(later) || later->getType()->getIntegerBitWidth() < 8) continue;
     const unsigned at_a_time = walks_along_rows(*loop, tile, trips.evolution) ? trips_along_rows : 1;
-    const bool gains_whole_lanes =
-        tile.branch_diverges(loop->getExitingBlock()) && !tile.is_masked(loop->getLoopPreheader());
-    if (at_a_time > 1 || gains_whole_lanes) plans.push_back({loop, nullptr, at_a_time});
+    const bool is_masked = tile.is_masked(loop->getLoopPreheader());
+    const bool gains_whole_lanes = tile.branch_diverges(loop->getExitingBlock()) && !is_masked;
+    if (at_a_time > 1 || gains_whole_lanes) plans.push_back({loop, nullptr, at_a_time, is_masked});
   }
   SCEVExpander expander(trips.evolution, "trips");
   for (Plan &plan : plans) {

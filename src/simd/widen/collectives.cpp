@@ -98,13 +98,16 @@ Value *ballot(Tile &tile, const CallInst &call, unsigned part) {
 }
 
 Value *all_agree(Tile &tile, const CallInst &call) {
-  if (!tile.mask.empty()) return tile.builder.getFalse(); // At a group's edge the general code will do.
-  Value *agreed = nullptr;
+  // At a group's edge the general code will do.
+  if (!tile.mask.empty() && !call.hasFnAttr(under_masks_attribute)) return tile.builder.getFalse();
+  Value *agreed = nullptr, *present = nullptr;
   for (unsigned part = 0; part < tile.layout.parts(); ++part) {
     Value *flags = tile.builder.CreateFreeze(tile.vector(call.getArgOperand(0), part));
+    flags = tile.where_on(part, flags, Constant::getAllOnesValue(flags->getType()));
     agreed = agreed ? tile.builder.CreateAnd(agreed, flags) : flags;
+    present = present ? tile.builder.CreateOr(present, tile.part_mask(part)) : tile.part_mask(part);
   }
-  return tile.all(agreed);
+  return present ? tile.builder.CreateAnd(tile.all(agreed), tile.any(present)) : tile.all(agreed);
 }
 
 Constant *atomic_identity(AtomicRMWInst::BinOp operation, Type *type) {

@@ -4,6 +4,7 @@
 #include "simd/widen/lane_addresses.h"
 #include "simd/widen/per_lane.h"
 #include "simd/widen/shuffles.h"
+#include "simd/widen/tables.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -74,6 +75,7 @@ private:
   }
 
   Values load_fields() {
+    if (const auto table = small_table_of(group_, tile_.shapes)) return {look_up(tile_, anchor_, *table, part_)};
     const auto general = [&] { return load_anywhere(); };
     if (group_.kind == AccessGroup::Contiguous)
       return tile_.fast_or_slow(

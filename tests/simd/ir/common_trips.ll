@@ -52,3 +52,25 @@ loop:
 end:
   ret void
 }
+
+; CHECK-LABEL: define {{.*}}@rows_under_a_mask(
+; CHECK: @__runnel_tile_all({{.*}}) [[MASKED:#[0-9]+]]
+; CHECK: attributes [[MASKED]] = { "simd-under-masks" }
+define void @rows_under_a_mask(i32 %x, i64 %n, ptr %p, ptr %out) {
+entry:
+  %id = zext i32 %x to i64
+  %start = mul i64 %id, %n
+  %row = getelementptr float, ptr %p, i64 %start
+  %odd = trunc i32 %x to i1
+  br i1 %odd, label %loop, label %end
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr float, ptr %row, i64 %i
+  %value = load float, ptr %at
+  store float %value, ptr %out
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}

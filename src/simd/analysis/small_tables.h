@@ -1,0 +1,21 @@
+#pragma once
+
+#include "simd/analysis/access_groups.h"
+#include "simd/analysis/address_form.h"
+
+namespace runnel::simd {
+
+/// The bytes of an object that a load can reach, where they are few enough to be permuted in registers.
+struct SmallTable {
+  const llvm::Value *object;
+  uint64_t start, size;
+  /// The load's distance from `start`, without the object among the terms.
+  AddressForm offset;
+};
+
+std::optional<SmallTable> small_table_of(const AccessGroup &group, const ShapeAnalysis &shapes);
+
+/// The size up to which permuting beats gathering, without making too much code of this function.
+unsigned largest_table(const llvm::Function &item, const Options &options);
+
+} // namespace runnel::simd
