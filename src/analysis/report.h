@@ -20,7 +20,7 @@ struct Note {
   Line line;
   unsigned column = 0;
   std::string_view kind;    ///< branch, loop, load or store.
-  std::string_view pattern; ///< uniform or divergent; uniform, contiguous, strided, gathered or atomic.
+  std::string_view pattern; ///< uniform or divergent; uniform, contiguous, strided, gathered, table or atomic.
   std::string_view space;   ///< Of an access.
   int64_t stride = 0;       ///< In bytes; 0 unless it is a constant.
   std::string detail;

@@ -72,7 +72,8 @@ Note note_at(const Decisions::Place &place) { return {{full_path({}, place.file)
 
 Note note_of(const Decisions::Access &access) {
   using Access = Decisions::Access;
-  constexpr std::string_view patterns[] = {"uniform", "contiguous", "strided", "strided", "gathered", "atomic"};
+  constexpr std::string_view patterns[] = {"uniform",  "contiguous", "strided", "strided",
+                                           "gathered", "atomic",     "table"};
   constexpr std::string_view spaces[] = {"private", "global", "constant", "local", "generic"};
   Note note = note_at(access.place);
   note.kind = access.is_store ? "store" : "load";
@@ -87,6 +88,7 @@ Note note_of(const Decisions::Access &access) {
     note.pattern = "contiguous";
     note.detail = fmt::format("records of {} bytes, with shuffles", access.stride);
   }
+  if (access.pattern == Access::Table) note.detail = "permuted in registers";
   if (access.pattern == Access::Gathered && access.is_store) note.detail = "a scatter";
   if (access.is_tested && access.pattern <= Access::Interleaved)
     note.detail += note.detail.empty() ? "after a test at run time" : ", after a test at run time";

@@ -60,7 +60,7 @@ template <class T> void check_look_ups(const std::string &type, size_t count) {
 }
 
 TEST(Tables, EveryEntryIsFoundWhateverTheSize) {
-  for (const size_t count : {3, 65, 256, 387}) check_look_ups<cl_uchar>("uchar", count);
+  for (const size_t count : {3, 37, 65, 115, 256, 387}) check_look_ups<cl_uchar>("uchar", count);
   for (const size_t count : {17, 255}) check_look_ups<cl_ushort>("ushort", count);
   for (const size_t count : {8, 24, 81, 256}) check_look_ups<cl_uint>("uint", count);
 }

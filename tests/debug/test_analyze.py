@@ -47,6 +47,7 @@ class Analysis(ToolTest):
             ("patterns", "divergent", "branch", "divergent", None),
             ("patterns", "store", "store", "contiguous", 4),
             ("tiled", "backwards", "load", "contiguous", -4),
+            ("looks_up", "table", "load", "table", None),
         ]
         kernels = self.kernels(PATTERNS, "--target", "x86-64-v4")
         for kernel, mark, kind, pattern, stride in cases:
@@ -66,7 +67,7 @@ class Analysis(ToolTest):
             described, [("out", "buffer", "global"), ("spare", "local", "local"), ("picture", "image", "global")]
         )
         self.assertEqual(
-            [(k["local_bytes"], k["constant_bytes"]) for k in kernels.values()], [(0, 24), (1024, 0), (0, 0)]
+            [(k["local_bytes"], k["constant_bytes"]) for k in kernels.values()], [(0, 24), (1024, 0), (0, 0), (0, 24)]
         )
         self.assertEqual((kernels["patterns"]["vector_width"], kernels["locks"]["vector_width"]), (8, 1))
         self.assertIn("atomic", kernels["locks"]["reason"])

@@ -94,7 +94,7 @@ void print_plan(const ShapeAnalysis &shapes) {
 }
 
 void print_groups(const ShapeAnalysis &shapes) {
-  constexpr const char *kinds[] = {"flat", "contiguous", "interleaved", "chunks", "scattered"};
+  constexpr const char *kinds[] = {"flat", "contiguous", "interleaved", "table", "chunks", "scattered"};
   for (BasicBlock *block : shapes.order().blocks()) {
     const auto groups = group_accesses(*block, shapes);
     for (const Instruction &access : *block) {

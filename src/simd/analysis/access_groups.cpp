@@ -1,6 +1,7 @@
 #include "simd/analysis/access_groups.h"
 
 #include "simd/analysis/address_form.h"
+#include "simd/analysis/small_tables.h"
 #include "simd/memory_class.h"
 
 #include <llvm/IR/Instructions.h>
@@ -123,6 +124,18 @@ private:
     return length <= longest_record && length <= members * sparsest ? length : 0;
   }
 
+  /// Whether a look-up for each member beats a short vector for each lane.
+  bool suits_tables(const AccessGroup &group) const {
+    double cost = 0;
+    for (const Instruction *member : group.members) {
+      if (!member) continue;
+      const std::optional<SmallTable> table = small_table_of(*member, shapes_);
+      if (!table) return false;
+      cost += table->cost(shapes_.options().target);
+    }
+    return group.members.size() == 1 || cost <= shapes_.layout().lanes + 2 * group.members.size();
+  }
+
   void close(const Family &family) {
     const int64_t record = record_length(family);
     const auto size = static_cast<int64_t>(access_size(family.sample()));
@@ -137,6 +150,11 @@ private:
         group.members.resize(index);
         group.members.push_back(member->second);
         if (index != 0 && member->second->comesBefore(&group.anchor_access()) != is_store) group.anchor = index;
+      }
+      if (!record && suits_tables(group)) {
+        for (Instruction *load : group.members)
+          if (load) groups_[load] = {AccessGroup::Table, {load}};
+        continue;
       }
       group.kind = record ? AccessGroup::Interleaved : group.members.size() > 1 ? AccessGroup::Chunks : group.kind;
       group.record_length = record ? record : PowerOf2Ceil(group.members.size());

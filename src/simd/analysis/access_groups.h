@@ -10,6 +10,7 @@ struct AccessGroup {
     Flat,        ///< One address for a whole part.
     Contiguous,  ///< Forwards or backwards. Only likely so, unless the address is strided.
     Interleaved, ///< Whole vectors, shuffled: each lane has a record of `record_length` elements.
+    Table,       ///< One load of a SmallTable.
     Chunks,      ///< A short vector for each lane, transposed.
     Scattered,
   };

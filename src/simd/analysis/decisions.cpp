@@ -36,6 +36,7 @@ Access::Pattern pattern_of(const AccessGroup &group, const ShapeAnalysis &shapes
   case AccessGroup::Flat: return Access::Uniform;
   case AccessGroup::Contiguous: return Access::Contiguous;
   case AccessGroup::Interleaved: return Access::Interleaved;
+  case AccessGroup::Table: return Access::Table;
   default: break;
   }
   const Value *address = getLoadStorePointerOperand(&group.anchor_access());

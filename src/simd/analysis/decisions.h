@@ -35,7 +35,7 @@ struct Decisions {
   };
 
   struct Access {
-    enum Pattern : uint8_t { Uniform, Contiguous, Interleaved, Strided, Gathered, Atomic };
+    enum Pattern : uint8_t { Uniform, Contiguous, Interleaved, Strided, Gathered, Atomic, Table };
     Place place;
     bool is_store = false;
     unsigned address_space = 0;

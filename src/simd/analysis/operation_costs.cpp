@@ -65,10 +65,9 @@ double OperationCosts::group_cost(const AccessGroup &group) const {
   case AccessGroup::Flat: cost = masked ? 1.5 : 0.5; break;
   case AccessGroup::Contiguous: cost = vectors + test; break;
   case AccessGroup::Interleaved: cost = vectors * (length + shuffles) + test; break;
+  case AccessGroup::Table: cost = small_table_of(access, shapes_)->cost(target_); break;
   case AccessGroup::Chunks: cost = layout_.lanes * (masked ? 1.5 : 1) + vectors * shuffles; break;
   case AccessGroup::Scattered:
-    if (const auto table = small_table_of(group, shapes_))
-      return (1.5 + 0.7 * divideCeil(table->size, target_.vector_bytes)) * layout_.parts();
     cost = address.has_stride() && address.stride == 0 ? test + 1 : gather_cost(access, masked);
   }
   // Lanes far apart each need a cache line of their own, and there are few enough ways that they evict each other.
@@ -120,7 +119,7 @@ double OperationCosts::latency(const Instruction &instruction) const {
   if (is_free(instruction)) return 0;
   if (isa<LoadInst>(instruction)) {
     const bool gathers = is_wide(instruction.getOperand(0));
-    return gathers ? 25 : 6;
+    return !gathers ? 6 : small_table_of(instruction, shapes_) ? 8 : 25;
   }
   if (is_slow_real(instruction) || instruction.isIntDivRem()) return 18;
   if (instruction.getOpcode() == Instruction::Mul) return is_wide(&instruction) ? 10 : 3;

@@ -36,10 +36,10 @@ ConstantRange range_of(const AddressForm &offset, const DataLayout &data) {
 
 } // namespace
 
-std::optional<SmallTable> small_table_of(const AccessGroup &group, const ShapeAnalysis &shapes) {
+std::optional<SmallTable> small_table_of(const Instruction &access, const ShapeAnalysis &shapes) {
   const Options &options = shapes.options();
-  const auto *load = dyn_cast<LoadInst>(&group.anchor_access());
-  if (!load || load->isVolatile() || load->getType()->isVectorTy() || group.kind != AccessGroup::Scattered ||
+  const auto *load = dyn_cast<LoadInst>(&access);
+  if (!load || load->isVolatile() || load->getType()->isVectorTy() ||
       shapes.layout().lanes * 4 != options.target.vector_bytes)
     return std::nullopt;
   const DataLayout &data = load->getDataLayout();

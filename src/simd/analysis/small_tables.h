@@ -1,7 +1,7 @@
 #pragma once
 
-#include "simd/analysis/access_groups.h"
 #include "simd/analysis/address_form.h"
+#include "simd/analysis/shape_analysis.h"
 
 namespace runnel::simd {
 
@@ -11,9 +11,12 @@ struct SmallTable {
   uint64_t start, size;
   /// The load's distance from `start`, without the object among the terms.
   AddressForm offset;
+
+  /// Rough cycles for one part's look-up.
+  double cost(const Target &target) const { return 1.5 + 0.7 * llvm::divideCeil(size, target.vector_bytes); }
 };
 
-std::optional<SmallTable> small_table_of(const AccessGroup &group, const ShapeAnalysis &shapes);
+std::optional<SmallTable> small_table_of(const llvm::Instruction &access, const ShapeAnalysis &shapes);
 
 /// The size up to which permuting beats gathering, without making too much code of this function.
 unsigned largest_table(const llvm::Function &item, const Options &options);

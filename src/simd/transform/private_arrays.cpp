@@ -102,7 +102,7 @@ void move_whole(AllocaInst &array, bool crosses_barriers, PrivateSpace &space) {
 /// Replaces the pointers of a frame by offsets, and its accesses by accesses of whole granules.
 class Interleaver {
 public:
-  Interleaver(const Frame &frame, bool crosses_barriers, PrivateSpace &space)
+  Interleaver(const Frame &frame, bool crosses_barriers, PrivateSpace &space, uint64_t &spare_words)
       : frame_(frame), space_(space), builder_(frame.arrays[0]), data_(frame.arrays[0]->getDataLayout()) {
     uint64_t size = 0;
     for (AllocaInst *array : frame.arrays) {
@@ -110,10 +110,11 @@ public:
       offsets_[array] = builder_.getInt32(size);
       size += size_of(*array);
     }
-    // More would fill the first cache.
-    constexpr uint64_t most_widened = 256;
     for (const uint64_t element : {1, 2})
-      if (size <= most_widened * element && is_made_of(element)) widening_ = 4 / element;
+      if (size <= spare_words * element && is_made_of(element)) {
+        widening_ = 4 / element;
+        spare_words -= size / element;
+      }
     object_ =
         space.allocate(builder_.getContext(), size * widening_, Align(8), is_made_of(8) ? 8 : 4, crosses_barriers);
   }
@@ -259,6 +260,7 @@ private:
 
 void interleave_private_arrays(Function &item, const Barriers &barriers, PrivateSpace &space) {
   DenseSet<AllocaInst *> moved;
+  uint64_t spare_words = 384; // For widened elements. More would fill the first cache.
   for (AllocaInst *first : allocas_of(item)) {
     if (moved.contains(first)) continue;
     const Frame frame(*first);
@@ -267,7 +269,7 @@ void interleave_private_arrays(Function &item, const Barriers &barriers, Private
     if (frame.escapes || frame.has_wide_access)
       for (AllocaInst *array : frame.arrays) move_whole(*array, crosses_barriers, space);
     else
-      Interleaver(frame, crosses_barriers, space).run();
+      Interleaver(frame, crosses_barriers, space, spare_words).run();
   }
 }
 

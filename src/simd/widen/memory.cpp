@@ -75,7 +75,8 @@ private:
   }
 
   Values load_fields() {
-    if (const auto table = small_table_of(group_, tile_.shapes)) return {look_up(tile_, anchor_, *table, part_)};
+    if (group_.kind == AccessGroup::Table)
+      return {look_up(tile_, anchor_, *small_table_of(anchor_, tile_.shapes), part_)};
     const auto general = [&] { return load_anywhere(); };
     if (group_.kind == AccessGroup::Contiguous)
       return tile_.fast_or_slow(

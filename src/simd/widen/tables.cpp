@@ -34,9 +34,11 @@ Values read_table(Tile &tile, const Instruction &load, const SmallTable &table) 
     LoadInst *piece = builder.CreateAlignedLoad(
         bytes == step ? words : FixedVectorType::get(builder.getInt8Ty(), bytes), address, Align(1));
     piece->copyMetadata(load, {LLVMContext::MD_tbaa});
-    // A lane of poison would spread to the word that it shares.
-    Value *whole =
-        bytes == step ? piece : permute(builder, piece, nullptr, step, [&](unsigned i) { return i % bytes; });
+    Value *whole = piece;
+    // Unless it is frozen, the padding would poison the word that it shares.
+    if (bytes < step)
+      whole = builder.CreateFreeze(
+          permute(builder, piece, nullptr, step, [&](unsigned i) { return i < bytes ? int(i) : -1; }));
     registers.push_back(builder.CreateBitCast(whole, words));
   }
   return registers;

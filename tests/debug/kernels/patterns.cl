@@ -32,3 +32,10 @@ kernel void locks(global int *lock)
     lock[1]++;
     atomic_xchg(lock, 0);
 }
+
+kernel void looks_up(global float *out, global const int *index)
+{
+    int k = index[get_global_id(0)];
+    float w = mix(weights[k], weights[k + 1], 0.25f); // table
+    out[get_global_id(0)] = sqrt(w);
+}
