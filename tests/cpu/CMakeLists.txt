@@ -4,3 +4,4 @@ foreach(settings "SPECIALISE=always" "VECTOR_WIDTH=2" "VECTOR_WIDTH=4" "CPU=x86-
   add_test(NAME cpu_kernels.${settings} COMMAND cpu_kernels --gtest_brief=1)
   set_tests_properties(cpu_kernels.${settings} PROPERTIES ENVIRONMENT "RUNNEL_SPECIALISE=always;RUNNEL_${settings}")
 endforeach()
+runnel_test(huge_kernel SOURCES huge_kernel_test.cpp)

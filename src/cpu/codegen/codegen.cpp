@@ -8,6 +8,7 @@
 #include "cpu/codegen/debuggable.h"
 #include "cpu/codegen/entry_function.h"
 #include "cpu/codegen/host_target.h"
+#include "cpu/codegen/huge_blocks.h"
 #include "cpu/codegen/memory_classes.h"
 #include "cpu/codegen/pipelines.h"
 #include "cpu/codegen/retarget.h"
@@ -130,11 +131,12 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   passes.run(entry, pipelines::after_vectorising);
   simd::sink_surplus_broadcasts(entry, options.target.vector_registers);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
-  if (is_scalar && options.forced_width != 1) passes.run(entry, pipelines::scalar_extras);
+  if (is_scalar && options.forced_width != 1 && !has_huge_block(entry)) passes.run(entry, pipelines::scalar_extras);
   if (facts.hot) simd::add_prefetches(entry);
   if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(entry);
   if (options.target.mask_registers) avoid_masked_access_faults(entry);
   if (!is_scalar && !options.target.mask_registers) widen_masks_between_blocks(entry);
+  cut_huge_blocks(entry);
   drop_unused(module);
   return needs_of(item, group);
 }

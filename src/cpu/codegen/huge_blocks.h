@@ -1,0 +1,13 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+/// An unrolled cipher can be one block of 100,000 instructions, and several of LLVM's passes take quadratic time on it.
+namespace runnel::cpu {
+
+bool has_huge_block(const llvm::Function &function);
+
+/// Cuts each into pieces that the code generator does not join again.
+void cut_huge_blocks(llvm::Function &function);
+
+} // namespace runnel::cpu

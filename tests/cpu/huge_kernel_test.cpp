@@ -1,0 +1,36 @@
+#include "common/harness.h"
+
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <numeric>
+
+namespace runnel::test {
+namespace {
+
+TEST(HugeKernel, ABlockThatIsCutIntoPiecesKeepsItsValues) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(
+    #define TIMES_4(step) step step step step
+    #define TIMES_4096(step) TIMES_4(TIMES_4(TIMES_4(TIMES_4(TIMES_4(TIMES_4(step))))))
+    kernel void k(global uint *values, global const uint *table) {
+      uint first = values[get_global_id(0)], x = first;
+      TIMES_4096(x = (x << 5 | x >> 27) + table[x & 15];)
+      values[get_global_id(0)] = x ^ first;
+    })",
+                                       "k");
+  std::vector<cl_uint> table(16), expected(3);
+  std::iota(table.begin(), table.end(), 0x9e3779b9);
+  std::iota(expected.begin(), expected.end(), 7);
+  const Memory values = session.buffer(expected);
+  session.run(kernel, {{expected.size()}, {1}}, values, session.buffer(table));
+  for (cl_uint &value : expected) {
+    cl_uint x = value;
+    for (int step = 0; step < 4096; ++step) x = std::rotl(x, 5) + table[x & 15];
+    value ^= x;
+  }
+  EXPECT_EQ(session.read<cl_uint>(values), expected);
+}
+
+} // namespace
+} // namespace runnel::test
