@@ -18,7 +18,7 @@
 #include <sys/stat.h>
 
 /// The linker's name for the header of the library or program that holds this code.
-extern "C" [[gnu::visibility("hidden")]] const ElfW(Ehdr) __ehdr_start; // NOLINT(*-reserved-*identifier)
+extern "C" [[gnu::visibility("hidden")]] const ElfW(Ehdr) __ehdr_start; // NOLINT(bugprone-reserved-identifier)
 
 namespace runnel::compiler::disk_cache {
 namespace {

@@ -14,14 +14,14 @@
 #endif
 
 // AddressSanitizer must hear of the switch even if only the host was built with it. Elsewhere these are null.
-// NOLINTBEGIN(*-reserved-*identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __sanitizer_start_switch_fiber(void **fake_stack, const void *low,
                                                                               size_t size);
 [[gnu::weak, gnu::visibility("default")]] void __sanitizer_finish_switch_fiber(void *fake_stack, const void **old_low,
                                                                                size_t *old_size);
 }
-// NOLINTEND(*-reserved-*identifier)
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace runnel::compiler {
 namespace {

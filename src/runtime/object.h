@@ -34,7 +34,7 @@ struct Handle {
 
 } // namespace runnel
 
-// NOLINTBEGIN(*-reserved-*identifier): the names are the Khronos headers'.
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are the Khronos headers'.
 struct _cl_platform_id : runnel::Handle {};
 struct _cl_device_id : runnel::Handle {};
 struct _cl_context : runnel::Handle {};
@@ -44,7 +44,7 @@ struct _cl_mem : runnel::Handle {};
 struct _cl_sampler : runnel::Handle {};
 struct _cl_program : runnel::Handle {};
 struct _cl_kernel : runnel::Handle {};
-// NOLINTEND(*-reserved-*identifier)
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace runnel {
 

@@ -31,7 +31,7 @@ void keep(cl_program program) {
 } // namespace
 } // namespace runnel::test
 
-// NOLINTBEGIN(*-reserved-*identifier): the names are the linker's.
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are the linker's.
 extern "C" cl_kernel __real_clCreateKernel(cl_program program, const char *name, cl_int *status);
 
 extern "C" cl_kernel __wrap_clCreateKernel(cl_program program, const char *name, cl_int *status) {
@@ -39,4 +39,4 @@ extern "C" cl_kernel __wrap_clCreateKernel(cl_program program, const char *name,
   if (kernel) runnel::test::keep(program);
   return kernel;
 }
-// NOLINTEND(*-reserved-*identifier)
+// NOLINTEND(bugprone-reserved-identifier)

@@ -21,12 +21,12 @@ std::mutex descriptor_mutex;
 
 // A debugger looks for these names in each library's symbol table. As they are hidden, another JIT in the process
 // keeps its own list, under its own lock.
-// NOLINTBEGIN(*-reserved-*identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 [[gnu::used]] Descriptor __jit_debug_descriptor{1, Action::None, nullptr, nullptr};
 [[gnu::used, gnu::noinline]] void __jit_debug_register_code() { asm volatile("" ::: "memory"); }
 }
-// NOLINTEND(*-reserved-*identifier)
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace runnel::cpu {
 namespace {

@@ -26,7 +26,7 @@
   X(sincos, void, (double, double *, double *)) X(lround, long, (double)) X(lrint, long, (double))
 // clang-format on
 
-// NOLINTBEGIN(*-reserved-*identifier, bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
 #define DECLARE(name) extern "C" void name();
 SUPPORT_ROUTINES(DECLARE)
 
@@ -53,6 +53,6 @@ void *host_symbol(std::string_view name) {
   OTHER_MATH(MATH)
   return ItemScheduler::host_symbol(name);
 }
-// NOLINTEND(*-reserved-*identifier, bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 } // namespace runnel::cpu

@@ -202,6 +202,6 @@ void beside_pocl() {
 
 /// glibc's newlocale leaks its copy of LOCPATH.
 extern "C" __attribute__((visibility("default"))) const char *
-__lsan_default_suppressions() { // NOLINT(*-reserved-*identifier)
+__lsan_default_suppressions() { // NOLINT(bugprone-reserved-identifier)
   return "leak:argz_add_sep";
 }
