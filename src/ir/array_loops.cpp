@@ -1,5 +1,6 @@
 #include "ir/array_loops.h"
 
+#include "ir/rehearsal.h"
 #include "ir/trip_counts.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -18,28 +19,63 @@ public:
 
   SetVector<const Loop *> loops;
 
-  /// Returns whether every address that the pointer leads to is a constant once the loops are unrolled.
-  bool follow(Value &pointer) {
-    return all_of(pointer.uses(), [&](const Use &use) {
-      auto *user = cast<Instruction>(use.getUser());
-      if (isa<LoadInst, StoreInst>(user)) return use.getOperandNo() == unsigned{isa<StoreInst>(user)};
-      if (const auto *step = dyn_cast<GetElementPtrInst>(user))
-        return all_of(step->indices(), [&](Value *index) { return add(trips_.evolution.getSCEV(index)); }) &&
-               follow(*user);
-      return isa<AddrSpaceCastInst>(user) ? follow(*user) : isa<MemIntrinsic>(user) || user->isLifetimeStartOrEnd();
-    });
-  }
-
-  /// Of the outermost ones.
-  double unrolled_size() const {
+  /// Of the loops whose unrolling makes all the array's indices constant. Nothing if there are no such, within the
+  /// budget.
+  std::optional<double> unrolled_size(Value &array, double budget) {
+    if (!follow(array)) return std::nullopt;
     double size = 0;
-    for (const Loop *loop : loops)
-      if (none_of(loops, [&](const Loop *outer) { return outer != loop && outer->contains(loop); }))
-        size += size_of(*loop);
+    if (all_of(indices_, [&](Value *index) { return add(trips_.evolution.getSCEV(index)); })) {
+      for (const Loop *loop : outermost()) size += size_of(*loop);
+      if (size <= budget) return size;
+    }
+    if (!add_sources_of_indices()) return std::nullopt;
+    size = 0;
+    const SmallPtrSet<const Value *, 8> indices(from_range, indices_);
+    for (const Loop *loop : outermost()) {
+      const std::optional<uint64_t> left = rehearse(*loop, trips_.loops, indices, static_cast<uint64_t>(budget - size));
+      if (!left) return std::nullopt;
+      size += static_cast<double>(*left);
+    }
     return size;
   }
 
 private:
+  /// Returns whether the pointer leads to nothing but accesses.
+  bool follow(Value &pointer) {
+    return all_of(pointer.uses(), [&](const Use &use) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (isa<LoadInst, StoreInst>(user)) return use.getOperandNo() == unsigned{isa<StoreInst>(user)};
+      if (const auto *step = dyn_cast<GetElementPtrInst>(user)) indices_.insert_range(step->indices());
+      return isa<GetElementPtrInst, AddrSpaceCastInst>(user) ? follow(*user)
+                                                             : isa<MemIntrinsic>(user) || user->isLifetimeStartOrEnd();
+    });
+  }
+
+  SmallVector<const Loop *> outermost() const {
+    return to_vector(make_filter_range(loops, [&](const Loop *loop) {
+      return none_of(loops, [&](const Loop *outer) { return outer != loop && outer->contains(loop); });
+    }));
+  }
+
+  /// For counters that shift or multiply. Returns whether the indices come of arithmetic on constants alone.
+  bool add_sources_of_indices() {
+    loops.clear();
+    SetVector<Value *> sources = indices_;
+    for (size_t next = 0; next < sources.size(); ++next) {
+      if (isa<Constant>(sources[next])) continue;
+      const auto *source = dyn_cast<Instruction>(sources[next]);
+      if (!source || source->mayReadFromMemory()) return false;
+      sources.insert_range(source->operands());
+      if (!isa<PHINode>(source) || !trips_.loops.isLoopHeader(source->getParent())) continue;
+      const Loop *loop = trips_.loops.getLoopFor(source->getParent());
+      loops.insert(loop);
+      SmallVector<BasicBlock *> exiting;
+      loop->getExitingBlocks(exiting);
+      for (const BasicBlock *block : exiting) sources.insert(block->getTerminator()->getOperand(0));
+    }
+    return true;
+  }
+
   /// Returns whether the expression depends on nothing but counters, of loops whose own trips do so.
   bool add(const SCEV *expression) {
     return !isa<SCEVCouldNotCompute>(expression) && !SCEVExprContains(expression, [&](const SCEV *part) {
@@ -60,6 +96,7 @@ private:
   }
 
   TripCounts &trips_;
+  SetVector<Value *> indices_;
 };
 
 } // namespace
@@ -71,8 +108,9 @@ bool mark_array_loops(Function &function, uint64_t budget) {
   bool has_marked = false;
   for (Instruction &array : make_filter_range(instructions(function), IsaPred<AllocaInst>)) {
     ArrayLoops found(trips);
-    if (!found.follow(array) || found.unrolled_size() > left) continue;
-    left -= found.unrolled_size();
+    const std::optional<double> size = found.unrolled_size(array, left);
+    if (!size) continue;
+    left -= *size;
     for (const Loop *loop : found.loops) {
       Loop *marked = trips.loops.getLoopFor(loop->getHeader());
       LLVMContext &context = function.getContext();

@@ -1,5 +1,6 @@
 #include "ir/pass_runner.h"
 
+#include "ir/atomic_idioms.h"
 #include "ir/finite_counters.h"
 #include "ir/out_of_bounds_reads.h"
 #include "ir/private_fills.h"
@@ -112,6 +113,7 @@ struct PassRunner::State {
     });
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager &passes, auto) {
       if (name == "trim-fills") return passes.addPass(OwnPass<trim_private_fills>()), true;
+      if (name == "atomic-idioms") return passes.addPass(OwnPass<recognise_atomic_additions>()), true;
       if (name != "promote") return false;
       passes.addPass(OwnPass<zero_out_of_bounds_reads>());
       passes.addPass(SROAPass(SROAOptions::ModifyCFG));

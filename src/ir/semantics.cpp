@@ -18,10 +18,12 @@ Value *settle_multiply_add(IntrinsicInst &call, const Arithmetic &device) {
     const auto widen = [&](Value *half) {
       return builder.CreateFPExt(half, half->getType()->getWithNewType(builder.getFloatTy()));
     };
-    return builder.CreateFPTrunc(builder.CreateFAdd(builder.CreateFMul(widen(a), widen(b)), widen(c)), call.getType());
+    a = widen(a);
+    b = widen(b);
+    c = widen(c);
   }
-  if (device.has_fma) return builder.CreateFMA(a, b, c);
-  return builder.CreateFAdd(builder.CreateFMul(a, b), c);
+  Value *sum = device.has_fma ? builder.CreateFMA(a, b, c) : builder.CreateFAdd(builder.CreateFMul(a, b), c);
+  return builder.CreateFPTrunc(sum, call.getType());
 }
 
 Value *settled_value(CallInst &call, const compiler::CodeOptions &options, const Arithmetic &device) {

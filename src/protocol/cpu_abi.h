@@ -16,7 +16,8 @@ struct LaunchRecord {
   uint64_t group_count[3];
   uint64_t private_offset; ///< Where local memory ends and private memory starts in the arena.
   uint64_t arena_size;
-  uint64_t sub_group = 0; ///< The only one to run, for code with CodeNeeds::fibres.
+  uint64_t sub_group = 0;  ///< The only one to run, for code with CodeNeeds::fibres.
+  uint64_t owned_sums = 0; ///< A bit for each of CodeNeeds::accumulators that no other thread can reach.
   /// While crashes are reported, where the code notes the number of each group that it starts.
   uint64_t *running_group = nullptr;
 };

@@ -40,6 +40,14 @@ struct LaunchFacts {
   bool operator==(const LaunchFacts &) const = default;
 };
 
+/// A buffer that the kernel only adds to, atomically and in no order.
+struct Accumulator {
+  uint64_t argument = 0;
+  uint64_t bytes = 0; ///< Of an element.
+  bool is_real = false;
+};
+inline constexpr size_t most_accumulators = 64;
+
 struct CodeNeeds {
   uint64_t local_bytes = 0;   ///< The kernel's own local variables, at the start of the arena.
   uint64_t private_bytes = 0; ///< From LaunchRecord::private_offset, for one group.
@@ -53,6 +61,7 @@ struct CodeNeeds {
   uint64_t is_settled = 0;  ///< 1 if hot code is unlikely to be much faster.
   uint64_t fibres = 0;      ///< 1 if its sub-groups must run as devices/cpu/fibres.h does it.
   uint64_t stack_bytes = 0; ///< Of all its frames together. In debuggable code, for each work-item.
+  std::vector<Accumulator> accumulators;
 };
 
 struct KernelCode {

@@ -18,10 +18,9 @@ struct Facts {
   unsigned dimensions = 3;
   /// The launch is one grid with no offset, its ids are below 2^31 and, unless they are free, its groups are equal.
   bool simple_grid = false;
-  /// The kernel cannot tell its groups, so the grid may have any shape that covers the range. With a simple grid, a
-  /// block is whole sub-groups.
+  /// The kernel cannot tell its groups, so the grid may have any shape that covers the range.
   bool free_groups = false;
-  /// Along the last dimension, a thread may run several work-items. Needs the two above.
+  /// Along the last dimension, a thread may run several work-items. Needs the two above, and blocks of whole warps.
   bool may_interleave = false;
   /// Every buffer starts at a multiple of 16.
   bool aligned = false;
@@ -32,6 +31,8 @@ struct Facts {
   /// Empty, or one per argument: whether a Buffer overlaps nothing else that the kernel can reach.
   std::vector<bool> distinct;
   compiler::Fallback fallback = compiler::Fallback::None;
+  /// The program's groups have one work-item each, and the code is to make them free (targets/gpu/lone_items.h).
+  bool lone_items = false;
 
   bool operator==(const Facts &) const = default;
 };
@@ -58,6 +59,8 @@ struct KernelCode {
   uint64_t dynamic_local_bytes = 0;
   /// With more than one, the grid covers that many times fewer work-items along the last dimension.
   uint64_t items_per_thread = 1;
+  /// Its lone work-items have kept their local memory, so each needs a block of its own.
+  bool needs_own_blocks = false;
 };
 
 } // namespace runnel::gpu

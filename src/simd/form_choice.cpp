@@ -149,7 +149,8 @@ void note_choice(ArrayRef<Form> by_cost, const Form &best, const Options &option
 
 Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passes) {
   const Costs::Biases &biases = options.target.costs.biases;
-  if (VectorUse(item, options).has_narrow_triples) {
+  const bool has_pixels = VectorUse(item, options).has_narrow_triples;
+  if (has_pixels) {
     pad_triples(item);
     passes.run(item, "adce");
   }
@@ -160,7 +161,8 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
     forms.back().cost *= 1 + use.scalarised_size / biases.doubling_components;
   }
   if (use.may_pack()) {
-    if (use.spells_out_elements()) {
+    // It would take two of a pixel's three bytes together, which then no longer travel as one word.
+    if (use.spells_out_elements() && !has_pixels) {
       passes.run(item, "slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,early-cse");
       make_canonical(item, passes);
     }

@@ -25,6 +25,7 @@ Primitive primitive_of(const Instruction &instruction) {
   if (!name.consume_front("__runnel_")) return Primitive::None;
   if (name == "barrier") return Primitive::Barrier;
   if (name == "tile_all") return Primitive::All;
+  if (name.starts_with("tile_stride.")) return Primitive::Stride;
   if (!name.consume_front("sub_group_")) return Primitive::None;
   if (name == "barrier") return Primitive::SubGroupBarrier;
   if (name == "ballot") return Primitive::Ballot;
@@ -50,6 +51,13 @@ FunctionCallee declare_barrier(Module &module) {
 FunctionCallee declare_all(Module &module) {
   Type *flag = Type::getInt1Ty(module.getContext());
   FunctionCallee callee = declare_convergent(module, "__runnel_tile_all", flag, flag);
+  cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
+  return callee;
+}
+
+FunctionCallee declare_stride(Module &module, Type *integer) {
+  const std::string name = "__runnel_tile_stride." + std::to_string(integer->getIntegerBitWidth());
+  FunctionCallee callee = declare_convergent(module, name, integer, integer);
   cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
   return callee;
 }

@@ -65,7 +65,7 @@ void print_ptx(Job &job) {
 
 Stages gpu_stages() {
   return {
-      {"gpu-address-spaces", [](Job &job) { gpu::renumber_address_spaces(job.module, *make_target()); }},
+      {"gpu-address-spaces", [](Job &job) { gpu::renumber_address_spaces(job.module, *make_target(), false); }},
       {"gpu-null-tests", on_each_function(gpu::settle_null_tests)},
       {"gpu-block-moves", on_each_function(gpu::expand_block_moves)},
       {"gpu-clang-math", on_module(gpu::redirect_clang_math)},

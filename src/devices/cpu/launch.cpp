@@ -7,6 +7,7 @@
 #include "devices/cpu/forecast.h"
 #include "devices/cpu/host_memory.h"
 #include "devices/cpu/launch_shape.h"
+#include "devices/cpu/partial_sums.h"
 #include "devices/cpu/printf_output.h"
 #include "devices/cpu/worker_pool.h"
 #include "support/log.h"
@@ -62,7 +63,7 @@ uint64_t place_local_arguments(const compiler::KernelInfo &kernel, const Launch 
 /// A launch with its code ready and its memory laid out.
 class PreparedLaunch {
 public:
-  PreparedLaunch(const Launch &launch, const Size3 &local, Variant &variant)
+  PreparedLaunch(const Launch &launch, const Size3 &local, Variant &variant, unsigned threads)
       : variant_(variant), items_(volume(launch.range.global)), scalars_(hash_scalars(info(), launch.arguments)) {
     const NDRange &range = launch.range;
     record_.work_dim = range.dimensions;
@@ -78,10 +79,13 @@ public:
     record_.arguments = placed_arguments_.empty() ? launch.arguments.data() : placed_arguments_.data();
     record_.arena_size =
         record_.private_offset + needs.private_bytes + needs.private_bytes_per_item * round_up(volume(local), 64);
+    // A report of a crash is in terms of the program's own buffers.
+    if (!needs.accumulators.empty() && !reports_crashes())
+      sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
   }
   PreparedLaunch(const PreparedLaunch &other)
       : variant_(other.variant_), items_(other.items_), scalars_(other.scalars_),
-        placed_arguments_(other.placed_arguments_), record_(other.record_) {
+        placed_arguments_(other.placed_arguments_), record_(other.record_), sums_(other.sums_) {
     if (!placed_arguments_.empty()) record_.arguments = placed_arguments_.data();
   }
 
@@ -94,9 +98,18 @@ public:
     const Arena arena(variant_.needs().fibres ? arena_size_for_fibres(record_, variant_.needs()) : record_.arena_size);
     const KernelFloatingPoint floating_point(variant_.source().unit.options.flush_denormals);
     const Sampling sampling(variant_.sampled());
-    const auto run_claims = [&](const LaunchRecord &record) {
+    const auto run_all = [&](const LaunchRecord &record) {
       for (std::optional run = first; run; run = more ? more->next() : std::nullopt)
         run_groups(record, arena.data(), *run);
+    };
+    const auto run_claims = [&](const LaunchRecord &record) {
+      if (sums_.empty() || !more) return run_all(record);
+      const PartialSums sums(sums_, {record.arguments, info().argument_block_size});
+      LaunchRecord own = record;
+      own.arguments = sums.arguments();
+      own.owned_sums = sums.owned();
+      run_all(own);
+      sums.add_to_buffers();
     };
     const cl_ulong start = host_time();
     const uint64_t frames = variant_.facts().debuggable ? 0 : variant_.needs().stack_bytes;
@@ -130,6 +143,7 @@ private:
   uint64_t scalars_;
   ArgumentBlock placed_arguments_;
   LaunchRecord record_;
+  std::vector<SharedSum> sums_;
 };
 
 /// Launches may race to add to a meter, as it is only a guide.
@@ -194,7 +208,8 @@ private:
     Variant *variant = static_cast<CpuKernel &>(*grouped_.launch().kernel).policy().upgrade(grouped_);
     if (!variant || !suits_groups(variant->facts()) || is_upgrading_.exchange(true)) return;
     log("kernel {} goes on with hot code in the middle of a launch", variant->source().info.name);
-    better_.store(&upgraded_.emplace(grouped_.launch(), first_.local_size(), *variant), std::memory_order_release);
+    better_.store(&upgraded_.emplace(grouped_.launch(), first_.local_size(), *variant, cores().count),
+                  std::memory_order_release);
   }
 
   /// The groups have been chosen, and numbered.
@@ -224,7 +239,7 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
   const Size3 local = grouping.local[0] ? grouping.local
                                         : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
                                                              variant.time().picoseconds_per_item(), cores.count);
-  const PreparedLaunch prepared(launch, local, variant);
+  const PreparedLaunch prepared(launch, local, variant, cores.count);
   const uint64_t groups = prepared.groups();
   const std::optional<uint64_t> expected = prepared.expected_nanoseconds();
   // A kernel may wait for the host through shared virtual memory, or for whoever reads its output.

@@ -30,7 +30,7 @@ Grids::Grids(const Launch &launch, const Variant::Code &code, const std::optiona
     : kernel_(launch.kernel), source_(static_cast<GpuKernel &>(*kernel_).source()), code_(code),
       threads_(launch.range.global), arguments_(launch.arguments) {
   const NDRange &range = launch.range;
-  const bool is_free = !source_.info.observes_groups;
+  const bool is_free = code.has_free_groups;
   block_ = is_free ? choose_free_block(range, code.best_threads, source_.card.gpu.multiprocessors) : range.local;
   const size_t stride = range.dimensions == 1 && code.items_per_thread > 1 ? warp_size : 1;
   threads_[range.dimensions - 1] = divide_up(threads_[range.dimensions - 1], stride * code.items_per_thread) * stride;

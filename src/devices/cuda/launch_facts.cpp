@@ -56,11 +56,21 @@ void describe_arguments(gpu::Facts &facts, const compiler::KernelInfo &kernel, c
   }
 }
 
+/// Whether groups of one work-item can share blocks, and are so many that they would else have to take turns.
+bool has_lone_items(const compiler::KernelInfo &kernel, const NDRange &range, size_t multiprocessors) {
+  constexpr size_t resident_blocks = 32, most_privatised = 1024;
+  return kernel.observes_groups && volume(range.local) == 1 && !kernel.uses_sub_groups &&
+         kernel.local_bytes <= most_privatised && volume(range.global) > resident_blocks * multiprocessors &&
+         fits_one_grid(range, range.local) &&
+         !std::ranges::count(kernel.arguments, ArgumentKind::Local, &compiler::ArgumentInfo::kind);
+}
+
 gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, size_t multiprocessors) {
   // Interleaving must leave several blocks for each multiprocessor.
   constexpr size_t enough_items_each = 4096, enough_rows = 64;
   const NDRange &range = launch.range;
-  gpu::Facts facts{.dimensions = range.dimensions, .free_groups = !kernel.observes_groups};
+  gpu::Facts facts{.dimensions = range.dimensions, .lone_items = has_lone_items(kernel, range, multiprocessors)};
+  facts.free_groups = !kernel.observes_groups || facts.lone_items;
   if (facts.free_groups) {
     facts.largest_group = free_block_threads;
     facts.simple_grid = fits_one_grid(range, choose_free_block(range, free_block_threads, multiprocessors));
@@ -92,7 +102,8 @@ bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
   return (!assumed.local_size[0] || assumed.local_size == actual_.local_size) &&
          assumed.largest_group >= actual_.largest_group && assumed.dimensions == actual_.dimensions &&
          (!assumed.may_interleave || actual_.may_interleave) && assumed.guarded == actual_.guarded &&
-         (!assumed.simple_grid || actual_.simple_grid) && (!assumed.aligned || actual_.aligned);
+         assumed.lone_items == actual_.lone_items && (!assumed.simple_grid || actual_.simple_grid) &&
+         (!assumed.aligned || actual_.aligned);
 }
 
 gpu::Facts DescribedLaunch::general_facts(std::span<const gpu::Facts> earlier) const {

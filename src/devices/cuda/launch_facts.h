@@ -19,7 +19,9 @@ public:
   DescribedLaunch(const compiler::KernelInfo &kernel, const Launch &launch, size_t multiprocessors, bool guarded);
 
   bool fits(const gpu::Facts &assumed) const;
-  uint64_t kind() const { return actual_.dimensions * 4 + actual_.may_interleave * 2 + actual_.guarded; }
+  uint64_t kind() const {
+    return actual_.dimensions * 8 + actual_.lone_items * 4 + actual_.may_interleave * 2 + actual_.guarded;
+  }
   gpu::Facts facts() const { return actual_; }
   gpu::Facts general_facts(std::span<const gpu::Facts> earlier) const;
 

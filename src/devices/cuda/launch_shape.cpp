@@ -46,6 +46,9 @@ Size3 choose_local_size(const NDRange &range) {
 }
 
 Size3 choose_free_block(const NDRange &range, size_t threads, size_t multiprocessors) {
+  // With less than a warp for each multiprocessor, sharing one only makes work-items wait for each other's loads.
+  if (const size_t each = volume(range.global) / multiprocessors; each < warp_size)
+    return block_of(range, std::max<size_t>(std::bit_floor(each), 1));
   const size_t given = volume(range.local);
   if (given > warp_size && given <= free_block_threads && given % warp_size == 0) return range.local;
   // A small launch is spread over the multiprocessors.

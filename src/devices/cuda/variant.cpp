@@ -87,6 +87,7 @@ void Variant::load(const gpu::KernelCode &made, std::chrono::nanoseconds making)
   configure();
   code_.constants = PlacedData(source_.card, made.constants, source_.variables);
   code_.dynamic_local_bytes = made.dynamic_local_bytes;
+  code_.has_free_groups = facts_.free_groups && !made.needs_own_blocks;
   code_.items_per_thread = made.items_per_thread;
   compile_nanoseconds_ = making.count() + host_time() - start;
   log("kernel {} for {}: work-items per thread: {}", source_.info.name, source_.card.gpu.ptx.architecture,

@@ -77,6 +77,8 @@ private:
     const Shape per_sub_group = shapes_.covers_group() ? Shape::varying() : Shape{Shape::Strided, true, true, 0};
     switch (primitive_of(call)) {
     case Primitive::All: return shapes_.covers_group() ? Shape::varying() : Shape::uniform();
+    case Primitive::Stride:
+      return operand(0).kind == Shape::Likely && !shapes_.covers_group() ? per_part(operand(0).stride) : operand(0);
     case Primitive::Ballot: return per_sub_group;
     case Primitive::Shuffle: return operand(1).is_flat() ? per_sub_group : Shape::varying();
     case Primitive::Combine: {

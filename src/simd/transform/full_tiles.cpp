@@ -1,6 +1,7 @@
 #include "simd/transform/full_tiles.h"
 
 #include "simd/item_function.h"
+#include "simd/transform/interior.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
@@ -54,8 +55,9 @@ bool add_full_tile_path(const ShapeAnalysis &group) {
   const BlockOrder &order = group.order();
   Function &region = *order[0]->getParent();
   const SmallVector<Guard> guards = leading_guards(group);
-  if (guards.empty() || region.getInstructionCount() > group.options().target.costs.limits.full_tile_region)
-    return false;
+  if (region.getInstructionCount() > group.options().target.costs.limits.full_tile_region) return false;
+  const SmallVector<Instruction *> indices = indices_with_edges(order, group.options());
+  if (guards.empty() && indices.empty()) return false;
 
   ValueToValueMapTy copies;
   SmallVector<BasicBlock *> general;
@@ -72,6 +74,7 @@ bool add_full_tile_path(const ShapeAnalysis &group) {
     branch->getSuccessor(1 - side)->removePredecessor(block, true);
     branch->eraseFromParent();
   }
+  if (!indices.empty()) require_interior(indices, *general[0]);
   return true;
 }
 

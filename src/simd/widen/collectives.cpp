@@ -96,6 +96,13 @@ Value *ballot(Tile &tile, const CallInst &call, unsigned part) {
   return tile.builder.CreateZExt(tile.mask_bits(flags), call.getType());
 }
 
+Value *first_of_stride(Tile &tile, const CallInst &call, unsigned part) {
+  const Value *operand = call.getArgOperand(0);
+  if (!tile.shapes.shape(&call).is_strided()) return tile.vector(operand, part);
+  if (tile.shapes.shape(operand).is_strided()) return tile.scalar(operand, part);
+  return tile.builder.CreateExtractElement(tile.vector(operand, part), uint64_t{0});
+}
+
 Value *all_agree(Tile &tile, const CallInst &call) {
   // At a group's edge the general code will do.
   if (!tile.mask.empty() && !call.hasFnAttr(under_masks_attribute)) return tile.builder.getFalse();
@@ -142,6 +149,7 @@ bool widen_collective(Tile &tile, const Instruction &instruction) {
   case Primitive::Ballot: return define(ballot);
   case Primitive::Shuffle: return define(shuffle);
   case Primitive::Combine: return define(combine);
+  case Primitive::Stride: return define(first_of_stride);
   case Primitive::All: tile.set(instruction, 0, all_agree(tile, cast<CallInst>(instruction))); return true;
   case Primitive::SubGroupBarrier: return true; // Lanes run in lock step.
   default: return false;

@@ -147,7 +147,7 @@ Values LaneAddresses::safe_pointers(int64_t bytes) const {
   return lanes;
 }
 
-std::pair<Value *, Value *> LaneAddresses::enclosing_words(int64_t bytes, unsigned size) const {
+std::pair<LaneAddresses, Value *> LaneAddresses::enclosing_words(int64_t bytes, unsigned size) const {
   IRBuilder<> &builder = tile_.builder;
   Type *words = tile_.wide(builder.getInt32Ty());
   // An element that straddles two aligned words ends its own, which stays within those two.
@@ -156,17 +156,19 @@ std::pair<Value *, Value *> LaneAddresses::enclosing_words(int64_t bytes, unsign
     return size == 1 ? excess
                      : builder.CreateBinaryIntrinsic(Intrinsic::umin, excess, ConstantInt::get(words, 4 - size));
   };
-  if (!base_) {
-    Value *addresses = builder.CreatePtrToInt(pointers(bytes), indices_->getType());
-    Value *excess = excess_of(builder.CreateTrunc(addresses, words));
-    Value *starts = builder.CreateSub(addresses, builder.CreateZExt(excess, addresses->getType()));
-    return {builder.CreateIntToPtr(starts, tile_.wide(pointer_->getType())), builder.CreateShl(excess, 3)};
+  LaneAddresses enclosing = *this;
+  Value *excess = nullptr;
+  if (base_) {
+    enclosing.base_ = builder.CreatePtrAdd(base_, builder.getInt64(bytes));
+    enclosing.indices_ = builder.CreateMul(indices_, ConstantInt::get(words, std::exchange(enclosing.scale_, 1)));
+    Value *low_bits = tile_.splat(builder.CreatePtrToInt(enclosing.base_, builder.getInt32Ty()));
+    excess = excess_of(builder.CreateAdd(enclosing.indices_, low_bits));
+  } else {
+    enclosing.indices_ = builder.CreateAdd(indices_, ConstantInt::getSigned(indices_->getType(), bytes));
+    excess = excess_of(builder.CreateTrunc(enclosing.indices_, words));
   }
-  Value *start = builder.CreatePtrAdd(base_, builder.getInt64(bytes));
-  Value *offsets = builder.CreateMul(indices_, ConstantInt::get(words, scale_));
-  Value *excess =
-      excess_of(builder.CreateAdd(offsets, tile_.splat(builder.CreatePtrToInt(start, builder.getInt32Ty()))));
-  return {address_at(builder, start, builder.CreateSub(offsets, excess), 1), builder.CreateShl(excess, 3)};
+  enclosing.indices_ = builder.CreateSub(enclosing.indices_, builder.CreateZExt(excess, indices_->getType()));
+  return {enclosing, builder.CreateShl(excess, 3)};
 }
 
 Value *LaneAddresses::first() const {

@@ -13,8 +13,9 @@ public:
   llvm::Value *pointers(int64_t bytes = 0) const;
   /// A pointer for each lane, moved by `bytes`. Those of lanes that are off are harmless.
   Values safe_pointers(int64_t bytes) const;
-  /// The address of a readable word around each element of 1 to 3 bytes, and how many bits into it the element lies.
-  std::pair<llvm::Value *, llvm::Value *> enclosing_words(int64_t bytes, unsigned size) const;
+  /// The addresses of a word around each element of 1 to 3 bytes, and how many bits into it the element lies. It is
+  /// readable, as it keeps to the aligned words that the element touches.
+  std::pair<LaneAddresses, llvm::Value *> enclosing_words(int64_t bytes, unsigned size) const;
 
   /// Lane 0's address, whether or not it is on.
   llvm::Value *first() const;

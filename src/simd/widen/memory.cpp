@@ -3,6 +3,7 @@
 #include "ir/helpers.h"
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
+#include "simd/transform/interior.h"
 #include "simd/transform/prefetch.h"
 #include "simd/widen/arithmetic.h"
 #include "simd/widen/lane_addresses.h"
@@ -133,10 +134,14 @@ private:
   void fetch_next_groups() const {
     const Options &options = tile_.shapes.options();
     const Costs::Processor &processor = tile_.target.costs.processor;
-    if (!options.thorough || shape_.kind != Shape::Likely || shape_.stride <= 0 ||
-        getLoadStoreAddressSpace(&anchor_) != global_address_space || options.local_size[1] < processor.tall_group)
+    if (!options.thorough || shape_.stride <= 0 || getLoadStoreAddressSpace(&anchor_) != global_address_space ||
+        options.local_size[1] < processor.tall_group ||
+        (shape_.kind != Shape::Likely && !rests_on_interior(*getLoadStorePointerOperand(&anchor_))))
       return;
-    emit_prefetch(builder_, from_first(std::max<int64_t>(2 * options.local_size[0] * shape_.stride, 128)));
+    constexpr int64_t line = 64;
+    for (int64_t done = 0; done < shape_.stride * lanes_; done += line)
+      emit_prefetch(builder_,
+                    from_first(done + std::max<int64_t>(2 * options.local_size[0] * shape_.stride, 2 * line)));
   }
 
   Value *load_contiguous() {
@@ -166,9 +171,24 @@ private:
     };
     if (mask_ && tile_.target.mask_registers)
       masked();
+    else if (mask_ && may_rewrite())
+      blend_into(address, value);
     else
       tile_.fast_or_slow(
           mask_ ? tile_.all(mask_) : nullptr, [&] { return plain_store(value, address), Values(); }, masked);
+  }
+
+  /// Whether the elements of lanes that are off may be stored again, as no other thread can reach them.
+  bool may_rewrite() const {
+    return is_contained({local_address_space, private_address_space}, getLoadStoreAddressSpace(&anchor_)) &&
+           shape_.stride > 0 && !anchor_.isVolatile() && !element_->isPointerTy() && size_ * lanes_ <= 128;
+  }
+
+  /// With no class, as the rest may lie in a neighbouring object.
+  void blend_into(Value *address, Value *value) const {
+    address = builder_.CreateSelect(tile_.any(mask_), address, tile_.spare_address(anchor_, address->getType()));
+    Value *old = builder_.CreateAlignedLoad(value->getType(), address, alignment_);
+    builder_.CreateAlignedStore(blend(builder_, mask_, value, old), address, alignment_);
   }
 
   /// With more lanes, words would fill several registers, where the elements themselves fill one.
@@ -278,23 +298,22 @@ private:
     Type *word = builder_.getInt32Ty();
     if (has_gather() && (size == 3 || !tile_.target.slowed_gather)) return gather_instruction(bytes, size);
     Values lanes;
-    for (Value *pointer : addresses_.safe_pointers(bytes)) {
-      Value *low = builder_.CreateZExt(plain_load(builder_.getIntNTy(size == 4 ? 32 : 16), pointer), word);
-      if (size == 3) {
-        Value *high = plain_load(builder_.getInt8Ty(), builder_.CreatePtrAdd(pointer, builder_.getInt64(2)));
-        low = builder_.CreateOr(low, builder_.CreateShl(builder_.CreateZExt(high, word), 16));
-      }
-      lanes.push_back(low);
+    if (size != 3) {
+      for (Value *pointer : addresses_.safe_pointers(bytes))
+        lanes.push_back(builder_.CreateZExt(plain_load(builder_.getIntNTy(8 * size), pointer), word));
+      return join_lanes(builder_, lanes);
     }
-    return join_lanes(builder_, lanes);
+    const auto [words, shifts] = addresses_.enclosing_words(bytes, size);
+    for (Value *pointer : words.safe_pointers(0))
+      lanes.push_back(annotate(builder_.CreateAlignedLoad(word, pointer, Align(1))));
+    return builder_.CreateLShr(builder_.CreateFreeze(join_lanes(builder_, lanes)), shifts);
   }
 
   Value *gather_instruction(int64_t bytes, unsigned size) const {
     Type *type = tile_.wide(builder_.getInt32Ty());
     if (size == 4) return annotate(builder_.CreateMaskedGather(type, addresses_.pointers(bytes), Align(1), mask_));
-    // The aligned word around a readable byte is readable too.
     const auto [words, shifts] = addresses_.enclosing_words(bytes, size);
-    return builder_.CreateLShr(annotate(builder_.CreateMaskedGather(type, words, Align(1), mask_)), shifts);
+    return builder_.CreateLShr(annotate(builder_.CreateMaskedGather(type, words.pointers(), Align(1), mask_)), shifts);
   }
 
   bool has_gather() const {

@@ -12,6 +12,7 @@
 #include "support/invariant.h"
 #include "support/log.h"
 #include "support/settings.h"
+#include "targets/cpu/accumulators.h"
 #include "targets/cpu/conversions.h"
 #include "targets/cpu/debug_description.h"
 #include "targets/cpu/debuggable.h"
@@ -74,6 +75,7 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
   CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
   needs.is_settled = group.is_settled;
   needs.fibres = item.needs_fibres;
+  needs.accumulators = item.accumulators;
   const auto need = [&](unsigned dimension, uint64_t size) {
     needs.vector_shape[dimension % 3] = std::max(needs.vector_shape[dimension % 3], size);
   };
@@ -96,6 +98,7 @@ void polish(Function &function, const simd::GroupFunction &group, const simd::Op
   if (is_scalar && options.forced_width != 1 && !has_huge_block(function))
     passes.run(function, pipelines::scalar_extras);
   if (options.thorough) simd::add_prefetches(function);
+  skip_idle_updates(function);
   if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(function);
   if ((!is_scalar || group.has_widened_loops) && !options.target.mask_registers) widen_masks_between_blocks(function);
 }

@@ -75,6 +75,7 @@ private:
     set_uniform(Signature::index(Signature::PrivateOffset), field(offsetof(LaunchRecord, private_offset)));
     set_uniform(Signature::index(Signature::ArenaSize), field(offsetof(LaunchRecord, arena_size)));
     set_uniform(Signature::index(Signature::SubGroup), field(offsetof(LaunchRecord, sub_group)));
+    set_uniform(Signature::index(Signature::OwnedSums), field(offsetof(LaunchRecord, owned_sums)));
     Value *frame = builder_.CreateIntrinsic(builder_.getPtrTy(), Intrinsic::addressofreturnaddress, {});
     set_uniform(Signature::index(Signature::Frame), builder_.CreatePtrToInt(frame, size));
   }

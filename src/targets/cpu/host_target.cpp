@@ -48,6 +48,7 @@ HostTarget describe(StringRef cpu, const StringMap<bool> &features, const Proces
   const bool avx512 = features.lookup("avx512vl") && features.lookup("avx512bw") && features.lookup("avx512dq");
   target.has_avx = features.lookup("avx");
   target.has_fma = features.lookup("fma");
+  target.has_half_arithmetic = features.lookup("avx512fp16");
   target.simd = avx512 ? isa::avx512() : target.has_avx ? isa::avx2() : isa::sse();
   // AMD's gathers are microcoded, and so were Intel's before Skylake, which brought CLFLUSHOPT.
   const bool is_amd = StringRef(target.cpu).starts_with("znver") || StringRef(target.cpu).starts_with("bdver");

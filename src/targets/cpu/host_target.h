@@ -19,6 +19,7 @@ struct HostTarget {
   std::string features;
   simd::Target simd;
   bool has_fma = false;
+  bool has_half_arithmetic = false;
   bool has_avx = false;
   bool is_narrowed = false; ///< To the CPU that is named.
   // As in Processor.

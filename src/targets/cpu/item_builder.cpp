@@ -3,6 +3,7 @@
 #include "ir/helper_context.h"
 #include "ir/helpers.h"
 #include "ir/inlining.h"
+#include "ir/local_variables.h"
 #include "ir/spir.h"
 #include "simd/transform/pad_triples.h"
 #include "targets/cpu/item_signature.h"
@@ -128,7 +129,7 @@ void bind_local_variables(Item &item, ArrayRef<GlobalVariable *> locals, bool as
     address->setName(variable->getName());
     AttrBuilder attributes(function.getContext());
     address->addAttrs(attributes.addAlignmentAttr(alignment).addDereferenceableAttr(size));
-    variable->replaceUsesWithIf(as_private ? privatise(*variable, function) : address, [&](const Use &use) {
+    variable->replaceUsesWithIf(as_private ? ir::privatise(*variable, function) : address, [&](const Use &use) {
       return isa<Instruction>(use.getUser()) && cast<Instruction>(use.getUser())->getFunction() == &function;
     });
   }
@@ -142,7 +143,7 @@ Item build_item(Function &kernel, const compiler::KernelInfo &info, const Launch
     if (variable.getAddressSpace() == spir::Local) locals.push_back(&variable);
   Item item{declare_item(kernel, locals, facts)};
   const bool merges_locals = facts.merged_size[0] && !locals.empty();
-  item.reuses_locals = merges_locals && !may_privatise_locals(*kernel.getParent());
+  item.reuses_locals = merges_locals && !ir::may_privatise_locals(*kernel.getParent());
   call_kernel(*item.function, kernel, info, facts);
   ir::inline_calls(*item.function, kernel, [&] {
     if (fold_image_formats(*item.function, facts)) passes.run(*item.function, "sccp,simplifycfg");

@@ -16,6 +16,7 @@ struct Item {
   bool needs_fibres = false;
   bool reuses_locals = false; ///< Merged groups share their local variables, and so must run one after another.
   bool follows_stored_pointers = false;
+  std::vector<Accumulator> accumulators;
 };
 
 /// Turns a retargeted kernel into the vectoriser's input: one function, with everything inlined but its helpers and the

@@ -8,6 +8,7 @@
 #include "ir/tethers.h"
 #include "simd/analysis/small_objects.h"
 #include "support/settings.h"
+#include "targets/cpu/accumulators.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/memory_classes.h"
 #include "targets/cpu/pipelines.h"
@@ -27,7 +28,7 @@ const simd::Costs::Budget &budget_for(const LaunchFacts &facts) {
 }
 
 void unroll(Function &function, const LaunchFacts &facts, ir::PassRunner &passes) {
-  constexpr unsigned deepest_nest = 3;
+  constexpr unsigned deepest_nest = 4;
   passes.run(function, pipelines::unroll);
   for (unsigned round = 0; round < deepest_nest && ir::mark_array_loops(function, budget_for(facts).unrolled_size);
        ++round)
@@ -70,6 +71,7 @@ void optimise_all(Item &item, const compiler::KernelInfo &info, const LaunchFact
     // Again, as loads that were moved have lost their class.
     if (!is_mixed) classify_memory(*function, info, facts);
   }
+  if (!item.follows_stored_pointers) item.accumulators = open_accumulators(*item.function, facts);
 }
 
 } // namespace

@@ -17,7 +17,7 @@ struct ItemSignature {
     GlobalOffset,
     ExtentCount
   };
-  enum Scalar : uint8_t { WorkDim, Arena, PrivateOffset, ArenaSize, Frame, SubGroup, ScalarCount };
+  enum Scalar : uint8_t { WorkDim, Arena, PrivateOffset, ArenaSize, Frame, SubGroup, OwnedSums, ScalarCount };
 
   static constexpr unsigned index(Extent extent, unsigned dimension) { return extent * 3 + dimension; }
   static constexpr unsigned index(Scalar scalar) { return ExtentCount * 3 + scalar; }

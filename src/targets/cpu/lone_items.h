@@ -15,12 +15,4 @@ bool has_lone_items(const LaunchFacts &facts);
 ///     barrier(CLK_GLOBAL_MEM_FENCE);          a fence for the compiler
 void drop_barriers(llvm::Function &item);
 
-/// Whether nothing can tell the module's local variables from private ones, as to_local() would.
-bool may_privatise_locals(const llvm::Module &module);
-
-/// A private variable in place of a local one, so that merged groups can each have a lane.
-///
-///     local int t[4];    =>    int t[4] = {0};
-llvm::Value *privatise(const llvm::GlobalVariable &variable, llvm::Function &item);
-
 } // namespace runnel::cpu

@@ -17,7 +17,7 @@ inline constexpr const char *before_inlining = "lower-expect,promote,early-cse,s
 inline constexpr const char *before_vectorising =
     "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,sccp,correlated-propagation,"
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,finite-counters,loop-rotate,licm),"
-    "simplifycfg," RUNNEL_COMBINE ",loop(narrow-indvars,loop-deletion)";
+    "simplifycfg," RUNNEL_COMBINE ",atomic-idioms,loop(narrow-indvars,loop-deletion)";
 
 inline constexpr const char *unroll =
     RUNNEL_UNROLL_FULLY ",instsimplify,simplifycfg,promote,early-cse<memssa>," RUNNEL_COMBINE

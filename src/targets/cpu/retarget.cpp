@@ -66,7 +66,8 @@ void retarget(Module &module, const TargetMachine &machine) {
 }
 
 void fix_semantics(Function &function, const compiler::CodeOptions &options) {
-  ir::fix_semantics(function, options, {HostTarget::get().has_fma, sub_group_size()});
+  const HostTarget &target = HostTarget::get();
+  ir::fix_semantics(function, options, {target.has_fma, sub_group_size(), target.has_half_arithmetic});
 }
 
 } // namespace runnel::cpu

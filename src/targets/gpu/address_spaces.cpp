@@ -17,7 +17,8 @@ namespace {
 
 class Renumbering final : ValueMapTypeRemapper, ValueMaterializer {
 public:
-  Renumbering(Module &module, const Target &target) : module_(module), target_(target) {}
+  Renumbering(Module &module, const Target &target, bool local_is_private)
+      : module_(module), target_(target), local_is_private_(local_is_private) {}
 
   void run() {
     const auto variables = to_vector(make_pointer_range(module_.globals()));
@@ -39,6 +40,7 @@ private:
   static constexpr RemapFlags flags = RemapFlags(unsigned{RF_NoModuleLevelChanges} | RF_IgnoreMissingLocals);
 
   unsigned space_for(unsigned space) const {
+    if (space == spir::Local && local_is_private_) space = spir::Private;
     return space > spir::Generic ? space : target_.address_space(static_cast<spir::AddressSpace>(space));
   }
 
@@ -114,7 +116,7 @@ private:
 
   /// The hardware's casts to and from local memory add and subtract the start of a window, even to a null pointer.
   void keep_null(AddrSpaceCastInst &cast) const {
-    const unsigned local = space_for(spir::Local);
+    const unsigned local = target_.address_space(spir::Local);
     if (cast.getSrcAddressSpace() != local && cast.getDestAddressSpace() != local) return;
     IRBuilder<> builder(cast.getNextNode());
     Value *is_null = builder.CreateIsNull(cast.getPointerOperand());
@@ -142,13 +144,16 @@ private:
 
   Module &module_;
   const Target &target_;
+  bool local_is_private_;
   ValueToValueMapTy values_;
   DenseMap<Type *, Type *> types_;
 };
 
 } // namespace
 
-void renumber_address_spaces(Module &module, const Target &target) { Renumbering(module, target).run(); }
+void renumber_address_spaces(Module &module, const Target &target, bool local_is_private) {
+  Renumbering(module, target, local_is_private).run();
+}
 
 void settle_null_tests(Function &function) {
   SmallVector<WeakVH> tests;

@@ -9,7 +9,7 @@ namespace runnel::gpu {
 ///
 ///     load float, ptr addrspace(2) %constant          =>    load float, ptr addrspace(1) %constant, !invariant.load
 ///     addrspacecast ptr addrspace(3) %p to generic          %p == null ? null : addrspacecast %p
-void renumber_address_spaces(llvm::Module &module, const Target &target);
+void renumber_address_spaces(llvm::Module &module, const Target &target, bool local_is_private);
 
 /// Once all is inlined: no variable is at a null pointer, which LLVM does not assume of local memory.
 void settle_null_tests(llvm::Function &function);

@@ -17,6 +17,7 @@
 #include "targets/gpu/entry_function.h"
 #include "targets/gpu/guards.h"
 #include "targets/gpu/item_function.h"
+#include "targets/gpu/lone_items.h"
 #include "targets/gpu/optimiser.h"
 #include "targets/gpu/primitives.h"
 
@@ -35,12 +36,13 @@ Variables variables_of(const compiler::Unit &unit) {
   return unit.variable_bytes ? lay_out_variables(*ir::load_kernel(unit, nullptr, context)) : Variables{};
 }
 
-void retarget(Module &module, const compiler::CodeOptions &options, Target &target, ir::PassRunner &passes) {
+void retarget(Module &module, const compiler::CodeOptions &options, Target &target, bool local_is_private,
+              ir::PassRunner &passes) {
   ir::drop_all_but_lines(module);
   redirect_clang_math(module);
   link_gpu_primitives(module);
   ir::define_behaviour(module);
-  renumber_address_spaces(module, target);
+  renumber_address_spaces(module, target, local_is_private);
   module.setTargetTriple(target.machine().getTargetTriple());
   module.setDataLayout(target.machine().createDataLayout());
   for (Function &function : module) {
@@ -74,7 +76,9 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   std::unique_ptr<Module> module = ir::load_kernel(unit, &subject.info, context);
   ir::PassRunner passes(&target.machine());
   const compiler::CodeOptions options = stepped_down(unit.options, subject.facts.fallback);
-  retarget(*module, options, target, passes);
+  const bool local_is_private = subject.facts.lone_items && mark_locals_for_privatising(*module);
+  const bool needs_own_blocks = subject.facts.lone_items && !local_is_private;
+  retarget(*module, options, target, local_is_private, passes);
 
   const Item item = build_item(*module->getFunction(subject.info.name), subject, options, passes);
   const bool optimises = options.optimise;
@@ -86,7 +90,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   }
   const unsigned last_position = item.function->arg_size() - 3 + subject.facts.dimensions - 1;
   const Interleaved several =
-      optimises && subject.facts.may_interleave
+      optimises && subject.facts.may_interleave && !needs_own_blocks
           ? interleave(*item.function, last_position, interleave_stride(subject), target.tuning())
           : Interleaved{};
   Function &entry = build_entry(*item.function, several, subject);
@@ -103,7 +107,8 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   code = {.symbol = entry.getName().str(),
           .constants = extract_constants(entry, subject, variables_of(unit)),
           .dynamic_local_bytes = item.dynamic_local_bytes,
-          .items_per_thread = several.count};
+          .items_per_thread = several.count,
+          .needs_own_blocks = needs_own_blocks};
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);
   ir::drop_unused(*module);

@@ -6,6 +6,7 @@
 #include "protocol/image_descriptor.h"
 #include "support/settings.h"
 #include "targets/gpu/address_spaces.h"
+#include "targets/gpu/lone_items.h"
 #include "targets/gpu/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -193,6 +194,7 @@ Item build_item(Function &kernel, const Subject &subject, const compiler::CodeOp
   kernel.eraseFromParent();
   for (Function *helper : ir::helpers_of(item)) passes.run(*helper, "promote,sccp");
   ir::pass_context_to_helpers(item, is_context);
+  privatise_marked_locals(item);
   passes.run(item, "promote");
   fold_image_formats(item, subject);
   for (Function *function : ir::call_tree(item)) lower_primitives(*function, subject);

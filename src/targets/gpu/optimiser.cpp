@@ -1,6 +1,7 @@
 #include "targets/gpu/optimiser.h"
 
 #include "ir/argument_promotion.h"
+#include "ir/array_loops.h"
 #include "ir/helpers.h"
 #include "ir/trip_counts.h"
 
@@ -19,8 +20,8 @@ namespace {
 #define RUNNEL_HOIST                                                                                                   \
   "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,finite-counters,loop-rotate,licm)"
 
-constexpr const char *shape_loops =
-    "sccp,correlated-propagation," RUNNEL_HOIST ",simplifycfg," RUNNEL_COMBINE ",loop(wide-indvars,loop-deletion)";
+constexpr const char *shape_loops = "sccp,correlated-propagation," RUNNEL_HOIST ",simplifycfg," RUNNEL_COMBINE
+                                    ",atomic-idioms,loop(wide-indvars,loop-deletion)";
 constexpr const char *unroll_fully =
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling;no-upperbound>,instsimplify,simplifycfg,"
     "promote,infer-address-spaces,early-cse<memssa>," RUNNEL_COMBINE ",loop-mssa(licm)";
@@ -79,6 +80,9 @@ void optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes) {
   ask_for_unrolling(item, tuning);
   passes.run(item, unroll_fully);
   for (unsigned depth = 1; depth < tuning.unrolled_depth && ask_for_unrolling(item, tuning); ++depth)
+    passes.run(item, unroll_fully);
+  for (unsigned depth = 0; depth < tuning.unrolled_depth && ir::mark_array_loops(item, tuning.unrolled_array_loop);
+       ++depth)
     passes.run(item, unroll_fully);
   passes.run(item, remove_redundancy);
 }

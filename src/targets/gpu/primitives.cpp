@@ -45,7 +45,7 @@ public:
   bool lower(CallInst &call) {
     builder_.SetInsertPoint(&call);
     const StringRef name = spir::source_spelling(call.getCalledOperand()->getName());
-    if (name == "__runnel_barrier") return target_.barrier(builder_), true;
+    if (name == "__runnel_barrier") return subject_.facts.lone_items || (target_.barrier(builder_), true);
     if (name == "__runnel_sub_group_barrier") return target_.sub_group_barrier(builder_), true;
     Value *value = name.starts_with("get_") ? work_item_value(name, call) : other_value(name, call);
     if (value) call.replaceAllUsesWith(value);
@@ -66,6 +66,12 @@ private:
         {"get_group_id", &Frame::group_id, 0},       {"get_global_offset", &Frame::global_offset, 0},
         {"get_global_size", &Frame::global_size, 1}, {"get_local_size", &Frame::local_size, 1},
         {"get_num_groups", &Frame::group_count, 1},  {"get_enqueued_local_size", &Frame::enqueued_size, 1}};
+    if (subject_.facts.lone_items) {
+      if (name == "get_local_id" || name == "get_local_linear_id") return builder_.getInt64(0);
+      if (name.ends_with("_local_size")) return builder_.getInt64(1);
+      if (name == "get_group_id") return by_dimension(call.getArgOperand(0), &Frame::position, 0);
+      if (name == "get_num_groups") name = "get_global_size";
+    }
     for (const Function &function : functions)
       if (name == function.name) return by_dimension(call.getArgOperand(0), function.query, function.beyond);
     if (name == "get_work_dim") return frame_.field(offsetof(LaunchRecord, work_dim), call.getType());

@@ -12,6 +12,7 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <numbers>
 
@@ -162,6 +163,29 @@ void narrow_local_fences(Module &module) {
     IRBuilder<> builder(call);
     builder.CreateFence(AtomicOrdering::AcquireRelease, module.getContext().getOrInsertSyncScopeID("block"));
     call->eraseFromParent();
+  }
+}
+
+void keep_subnormal_sums(Function &function) {
+  for (Instruction *atomic :
+       to_vector(make_pointer_range(make_filter_range(instructions(function), IsaPred<AtomicRMWInst>)))) {
+    auto &sum = cast<AtomicRMWInst>(*atomic);
+    if (sum.getOperation() != AtomicRMWInst::FAdd || !sum.getType()->isFloatTy()) continue;
+    IRBuilder<> builder(&sum);
+    Value *is_tiny = builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, sum.getValOperand()),
+                                           ConstantFP::get(sum.getType(), 0x1p-100));
+    Instruction *tiny = nullptr, *usual = nullptr;
+    SplitBlockAndInsertIfThenElse(is_tiny, sum.getIterator(), &tiny, &usual);
+    PHINode *old = IRBuilder<>(&sum).CreatePHI(sum.getType(), 2);
+    sum.replaceAllUsesWith(old);
+    sum.moveBefore(usual->getIterator());
+    // The hardware cannot subtract, so the back end makes a loop of that.
+    builder.SetInsertPoint(tiny);
+    old->addIncoming(builder.CreateAtomicRMW(AtomicRMWInst::FSub, sum.getPointerOperand(),
+                                             builder.CreateFNeg(sum.getValOperand()), sum.getAlign(), sum.getOrdering(),
+                                             sum.getSyncScopeID()),
+                     tiny->getParent());
+    old->addIncoming(&sum, usual->getParent());
   }
 }
 

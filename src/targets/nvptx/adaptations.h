@@ -29,6 +29,11 @@ void narrow_local_fences(llvm::Module &module);
 ///     atomicrmw add acq_rel    =>    fence; atomicrmw add syncscope("device") monotonic; fence
 void order_atomics(llvm::Function &function);
 
+/// The hardware's atomic addition of floats flushes subnormal numbers, which can matter only to a tiny addend.
+///
+///     atomicrmw fadd %p, %x    =>    |%x| < 2^-100 ? a loop of compare-and-exchange : atomicrmw fadd %p, %x
+void keep_subnormal_sums(llvm::Function &function);
+
 /// The back end takes an in-bounds index for one that is not negative, and so splits up sums that wrap.
 ///
 ///     getelementptr inbounds %p, sext(add i32 %i, 1)    =>    getelementptr %p, sext(add i32 %i, 1)

@@ -112,6 +112,7 @@ public:
   void finish(Function &function) const override {
     lower_tethers(function);
     lower_reconvergence_points(function);
+    keep_subnormal_sums(function);
     order_atomics(function);
     keep_subnormal_halves(function);
     protect_wrapping_indices(function);

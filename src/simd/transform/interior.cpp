@@ -1,0 +1,150 @@
+#include "simd/transform/interior.h"
+
+#include "simd/analysis/access_groups.h"
+#include "simd/item_function.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+namespace {
+
+/// The values that need nothing but the region's parameters and the uniform state.
+DenseSet<const Value *> known_at_start(const BlockOrder &order) {
+  DenseSet<const Value *> known;
+  const Value *state = param(*order[0]->getParent(), Param::StateIn);
+  for (const BasicBlock *block : order.blocks())
+    for (const Instruction &value : *block) {
+      const auto *load = dyn_cast<LoadInst>(&value);
+      const bool is_pure =
+          load ? load->getPointerOperand()->stripInBoundsConstantOffsets() == state
+               : !isa<PHINode>(value) && primitive_of(value) == Primitive::None && isSafeToSpeculativelyExecute(&value);
+      if (is_pure && all_of(value.operands(), [&](const Value *operand) {
+            return !isa<Instruction>(operand) || known.contains(operand);
+          }))
+        known.insert(&value);
+    }
+  return known;
+}
+
+/// Whether it keeps a stride that its operands have.
+bool is_linear(const Instruction &value) {
+  if (const auto *bits = dyn_cast<PossiblyDisjointInst>(&value)) return bits->isDisjoint();
+  return isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, AddrSpaceCastInst>(value) ||
+         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl}, value.getOpcode());
+}
+
+/// Whether it starts again so soon that many tiles would fail the test.
+bool has_short_period(const Instruction &value) {
+  constexpr uint64_t shortest_row = 128;
+  if (!isa<BinaryOperator>(value) || is_linear(value)) return false;
+  const auto *constant = dyn_cast<ConstantInt>(value.getOperand(1));
+  if (!constant) return !value.isIntDivRem();
+  if (value.isShift()) return constant->getValue().ult(Log2_64(shortest_row));
+  return value.isIntDivRem()
+             ? constant->getValue().ult(shortest_row)
+             : value.getOpcode() != Instruction::And || constant->getValue().countr_one() < Log2_64(shortest_row);
+}
+
+class Search {
+public:
+  Search(const BlockOrder &order, const Options &options)
+      : shapes_(order, options, {.lanes = options.target.vector_bytes / 4}, false), known_(known_at_start(order)) {}
+
+  SmallVector<Instruction *> run() {
+    SetVector<Instruction *> all;
+    for (BasicBlock *block : shapes_.order().blocks())
+      for (Instruction &access : *block) {
+        SetVector<Instruction *> own;
+        if (is_plain_access(access) && collect(getLoadStorePointerOperand(&access), own)) all.insert_range(own);
+      }
+    return to_vector(all);
+  }
+
+private:
+  bool is_likely(const Value *value) const { return shapes_.shape(value).kind == Shape::Likely; }
+
+  /// Returns whether those that it finds would settle the value's stride.
+  bool collect(Value *address, SetVector<Instruction *> &found) const {
+    SetVector<Value *> reached;
+    reached.insert(address);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      if (!is_likely(reached[next])) continue;
+      auto *value = dyn_cast<Instruction>(reached[next]);
+      if (!value) return false;
+      if (is_linear(*value))
+        reached.insert_range(value->operands());
+      else if (value->getType()->isIntegerTy() && known_.contains(value) && seldom_breaks(*value))
+        found.insert(value);
+      else
+        return false;
+    }
+    return true;
+  }
+
+  bool seldom_breaks(const Instruction &index) const {
+    SetVector<const Instruction *> reached;
+    reached.insert(&index);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      if (has_short_period(*reached[next])) return false;
+      for (const Value *operand : reached[next]->operands())
+        if (isa<Instruction>(operand) && is_likely(operand)) reached.insert(cast<Instruction>(operand));
+    }
+    return true;
+  }
+
+  const ShapeAnalysis shapes_;
+  const DenseSet<const Value *> known_;
+};
+
+/// Computes a value again, where what was known of it in its own place may not hold.
+Value *copy_at(IRBuilder<> &builder, Value *value, DenseMap<const Value *, Value *> &copies) {
+  const auto *original = dyn_cast<Instruction>(value);
+  if (!original) return value;
+  if (Value *known = copies.lookup(value)) return known;
+  Instruction *copy = original->clone();
+  for (Use &operand : copy->operands()) operand = copy_at(builder, operand, copies);
+  copy->dropPoisonGeneratingAnnotations();
+  copy->dropUBImplyingAttrsAndMetadata();
+  return copies[value] = builder.Insert(copy);
+}
+
+} // namespace
+
+SmallVector<Instruction *> indices_with_edges(const BlockOrder &order, const Options &options) {
+  return Search(order, options).run();
+}
+
+void require_interior(ArrayRef<Instruction *> indices, BasicBlock &general) {
+  Function &region = *general.getParent();
+  BasicBlock &rest = region.getEntryBlock();
+  IRBuilder<> builder(BasicBlock::Create(region.getContext(), "interior", &region, &rest));
+  DenseMap<const Value *, Value *> copies;
+  SmallVector<Value *> holds, strided;
+  for (Instruction *index : indices) {
+    Value *copy = builder.CreateFreeze(copy_at(builder, index, copies));
+    strided.push_back(builder.CreateCall(declare_stride(*region.getParent(), index->getType()), copy));
+    holds.push_back(builder.CreateICmpEQ(copy, strided.back()));
+  }
+  for (const auto [index, exact] : zip(indices, strided)) index->replaceAllUsesWith(exact);
+  builder.CreateCondBr(builder.CreateCall(declare_all(*region.getParent()), builder.CreateAnd(holds)), &rest, &general,
+                       MDBuilder(region.getContext()).createLikelyBranchWeights());
+}
+
+bool rests_on_interior(const Value &address) {
+  SetVector<const Value *> reached;
+  reached.insert(&address);
+  for (size_t next = 0; next < reached.size(); ++next)
+    if (const auto *value = dyn_cast<Instruction>(reached[next])) {
+      if (primitive_of(*value) == Primitive::Stride) return true;
+      if (is_linear(*value)) reached.insert_range(value->operands());
+    }
+  return false;
+}
+
+} // namespace runnel::simd

@@ -1,0 +1,93 @@
+#include "targets/cpu/accumulators.h"
+
+#include "targets/cpu/item_signature.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace runnel::cpu {
+namespace {
+
+bool is_relaxed(const AtomicRMWInst &update) {
+  return update.getOrdering() == AtomicOrdering::Monotonic && update.getSyncScopeID() != SyncScope::SingleThread;
+}
+
+bool only_adds(const AtomicRMWInst &update) {
+  const unsigned bits = update.getType()->getScalarSizeInBits();
+  return is_relaxed(update) && update.use_empty() && !update.getType()->isVectorTy() && (bits == 32 || bits == 64) &&
+         is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub, AtomicRMWInst::FAdd, AtomicRMWInst::FSub},
+                      update.getOperation());
+}
+
+/// Empty unless additions of one type are all that the buffer is used for.
+SmallVector<AtomicRMWInst *> additions_to(Argument &buffer) {
+  SmallVector<AtomicRMWInst *> additions;
+  SetVector<Value *> pointers;
+  pointers.insert(&buffer);
+  for (size_t next = 0; next < pointers.size(); ++next)
+    for (const Use &use : pointers[next]->uses()) {
+      auto *update = dyn_cast<AtomicRMWInst>(use.getUser());
+      if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode>(use.getUser()))
+        pointers.insert(use.getUser());
+      else if (update && only_adds(*update) && (additions.empty() || additions[0]->getType() == update->getType()))
+        additions.push_back(update);
+      else
+        return {};
+    }
+  const auto is_own = [&](Value *pointer) { return pointers.contains(pointer); };
+  for (Value *pointer : pointers)
+    if (isa<PHINode>(pointer) && !all_of(cast<PHINode>(pointer)->incoming_values(), is_own)) return {};
+  return additions;
+}
+
+} // namespace
+
+std::vector<Accumulator> open_accumulators(Function &item, const LaunchFacts &facts) {
+  std::vector<Accumulator> accumulators;
+  Argument *owned = ItemSignature::at(item, ItemSignature::index(ItemSignature::OwnedSums));
+  for (const auto [index, is_distinct] : enumerate(facts.distinct)) {
+    if (!is_distinct || accumulators.size() == most_accumulators) continue;
+    const auto additions = additions_to(*ItemSignature::at(item, ItemSignature::first_argument + index));
+    if (additions.empty()) continue;
+    for (AtomicRMWInst *shared : additions) {
+      IRBuilder<> builder(shared);
+      Instruction *own_end = nullptr, *shared_end = nullptr;
+      SplitBlockAndInsertIfThenElse(
+          builder.CreateIsNotNull(builder.CreateAnd(owned, uint64_t{1} << accumulators.size())), shared->getIterator(),
+          &own_end, &shared_end);
+      auto *own = cast<AtomicRMWInst>(shared->clone());
+      own->setSyncScopeID(SyncScope::SingleThread);
+      own->insertBefore(own_end->getIterator());
+      shared->moveBefore(shared_end->getIterator());
+    }
+    const Type *type = additions[0]->getType();
+    accumulators.push_back({index, type->getScalarSizeInBits() / 8, type->isFloatingPointTy()});
+  }
+  return accumulators;
+}
+
+void skip_idle_updates(Function &function) {
+  using enum AtomicRMWInst::BinOp;
+  for (Instruction *atomic :
+       to_vector(make_pointer_range(make_filter_range(instructions(function), IsaPred<AtomicRMWInst>)))) {
+    auto &update = cast<AtomicRMWInst>(*atomic);
+    if (!is_relaxed(update) || !is_contained({Min, Max, UMin, UMax, And, Or}, update.getOperation())) continue;
+    IRBuilder<> builder(&update);
+    LoadInst *seen = builder.CreateAlignedLoad(update.getType(), update.getPointerOperand(), update.getAlign());
+    seen->setAtomic(AtomicOrdering::Monotonic);
+    Value *changed = buildAtomicRMWValue(update.getOperation(), builder, seen, update.getValOperand());
+    Instruction *jump = SplitBlockAndInsertIfThen(builder.CreateICmpNE(changed, seen), update.getIterator(), false);
+    PHINode *old = IRBuilder<>(&update).CreatePHI(update.getType(), 2);
+    update.replaceAllUsesWith(old);
+    update.moveBefore(jump->getIterator());
+    old->addIncoming(seen, seen->getParent());
+    old->addIncoming(&update, update.getParent());
+  }
+}
+
+} // namespace runnel::cpu

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "protocol/cpu_code.h"
+
+#include <llvm/IR/Function.h>
+
+/// Atomics in global memory take a lock, and pull their cache line from core to core.
+namespace runnel::cpu {
+
+/// Finds the buffers that the kernel only adds to, and lets a launch give each thread a copy of them
+/// (devices/cpu/partial_sums.h).
+///
+///     atomic_add(&bins[i], x);    =>    if (owns(bins)) bins[i] += x; else atomic_add(&bins[i], x);
+std::vector<Accumulator> open_accumulators(llvm::Function &item, const LaunchFacts &facts);
+
+/// Leaves out a relaxed update that would change nothing, as most minima and maxima do.
+///
+///     old = atomic_max(p, x);    =>    old = *p; if (x > old) old = atomic_max(p, x);
+void skip_idle_updates(llvm::Function &function);
+
+} // namespace runnel::cpu
