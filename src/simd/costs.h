@@ -110,6 +110,7 @@ struct Costs {
     double doubling_components;    ///< So many double the scalarised form's cost, for its compile time.
     unsigned long_vector_weight;   ///< What a component counts for in a vector of 8 or more, which gains less.
     unsigned spelled_elements;     ///< With so many accesses of single components, they are first put together.
+    double large_scalar_factor;    ///< On the scalar form of a kernel with helpers, whose divergence is overestimated.
     double close_factor;           ///< A form that costs less than so many times the best deserves a trial.
     double settled_factor;         ///< First code is settled unless hot code would cost at most this share of it.
     double widened_loop_factor;    ///< A loop's trips go in lanes if they then cost at most this share.

@@ -169,7 +169,8 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
     forms.push_back(costed_copy(Form::Packed, item, options, passes));
   }
   forms.push_back({Form::Scalar, &item, PrivateSpace(1)});
-  forms.back().cost = scalar_cost(ShapeAnalysis(BlockOrder(item), options));
+  forms.back().cost =
+      scalar_cost(ShapeAnalysis(BlockOrder(item), options)) * (use.has_helpers ? biases.large_scalar_factor : 1);
   for (Form &form : forms) form.cost *= options.cost_noise(form.kind + 4 * use.instructions);
   sort(forms, [](const Form &a, const Form &b) { return std::pair(a.cost, a.kind) < std::pair(b.cost, b.kind); });
 

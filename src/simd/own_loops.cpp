@@ -26,6 +26,7 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <list>
+#include <numeric>
 
 using namespace llvm;
 
@@ -105,7 +106,8 @@ private:
     const unsigned lanes = options_.target.vector_bytes / 4;
     const unsigned most = trips_.evolution.getSmallConstantMaxTripCount(&loop);
     if (most && most < lanes) return 0;
-    return trips_.evolution.getSmallConstantTripMultiple(&loop) % (2 * lanes) == 0 ? 2 * lanes : lanes;
+    constexpr unsigned longest = 32;
+    return std::max(std::gcd(trips_.evolution.getSmallConstantTripMultiple(&loop), longest), lanes);
   }
 
   Options options_for(const TripFunction &trip, unsigned strip) const {

@@ -1,5 +1,6 @@
 #include "simd/transform/strips.h"
 
+#include "ir/unrolling.h"
 #include "simd/counted_loop.h"
 #include "simd/item_function.h"
 
@@ -72,7 +73,7 @@ private:
   }
 
   /// Emits a loop whose body changes the state.
-  void repeat(Value *times, State &state, function_ref<void(Value *)> body) {
+  void repeat(Value *times, State &state, function_ref<void(Value *)> body, bool stays_rolled = false) {
     BasicBlock &entry = header_.getParent()->getEntryBlock();
     SmallVector<AllocaInst *> variables;
     for (const auto &[phi, value] : state)
@@ -86,11 +87,14 @@ private:
         entry.second = builder_.CreateLoad(variable->getAllocatedType(), variable);
     };
     save();
+    BasicBlock *last = nullptr;
     emit_counted_loop(builder_, Constant::getNullValue(times->getType()), times, 1, "strip", [&](Value *index) {
       restore();
       body(index);
       save();
+      if (stays_rolled) last = builder_.GetInsertBlock();
     });
+    if (last) ir::forbid_unrolling(*last->getTerminator());
     restore();
   }
 
@@ -110,7 +114,9 @@ private:
     append_range(arguments, columns_);
     emit_tile_loops(builder_, BlockOrder(*plan_.trip.function), plan_.layout, plan_.options, arguments, fixups_);
 
-    if (!plan_.recurrences.accumulators.empty())
+    if (has_sparse_sums())
+      apply_updates_that_count(state);
+    else if (!plan_.recurrences.accumulators.empty())
       repeat(builder_.getInt32(strip_), state, [&](Value *trip) { apply_updates(state, trip); });
     for (const auto &[phi, step] : plan_.recurrences.counters)
       state[phi] = advance(builder_, start.lookup(phi), step, builder_.getInt32(strip_));
@@ -130,6 +136,40 @@ private:
       builder_.CreateStore(values[leader], element(column, trip));
       state[leader] = value_of(leader->getIncomingValueForBlock(&latch_));
     }
+  }
+
+  bool has_sparse_sums() const {
+    const auto &accumulators = plan_.recurrences.accumulators;
+    return any_of(plan_.trip.columns, [](const TripFunction::Column &column) { return !isa<PHINode>(column.owner); }) &&
+           all_of(accumulators, [](const Recurrences::Accumulator &sum) {
+             return sum.phi->getType()->isFloatingPointTy() && any_of(sum.chain, IsaPred<PHINode, SelectInst>);
+           });
+  }
+
+  /// Each addition of reals waits for the one before, so those of trips that took no part are worth leaving out.
+  void apply_updates_that_count(State &state) {
+    Value *counts = nullptr;
+    for (const auto [index, column] : enumerate(plan_.trip.columns)) {
+      if (isa<PHINode>(column.owner)) continue;
+      Type *bits = builder_.getIntNTy(column.type->getScalarSizeInBits());
+      Value *neutral = builder_.CreateBitCast(neutral_operand(cast<Instruction>(*column.owner), column.operand), bits);
+      Value *terms =
+          builder_.CreateAlignedLoad(FixedVectorType::get(bits, strip_), columns_[index], columns_[index]->getAlign());
+      Value *differs = builder_.CreateICmpNE(builder_.CreateFreeze(terms), builder_.CreateVectorSplat(strip_, neutral));
+      counts = counts ? builder_.CreateOr(counts, differs) : differs;
+    }
+    Value *trips =
+        builder_.CreateZExt(builder_.CreateBitCast(counts, builder_.getIntNTy(strip_)), builder_.getInt64Ty());
+    state[trips] = trips;
+    repeat(
+        builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, trips), state,
+        [&](Value *) {
+          Value *left = state[trips];
+          apply_updates(state, builder_.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder_.getTrue()));
+          state[trips] = builder_.CreateAnd(left, builder_.CreateSub(left, builder_.getInt64(1)));
+        },
+        true);
+    state.erase(trips);
   }
 
   void apply_updates(State &state, Value *trip) {

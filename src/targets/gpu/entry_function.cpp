@@ -1,5 +1,7 @@
 #include "targets/gpu/entry_function.h"
 
+#include "ir/unrolling.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -68,7 +70,7 @@ public:
     call(item);
     position->addIncoming(first, apart);
     position->addIncoming(add(position, builder_.getInt32(stride)), builder_.GetInsertBlock());
-    forbid_unrolling(*builder_.CreateCondBr(builder_.CreateICmpEQ(position, final), end_, turn));
+    ir::forbid_unrolling(*builder_.CreateCondBr(builder_.CreateICmpEQ(position, final), end_, turn));
   }
 
   void inline_calls() {
@@ -101,14 +103,6 @@ private:
     auto arguments = to_vector_of<Value *>(make_pointer_range(entry_.args()));
     append_range(arguments, position_);
     return calls_.emplace_back(builder_.CreateCall(&callee, arguments));
-  }
-
-  static void forbid_unrolling(BranchInst &latch) {
-    LLVMContext &context = latch.getContext();
-    MDNode *loop = MDNode::getDistinct(
-        context, {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
-    loop->replaceOperandWith(0, loop);
-    latch.setMetadata(LLVMContext::MD_loop, loop);
   }
 
   Function &entry_;

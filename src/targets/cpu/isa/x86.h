@@ -83,6 +83,7 @@ inline constexpr simd::Costs x86_costs{
                .doubling_components = 40'000,
                .long_vector_weight = 10,
                .spelled_elements = 8,
+               .large_scalar_factor = 1.5,
                .close_factor = 3,
                .settled_factor = 0.8,
                .widened_loop_factor = 0.85},
