@@ -34,6 +34,13 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="Runnel's build folder")
     parser.add_argument("--kernels", type=Path, default=HERE / "kernels", help="a folder of kernel files")
+    parser.add_argument(
+        "--held-out",
+        action="store_const",
+        dest="kernels",
+        const=HERE / "held-out",
+        help="time the kernels that the compiler is never tuned on",
+    )
     parser.add_argument("--applications", action="store_true", help="time hashcat, CLBlast, clpeak and darktable")
     parser.add_argument("--growth", action="store_true", help="measure how Runnel's builds grow with the kernel")
     parser.add_argument("--scaling", action="store_true", help="measure what Runnel gains from all cores")

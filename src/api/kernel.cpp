@@ -103,7 +103,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
     case CL_KERNEL_WORK_GROUP_SIZE: return reply.value<size_t>(k.on(d)->advised_group_size());
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return reply.list<size_t>(k.info(d).required_local_size);
     case CL_KERNEL_LOCAL_MEM_SIZE: return reply.value<cl_ulong>(k.local_bytes(d));
-    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.value<size_t>(d.info().preferred_group_multiple);
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return reply.value<size_t>(k.on(d)->advised_group_multiple().value_or(d.info().preferred_group_multiple));
     case CL_KERNEL_PRIVATE_MEM_SIZE: return reply.value<cl_ulong>(k.info(d).private_bytes);
     default: unknown_query(name);
     }

@@ -68,6 +68,8 @@ public:
   virtual size_t max_group_size() const = 0;
   /// What CL_KERNEL_WORK_GROUP_SIZE says. Programs take it for advice, so it may be less than a launch can have.
   virtual size_t advised_group_size() const { return max_group_size(); }
+  /// Nothing where the device's own preference holds.
+  virtual std::optional<size_t> advised_group_multiple() const { return std::nullopt; }
   /// What a launch over this range gets if it names no local size and the kernel requires none.
   virtual Size3 choose_local_size(const NDRange &range) const = 0;
   /// Throws if the launch, which is about to be enqueued, passes a limit that the device's info does not show.

@@ -1,6 +1,7 @@
 // The stages of src/ir. A helper has the attribute "runnel-helper".
 #include "ir/argument_promotion.h"
 #include "ir/array_loops.h"
+#include "ir/atomic_idioms.h"
 #include "ir/builtin_linking.h"
 #include "ir/code_size.h"
 #include "ir/debug_info.h"
@@ -78,6 +79,7 @@ Stages ir_stages() {
        [](Job &job) {
          for (Function *function : job.bodies()) ir::mark_array_loops(*function, job.setting("budget"));
        }},
+      {"atomic-idioms", on_each_function([](Function &function) { ir::recognise_atomic_additions(function); })},
       {"define-behaviour", on_module(ir::define_behaviour)},
       {"semantics", fix_semantics},
       {"plain", on_each_function(ir::make_plain)},

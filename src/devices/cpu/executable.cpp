@@ -47,6 +47,11 @@ void CpuKernel::prepare_general() {
 
 size_t CpuKernel::max_group_size() const { return group_size_limit(info()); }
 
+std::optional<size_t> CpuKernel::advised_group_multiple() const {
+  // Programs give this size to reductions of a few elements each, where a larger group only makes more passes.
+  return info().uses_barriers ? std::optional<size_t>(vector_bytes() / sizeof(float)) : std::nullopt;
+}
+
 size_t CpuKernel::advised_group_size() const {
   // Each barrier is a pass over the whole group, however few of its work-items have work. GPUs advise as many.
   constexpr size_t with_barriers = 256;

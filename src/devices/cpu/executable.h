@@ -23,6 +23,7 @@ public:
   const std::string &name() const override { return info().name; }
   size_t max_group_size() const override;
   size_t advised_group_size() const override;
+  std::optional<size_t> advised_group_multiple() const override;
   Size3 choose_local_size(const NDRange &range) const override;
 
 private:

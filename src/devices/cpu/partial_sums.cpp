@@ -1,6 +1,7 @@
 #include "devices/cpu/partial_sums.h"
 
 #include "runtime/pages.h"
+#include "support/settings.h"
 
 #include <algorithm>
 #include <atomic>
@@ -29,6 +30,8 @@ std::vector<SharedSum> sums_worth_copying(const Launch &launch, const CodeNeeds 
   constexpr uint64_t setting_up = 20'000, least_per_item = 4, most_bytes = 1 << 30;
   uint64_t affordable =
       std::min(nanoseconds.value_or(least_per_item * volume(launch.range.global)), most_bytes) / threads;
+  static const bool is_tested = settings::layout_seed.number().value_or(0) % 2;
+  if (is_tested) affordable = most_bytes;
   std::vector<SharedSum> sums;
   for (uint64_t bit = 1; const Accumulator &kind : needs.accumulators) {
     const auto bound = std::ranges::find(launch.memories, kind.argument, &Launch::BoundMemory::argument);

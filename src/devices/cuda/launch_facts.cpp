@@ -4,6 +4,7 @@
 #include "protocol/image_descriptor.h"
 #include "protocol/nvidia.h"
 #include "runtime/overlap.h"
+#include "support/settings.h"
 
 #include <bit>
 #include <cstring>
@@ -59,9 +60,10 @@ void describe_arguments(gpu::Facts &facts, const compiler::KernelInfo &kernel, c
 /// Whether groups of one work-item can share blocks, and are so many that they would else have to take turns.
 bool has_lone_items(const compiler::KernelInfo &kernel, const NDRange &range, size_t multiprocessors) {
   constexpr size_t resident_blocks = 32, most_privatised = 1024;
+  static const bool is_tested = settings::layout_seed.number().has_value();
   return kernel.observes_groups && volume(range.local) == 1 && !kernel.uses_sub_groups &&
-         kernel.local_bytes <= most_privatised && volume(range.global) > resident_blocks * multiprocessors &&
-         fits_one_grid(range, range.local) &&
+         kernel.local_bytes <= most_privatised &&
+         (is_tested || volume(range.global) > resident_blocks * multiprocessors) && fits_one_grid(range, range.local) &&
          !std::ranges::count(kernel.arguments, ArgumentKind::Local, &compiler::ArgumentInfo::kind);
 }
 

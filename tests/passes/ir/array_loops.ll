@@ -38,7 +38,6 @@ exit:
 
 ; CHECK-LABEL: @too_long(
 ; CHECK-NOT: !llvm.loop
-; CHECK: llvm.loop.unroll.full
 define void @too_long() {
 entry:
   %a = alloca [80 x i32]
@@ -49,6 +48,25 @@ trip:
   store i32 1, ptr %at
   %next = add i64 %i, 1
   %done = icmp eq i64 %next, 80
+  br i1 %done, label %exit, label %trip
+exit:
+  ret void
+}
+
+; A counter that shifts has no closed form, so the loop is rehearsed.
+; CHECK-LABEL: @halving(
+; CHECK: br i1 %done, label %exit, label %trip, !llvm.loop
+; CHECK: llvm.loop.unroll.full
+define void @halving() {
+entry:
+  %a = alloca [9 x i32]
+  br label %trip
+trip:
+  %i = phi i64 [ 8, %entry ], [ %next, %trip ]
+  %at = getelementptr i32, ptr %a, i64 %i
+  store i32 1, ptr %at
+  %next = lshr i64 %i, 1
+  %done = icmp eq i64 %next, 0
   br i1 %done, label %exit, label %trip
 exit:
   ret void

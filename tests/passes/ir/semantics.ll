@@ -1,8 +1,8 @@
 ; STAGE: semantics plain fma=1
 ; CHECK-LABEL: define i32 @kernel(ptr %p,
 ; CHECK-NEXT: call float @llvm.fma.f32(
-; CHECK: fmul float
-; CHECK: fadd float
+; CHECK: fpext
+; CHECK: call float @llvm.fma.f32(
 ; CHECK-NEXT: fptrunc
 ; CHECK-NEXT: ret i32 8
 define spir_func i32 @kernel(ptr noalias %p, float %a, half %h) {

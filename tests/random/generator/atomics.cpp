@@ -37,6 +37,14 @@ Text Generator::global_atomic(const Scope &scope) {
   if (kind < 5 || type != uint_type)
     return atomic_update(random_.pick({"add", "sub", "min", "max", "and", "or", "xor"}), cell, operand) + ";\n";
   const Text old = fresh_name("t"), added = fresh_name("t");
+  if (kind == 7 && scope.runs < 10) {
+    // Sums of small whole numbers are exact in any order.
+    std::ranges::find(test_.buffers, name, &Buffer::name)->values = {0, 0};
+    return format("for (uint {0} = 0, {1} = ({2}) & 3;;) {{\n"
+                  "uint seen = atomic_cmpxchg(&{3}, {0}, as_uint(as_float({0}) + (float){1}));\n"
+                  "if (seen == {0}) break;\n{0} = seen;\n}}\n",
+                  old, added, operand, cell.text);
+  }
   if (kind < 7 && scope.runs < 10) {
     if (test_.modern)
       return format("for (uint {0} = 0, {1} = {2}; !atomic_compare_exchange_{3}_explicit({4}, &{0}, {0} + {1}, "

@@ -105,9 +105,13 @@ Text Generator::sort_array(const Scope &scope) {
   const Text name = fresh_name("sorted");
   Text lines = format("{} {}[{}];\n", type.name(), name, count);
   for (int64_t at = 0; at < count; ++at) lines += format("{}[{}] = {};\n", name, at, value(type, scope, 1));
-  lines += format("for (int e = 0; e < {0}; e++)\nfor (int f = {1}; f < {2}; f++)\n"
-                  "if ({3}[f] < {3}[e]) {{ {4} held = {3}[e]; {3}[e] = {3}[f]; {3}[f] = held; }}\n",
-                  random_.between(1, count), random_.pick({"e + 1", "e", "0"}), count, name, type.name());
+  if (random_.chance(40))
+    lines += format("for (int gap = {0}; gap > 0; gap >>= 1)\nfor (int e = 0, f = gap; f < {1}; e++, f++)\nif ({2})\n",
+                    random_.between(1, count), count, random_.pick({"!(e & gap)", "e != 2", "1"}));
+  else
+    lines += format("for (int e = 0; e < {0}; e++)\nfor (int f = {1}; f < {2}; f++)\n", random_.between(1, count),
+                    random_.pick({"e + 1", "e", "0"}), count);
+  lines += format("if ({0}[f] < {0}[e]) {{ {1} held = {0}[e]; {0}[e] = {0}[f]; {0}[f] = held; }}\n", name, type.name());
   return format("{{\n{}{}}}\n", lines,
                 combine_into(place(scope), {format("{}[{}]", name, random_.below(count)), type}));
 }
