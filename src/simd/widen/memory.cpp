@@ -13,6 +13,7 @@
 #include "simd/widen/tables.h"
 #include "support/invariant.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
@@ -62,7 +63,10 @@ public:
       tile_.fast_or_slow(
           addresses_.has_stride(shape_.stride), [&] { return store_contiguous(fields[0]), Values(); }, general);
     else if (group_.kind == AccessGroup::Interleaved)
-      tile_.fast_or_slow(is_whole_and_strided(), [&] { return store_records(fields), Values(); }, general);
+      tile_.fast_or_slow(
+          stores_records_under_mask() ? both(addresses_.has_stride(shape_.stride), tile_.any(mask_))
+                                      : both(addresses_.has_stride(shape_.stride), mask_ ? tile_.all(mask_) : nullptr),
+          [&] { return store_records(fields), Values(); }, general);
     else
       general();
   }
@@ -83,6 +87,9 @@ private:
   Value *plain_load(Type *type, Value *address) const {
     return annotate(builder_.CreateAlignedLoad(type, address, alignment_, anchor_.isVolatile()));
   }
+  Value *load_for_all_lanes(Type *type, Value *address) const {
+    return mask_ ? builder_.CreateFreeze(plain_load(type, address)) : plain_load(type, address);
+  }
   void plain_store(Value *value, Value *address) const {
     annotate(builder_.CreateAlignedStore(value, address, alignment_, anchor_.isVolatile()));
   }
@@ -90,10 +97,22 @@ private:
   int64_t bytes_from_anchor(int64_t element) const { return (element - group_.anchor) * size_; }
   Value *from_first(int64_t bytes) const { return builder_.CreatePtrAdd(addresses_.first(), builder_.getInt64(bytes)); }
 
-  Value *is_whole_and_strided() const {
-    Value *strided = addresses_.has_stride(shape_.stride);
-    if (!mask_) return strided;
-    return strided ? builder_.CreateAnd(strided, tile_.all(mask_)) : tile_.all(mask_);
+  /// A null condition is true.
+  Value *both(Value *a, Value *b) const { return a && b ? builder_.CreateLogicalAnd(b, a) : a ? a : b; }
+
+  /// Whether all lanes' bytes from `start` on can be read: those of lanes that are off lie in the page of one that is
+  /// on.
+  Value *is_readable(Value *start, int64_t bytes) const {
+    if (!mask_) return nullptr;
+    // LLVM takes an access that is larger than a variable for one that misses it.
+    SmallVector<const Value *> objects;
+    getUnderlyingObjects(getLoadStorePointerOperand(&anchor_), objects, nullptr, 0);
+    if (any_of(objects, IsaPred<GlobalVariable>)) return tile_.all(mask_);
+    constexpr int64_t page = 4096;
+    Value *within =
+        builder_.CreateAnd(builder_.CreateFreeze(builder_.CreatePtrToInt(start, builder_.getInt32Ty())), page - 1);
+    Value *in_one_page = builder_.CreateICmpSLE(within, builder_.getInt32(page - bytes));
+    return builder_.CreateOr(builder_.CreateAnd(in_one_page, tile_.any(mask_)), tile_.all(mask_));
   }
 
   Values load_fields() {
@@ -104,7 +123,10 @@ private:
       return tile_.fast_or_slow(
           addresses_.has_stride(shape_.stride), [&] { return Values{load_contiguous()}; }, general);
     if (group_.kind == AccessGroup::Interleaved)
-      return tile_.fast_or_slow(is_whole_and_strided(), [&] { return load_records(); }, general);
+      return tile_.fast_or_slow(
+          both(addresses_.has_stride(shape_.stride),
+               is_readable(from_first(bytes_from_anchor(0)), shape_.stride * lanes_)),
+          [&] { return load_records(); }, general);
     if (shape_.kind != Shape::Likely || shape_.stride != 0) return general();
     Value *same = addresses_.has_stride(0);
     return tile_.fast_or_slow(
@@ -148,14 +170,14 @@ private:
     fetch_next_groups();
     Type *type = tile_.wide(element_);
     Value *address = lowest_address();
-    const auto whole = [&] { return Values{plain_load(type, address)}; };
+    const auto whole = [&] { return Values{load_for_all_lanes(type, address)}; };
     const auto masked = [&] {
       return Values{builder_.CreateBitCast(
           annotate(builder_.CreateMaskedLoad(masked_type(), address, alignment_, element_mask())), type)};
     };
     const bool masks_are_cheap = tile_.target.mask_registers || (size_ >= 4 && tile_.target.vector_bytes >= 32);
     if (mask_ && masks_are_cheap) return in_memory_order(masked()[0]);
-    return in_memory_order(tile_.fast_or_slow(mask_ ? tile_.all(mask_) : nullptr, whole, masked)[0]);
+    return in_memory_order(tile_.fast_or_slow(is_readable(address, size_ * lanes_), whole, masked)[0]);
   }
 
   void store_contiguous(Value *value) {
@@ -172,7 +194,8 @@ private:
     if (mask_ && tile_.target.mask_registers)
       masked();
     else if (mask_ && may_rewrite())
-      blend_into(address, value);
+      blend_into(builder_.CreateSelect(tile_.any(mask_), address, tile_.spare_address(anchor_, address->getType())),
+                 mask_, value);
     else
       tile_.fast_or_slow(
           mask_ ? tile_.all(mask_) : nullptr, [&] { return plain_store(value, address), Values(); }, masked);
@@ -185,10 +208,9 @@ private:
   }
 
   /// With no class, as the rest may lie in a neighbouring object.
-  void blend_into(Value *address, Value *value) const {
-    address = builder_.CreateSelect(tile_.any(mask_), address, tile_.spare_address(anchor_, address->getType()));
+  void blend_into(Value *address, Value *mask, Value *value) const {
     Value *old = builder_.CreateAlignedLoad(value->getType(), address, alignment_);
-    builder_.CreateAlignedStore(blend(builder_, mask_, value, old), address, alignment_);
+    builder_.CreateAlignedStore(blend(builder_, mask, value, old), address, alignment_);
   }
 
   /// With more lanes, words would fill several registers, where the elements themselves fill one.
@@ -202,7 +224,7 @@ private:
     fetch_next_groups();
     if (has_word_records()) {
       const auto load = [&](Type *type, int64_t bytes) {
-        return plain_load(type, from_first(bytes_from_anchor(0) + bytes));
+        return load_for_all_lanes(type, from_first(bytes_from_anchor(0) + bytes));
       };
       Value *words = load_record_words(builder_, load, group_.record_length * size_, lanes_);
       return to_vector<4>(map_range(seq(group_.record_length), [&](unsigned index) {
@@ -213,7 +235,7 @@ private:
     Values vectors;
     for (unsigned start = 0; start < length * lanes_; start += lanes_) {
       const unsigned excess = std::max(start + lanes_, end) - end;
-      Value *vector = plain_load(tile_.wide(element_), from_first(bytes_from_anchor(start - excess)));
+      Value *vector = load_for_all_lanes(tile_.wide(element_), from_first(bytes_from_anchor(start - excess)));
       if (excess != 0)
         vector = permute(builder_, vector, nullptr, lanes_,
                          [&](unsigned lane) { return lane + excess < lanes_ ? int(lane + excess) : -1; });
@@ -222,14 +244,17 @@ private:
     return deinterleave(builder_, vectors, lanes_);
   }
 
+  bool stores_records_under_mask() const { return mask_ && (tile_.target.mask_registers || may_rewrite()); }
+
   void store_records(const Values &fields) const {
     const unsigned length = group_.record_length;
-    if (has_word_records() && group_.member_count() == length)
+    const bool is_whole = group_.member_count() == length && !stores_records_under_mask();
+    if (has_word_records() && is_whole)
       return plain_store(close_up_records(builder_, words_of_fields(builder_, fields), length * size_),
                          from_first(bytes_from_anchor(0)));
     for (const auto [index, vector] : enumerate(interleave(builder_, fields, lanes_))) {
       Value *address = from_first(bytes_from_anchor(index * lanes_));
-      if (group_.member_count() == length) {
+      if (is_whole) {
         plain_store(vector, address);
         continue;
       }
@@ -238,7 +263,15 @@ private:
         const unsigned field = (index * lanes_ + lane) % length;
         present.push_back(builder_.getInt1(field < group_.members.size() && group_.members[field]));
       }
-      annotate(builder_.CreateMaskedStore(vector, address, alignment_, ConstantVector::get(present)));
+      Value *mask = ConstantVector::get(present);
+      if (stores_records_under_mask()) {
+        const auto owner = [&, first = index * lanes_](unsigned lane) { return (first + lane) / length; };
+        mask = builder_.CreateAnd(permute(builder_, mask_, nullptr, lanes_, owner), mask);
+      }
+      if (!tile_.target.mask_registers && may_rewrite())
+        blend_into(address, mask, vector);
+      else
+        annotate(builder_.CreateMaskedStore(vector, address, alignment_, mask));
     }
   }
 
