@@ -12,6 +12,10 @@ target_link_libraries(stb INTERFACE ${RUNNEL_STB})
 find_library(RUNNEL_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
 add_library(boost_context INTERFACE)
 target_link_libraries(boost_context INTERFACE ${RUNNEL_BOOST_CONTEXT})
+find_library(RUNNEL_SPIRV_TOOLS NAMES libSPIRV-Tools.a SPIRV-Tools REQUIRED)
+add_library(spirv_tools INTERFACE)
+target_link_libraries(spirv_tools INTERFACE ${RUNNEL_SPIRV_TOOLS})
+find_path(RUNNEL_SPIRV_GRAMMARS spirv.core.grammar.json PATH_SUFFIXES spirv/unified1 REQUIRED)
 
 # Debian's CMake files tie Clang to the shared libLLVM, which would clash with another LLVM in the host process.
 # The linker takes only the members that it needs from these archives.

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # What any build needs, pip's too. pip brings its own CMake and Ninja.
 build_packages=(python3 clang-22 lld-22 llvm-22-dev libclang-22-dev libpolly-22-dev zlib1g-dev libzstd-dev
   libxxhash-dev libfmt-dev libcli11-dev nlohmann-json3-dev libstb-dev opencl-c-headers opencl-clhpp-headers
-  ocl-icd-opencl-dev libboost-context1.74-dev)
+  ocl-icd-opencl-dev libboost-context1.74-dev spirv-headers spirv-tools)
 checkout_packages=("${build_packages[@]}" cmake ninja-build ccache llvm-22-tools libgtest-dev libgmock-dev)
 # shellcheck disable=SC2034
 packaging_packages=(dpkg-dev python3-pip)

@@ -43,7 +43,7 @@ public:
 
   std::string_view family() const override { return "nvidia"; }
   compiler::Dialect dialect() const override {
-    compiler::Dialect dialect = common_dialect(cuda::warp_size);
+    compiler::Dialect dialect = common_dialect({cuda::warp_size});
     dialect.extensions.emplace_back(nvidia_capability.name);
     dialect.inline_assembly = true;
     return dialect;

@@ -1,5 +1,6 @@
 #include "analysis/source_file.h"
 
+#include "protocol/spirv_module.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -37,11 +38,12 @@ BuiltFile build_file(const Request &request, const compiler::Dialect &dialect, b
   if (debug_info) options += " -g";
   const std::string name = request.file == "-" ? "stdin" : request.file;
   wire::Provenance unused;
-  compiler::Result result =
-      compiler::make_unit({.options = options,
-                           .dialect = dialect,
-                           .source = fmt::format("#line 1 {}\n{}", string_literal(name), built.text)},
-                          unused);
+  compiler::BuildRequest build{.options = options, .dialect = dialect};
+  if (spirv::is_module(built.text))
+    build.spirv.bytes = std::exchange(built.text, "");
+  else
+    build.source = fmt::format("#line 1 {}\n{}", string_literal(name), built.text);
+  compiler::Result result = compiler::make_unit(build, unused);
   messages += result.log;
   require(result.unit != nullptr, result.status, "{} does not build", name);
   built.unit = std::move(result.unit);

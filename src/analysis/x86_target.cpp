@@ -51,7 +51,11 @@ public:
 
   std::string name() const override { return cpu_.cpu; }
   std::string_view family() const override { return "x86"; }
-  compiler::Dialect dialect() const override { return common_dialect(cpu::sub_group_size()); }
+  compiler::Dialect dialect() const override {
+    compiler::Dialect dialect = common_dialect(cpu_sub_group_sizes(cpu::sub_group_size()));
+    dialect.extensions.emplace_back(cpu_capability.name);
+    return dialect;
+  }
   TargetMachine &machine() override { return *machine_; }
 
   std::unique_ptr<Module> lower(const compiler::Unit &unit, const Module &written, const Shape &shape,

@@ -1,3 +1,4 @@
+#include "api/commands.h"
 #include "api/enqueue.h"
 #include "api/memory_rules.h"
 
@@ -74,6 +75,35 @@ struct Rectangle {
 
 } // namespace
 
+Copy api::buffer_copy(const Queue &q, cl_mem source, cl_mem destination, size_t source_offset,
+                      size_t destination_offset, size_t size) {
+  auto &from = lookup<Buffer>(source, q.context());
+  auto &to = lookup<Buffer>(destination, q.context());
+  Copy copy{span_of(from, source_offset, size), span_of(to, destination_offset, size), {size, 1, 1}};
+  require_no_overlap(copy);
+  return copy;
+}
+
+Copy api::rectangle_copy(const Queue &q, cl_mem source, cl_mem destination, const size_t *source_origin,
+                         const size_t *destination_origin, const size_t *region, size_t source_row_pitch,
+                         size_t source_slice_pitch, size_t destination_row_pitch, size_t destination_slice_pitch) {
+  auto &from = lookup<Buffer>(source, q.context());
+  auto &to = lookup<Buffer>(destination, q.context());
+  const Size3 box = checked_region(region);
+  Copy copy{Rectangle(source_origin, box, source_row_pitch, source_slice_pitch).in(from),
+            Rectangle(destination_origin, box, destination_row_pitch, destination_slice_pitch).in(to), box};
+  require(&from != &to || copy.from.row_pitch == copy.to.row_pitch || copy.from.slice_pitch == copy.to.slice_pitch,
+          CL_INVALID_VALUE, "within one buffer, the row pitches and the slice pitches may not both differ");
+  require_no_overlap(copy);
+  return copy;
+}
+
+Fill api::buffer_fill(const Queue &q, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset,
+                      size_t size) {
+  auto &b = lookup<Buffer>(buffer, q.context());
+  return {span_of(b, offset, size), {size, 1, 1}, checked_pattern(pattern, pattern_size, offset, size)};
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *errcode_ret) {
   return guard(__func__, errcode_ret, [&] { return create_buffer(context, nullptr, flags, size, host_ptr); });
 }
@@ -126,10 +156,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem destina
                            cl_event *event) {
   return guard(__func__, [&] {
     auto &q = lookup<Queue>(queue);
-    auto &from = lookup<Buffer>(source, q.context());
-    auto &to = lookup<Buffer>(destination, q.context());
-    Copy copy{span_of(from, source_offset, size), span_of(to, destination_offset, size), {size, 1, 1}};
-    require_no_overlap(copy);
+    Copy copy = buffer_copy(q, source, destination, source_offset, destination_offset, size);
     submit(q, CL_COMMAND_COPY_BUFFER, std::move(copy), wait_list(q, wait_count, waits), event);
   });
 }
@@ -170,14 +197,8 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_mem des
                                cl_uint wait_count, const cl_event *waits, cl_event *event) {
   return guard(__func__, [&] {
     auto &q = lookup<Queue>(queue);
-    auto &from = lookup<Buffer>(source, q.context());
-    auto &to = lookup<Buffer>(destination, q.context());
-    const Size3 box = checked_region(region);
-    Copy copy{Rectangle(source_origin, box, source_row_pitch, source_slice_pitch).in(from),
-              Rectangle(destination_origin, box, destination_row_pitch, destination_slice_pitch).in(to), box};
-    require(&from != &to || copy.from.row_pitch == copy.to.row_pitch || copy.from.slice_pitch == copy.to.slice_pitch,
-            CL_INVALID_VALUE, "within one buffer, the row pitches and the slice pitches may not both differ");
-    require_no_overlap(copy);
+    Copy copy = rectangle_copy(q, source, destination, source_origin, destination_origin, region, source_row_pitch,
+                               source_slice_pitch, destination_row_pitch, destination_slice_pitch);
     submit(q, CL_COMMAND_COPY_BUFFER_RECT, std::move(copy), wait_list(q, wait_count, waits), event);
   });
 }
@@ -186,8 +207,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
                            size_t offset, size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event) {
   return guard(__func__, [&] {
     auto &q = lookup<Queue>(queue);
-    auto &b = lookup<Buffer>(buffer, q.context());
-    Fill fill{span_of(b, offset, size), {size, 1, 1}, checked_pattern(pattern, pattern_size, offset, size)};
+    Fill fill = buffer_fill(q, buffer, pattern, pattern_size, offset, size);
     submit(q, CL_COMMAND_FILL_BUFFER, std::move(fill), wait_list(q, wait_count, waits), event);
   });
 }

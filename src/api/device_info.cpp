@@ -1,20 +1,22 @@
 #include "api/guard.h"
 #include "api/info.h"
 #include "api/platform.h"
+#include "protocol/spirv_module.h"
+#include "runtime/command_buffer.h"
 #include "support/check_options.h"
-
-#include <CL/cl_ext.h>
+#include "support/newer_opencl.h"
 
 // Each function answers the queries of one topic, and passes the others on to the one above it.
 namespace {
 
 void answer_absent_features(cl_device_info name, const InfoReply &reply) {
   switch (name) {
-  case CL_DEVICE_IL_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS: return reply.text("");
-  case CL_DEVICE_ILS_WITH_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.nothing();
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+  case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
+  case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+  case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR:
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return reply.value<cl_bitfield>(0);
   case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
@@ -31,6 +33,23 @@ void answer_absent_features(cl_device_info name, const InfoReply &reply) {
   // The form is prescribed. This date says that Runnel has not been certified.
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.text("v0000-01-01-00");
   default: unknown_query(name);
+  }
+}
+
+void answer_spirv(cl_device_info name, const InfoReply &reply) {
+  std::vector<cl_name_version> versions;
+  std::string names;
+  for (unsigned minor = 0; minor <= spirv::Module::newest_minor_version; ++minor) {
+    versions.push_back({CL_MAKE_VERSION(1, minor, 0), "SPIR-V"});
+    names += fmt::format("{}SPIR-V_1.{}", minor ? " " : "", minor);
+  }
+  switch (name) {
+  case CL_DEVICE_IL_VERSION: return reply.text(names);
+  case CL_DEVICE_ILS_WITH_VERSION: return reply.list<cl_name_version>(versions);
+  case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: return reply.list<const char *>(spirv::instruction_sets());
+  case CL_DEVICE_SPIRV_EXTENSIONS: return reply.list<const char *>(spirv::extensions());
+  case CL_DEVICE_SPIRV_CAPABILITIES: return reply.list<spv::Capability>(spirv::capabilities());
+  default: return answer_absent_features(name, reply);
   }
 }
 
@@ -51,7 +70,7 @@ void answer_images(const Device &device, cl_device_info name, const InfoReply &r
   case CL_DEVICE_MAX_SAMPLERS: return reply.value<cl_uint>(images.max_samplers);
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT: return reply.value<cl_uint>(images.pitch_alignment);
   case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return reply.value<cl_uint>(images.base_alignment);
-  default: return answer_absent_features(name, reply);
+  default: return answer_spirv(name, reply);
   }
 }
 
@@ -77,6 +96,15 @@ void answer_memory(const Device &device, cl_device_info name, const InfoReply &r
   case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.value<cl_bool>(info.shares_host_memory);
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.value<cl_bool>(info.corrects_errors);
   case CL_DEVICE_SVM_CAPABILITIES: return reply.value<cl_device_svm_capabilities>(info.svm);
+  case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: return reply.value<cl_bitfield>(info.unified.host);
+  case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: return reply.value<cl_bitfield>(info.unified.device);
+  case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: return reply.value<cl_bitfield>(info.unified.shared);
+  case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: return reply.value<cl_bitfield>(info.unified.system);
+  case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
+  case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: {
+    constexpr cl_bitfield add = 2, min_max = 4, in_global = add | min_max, in_local = in_global << 16;
+    return reply.value<cl_bitfield>(in_global | in_local);
+  }
   case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return reply.value<cl_device_atomic_capabilities>(info.atomics);
   case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: return reply.value<cl_device_atomic_capabilities>(info.fences);
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
@@ -127,10 +155,17 @@ void answer_execution(const Device &device, cl_device_info name, const InfoReply
   case CL_DEVICE_MAX_WORK_ITEM_SIZES: return reply.list<size_t>(info.max_group_extent);
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply.value<size_t>(info.max_group_size);
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.value<size_t>(info.preferred_group_multiple);
-  case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.value<cl_uint>(info.max_group_size / info.sub_group_size);
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply.value<cl_uint>(info.max_group_size / info.sub_group_sizes.front());
+  case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+    return reply.list<size_t>(std::vector<size_t>(info.sub_group_sizes.begin(), info.sub_group_sizes.end()));
+  case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+    return reply.value<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
+                                    CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
+  case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: return reply.value<cl_bitfield>(all_mutable_fields);
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     return reply.value<cl_bool>(device.supports("cl_khr_subgroups"));
   case CL_DEVICE_EXECUTION_CAPABILITIES: return reply.value<cl_device_exec_capabilities>(info.execution);
+  case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return reply.value<cl_bitfield>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
   case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.value<size_t>(1);
@@ -168,7 +203,8 @@ void answer_identity(const Device &device, cl_device_info name, const InfoReply 
   static constexpr cl_name_version languages[] = {{CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
                                                   {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                                   {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-                                                  {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}};
+                                                  {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
+                                                  {CL_MAKE_VERSION(3, 1, 0), "OpenCL C"}};
   static constexpr std::array<cl_uchar, CL_UUID_SIZE_KHR> driver_uuid{"Runnel " RUNNEL_VERSION};
   const DeviceInfo &info = device.info();
   if (const auto own = info.vendor_answers.find(name); own != info.vendor_answers.end())
@@ -184,7 +220,7 @@ void answer_identity(const Device &device, cl_device_info name, const InfoReply 
   // Applications key their caches of binaries by this, and one built without the checker has no source lines.
   case CL_DRIVER_VERSION: return reply.text(check::checks().in_kernels() ? RUNNEL_VERSION "+check" : RUNNEL_VERSION);
   case CL_DEVICE_PROFILE: return reply.text("FULL_PROFILE");
-  case CL_DEVICE_VERSION: return reply.text("OpenCL 3.0 Runnel");
+  case CL_DEVICE_VERSION: return reply.text("OpenCL 3.1 Runnel");
   case CL_DEVICE_NUMERIC_VERSION: return reply.value<cl_version>(opencl_version);
   case CL_DEVICE_OPENCL_C_VERSION: return reply.text("OpenCL C 1.2 Runnel");
   case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));

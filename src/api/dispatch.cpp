@@ -6,6 +6,7 @@
 #include <CL/cl_icd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <tuple>
 
 namespace runnel::api {
@@ -119,6 +120,8 @@ void add_core(cl_icd_dispatch &table) {
   PRESENT(clSetKernelExecInfo);
   PRESENT(clGetKernelSubGroupInfoKHR);
   PRESENT(clCloneKernel);
+  PRESENT(clCreateProgramWithIL);
+  PRESENT(clSetProgramSpecializationConstant);
   PRESENT(clEnqueueSVMMigrateMem);
   PRESENT(clGetDeviceAndHostTimer);
   PRESENT(clGetHostTimer);
@@ -154,8 +157,6 @@ void add_absent_features(cl_icd_dispatch &table) {
   ABSENT(clRetainDeviceEXT);
   ABSENT(clReleaseDeviceEXT);
   ABSENT(clCreatePipe);
-  ABSENT(clCreateProgramWithIL);
-  ABSENT(clSetProgramSpecializationConstant);
   ABSENT(clSetDefaultDeviceCommandQueue);
   ABSENT(clSetProgramReleaseCallback);
   table.clGetPipeInfo = absent<"clGetPipeInfo", CL_INVALID_MEM_OBJECT>;
@@ -195,13 +196,18 @@ void add_absent_features(cl_icd_dispatch &table) {
 } // namespace
 
 const void *dispatch_table() {
-  static const cl_icd_dispatch filled = [] {
+  // Headers from before OpenCL 3.1 lack its one entry, which follows the last of 3.0.
+  constexpr size_t newest = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1;
+  static const auto filled = [] {
     check::start();
     cl_icd_dispatch table{};
     add_core(table);
     add_images(table);
     add_absent_features(table);
-    return table;
+    std::array<void *, newest + 1> entries{};
+    std::memcpy(static_cast<void *>(entries.data()), &table, newest * sizeof(void *));
+    entries[newest] = reinterpret_cast<void *>(clGetKernelSuggestedLocalWorkSizeKHR);
+    return entries;
   }();
   return &filled;
 }

@@ -1,4 +1,5 @@
 // Reading, writing, copying, filling and mapping images.
+#include "api/commands.h"
 #include "api/enqueue.h"
 #include "api/memory_rules.h"
 #include "runtime/image.h"
@@ -63,6 +64,38 @@ private:
 
 } // namespace
 
+Copy api::image_copy(const Queue &q, cl_mem source, cl_mem destination, const size_t *source_origin,
+                     const size_t *destination_origin, const size_t *region) {
+  auto &from_image = lookup<Image>(source, q.context());
+  auto &to_image = lookup<Image>(destination, q.context());
+  require(from_image.format() == to_image.format(), CL_IMAGE_FORMAT_MISMATCH, "the images differ in format");
+  const Box from(from_image, source_origin, region);
+  const Box to(to_image, destination_origin, region);
+  require(!from.overlaps(to), CL_MEM_COPY_OVERLAP, "the two regions of the image overlap");
+  return {from.place(), to.place(), to.region()};
+}
+
+Copy api::image_to_buffer_copy(const Queue &q, cl_mem image, cl_mem buffer, const size_t *origin, const size_t *region,
+                               size_t offset) {
+  auto &b = lookup<Buffer>(buffer, q.context());
+  const Box box(lookup<Image>(image, q.context()), origin, region);
+  return {box.place(), box.in_buffer(b, offset), box.region()};
+}
+
+Copy api::buffer_to_image_copy(const Queue &q, cl_mem buffer, cl_mem image, size_t offset, const size_t *origin,
+                               const size_t *region) {
+  auto &b = lookup<Buffer>(buffer, q.context());
+  const Box box(lookup<Image>(image, q.context()), origin, region);
+  return {box.in_buffer(b, offset), box.place(), box.region()};
+}
+
+Fill api::image_fill(const Queue &q, cl_mem image, const void *colour, const size_t *origin, const size_t *region) {
+  auto &i = lookup<Image>(image, q.context());
+  require(colour, CL_INVALID_VALUE, "the fill colour is null");
+  const Box box(i, origin, region);
+  return {box.place(), box.region(), i.format().texel_of(colour)};
+}
+
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking, const size_t *origin,
                           const size_t *region, size_t row_pitch, size_t slice_pitch, void *pointer, cl_uint wait_count,
                           const cl_event *waits, cl_event *event) {
@@ -94,14 +127,8 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem source, cl_mem destinat
                           const cl_event *waits, cl_event *event) {
   return guard(__func__, [&] {
     auto &q = lookup<Queue>(queue);
-    auto &from_image = lookup<Image>(source, q.context());
-    auto &to_image = lookup<Image>(destination, q.context());
-    require(from_image.format() == to_image.format(), CL_IMAGE_FORMAT_MISMATCH, "the images differ in format");
-    const Box from(from_image, source_origin, region);
-    const Box to(to_image, destination_origin, region);
-    require(!from.overlaps(to), CL_MEM_COPY_OVERLAP, "the two regions of the image overlap");
-    submit(q, CL_COMMAND_COPY_IMAGE, Copy{from.place(), to.place(), to.region()}, wait_list(q, wait_count, waits),
-           event);
+    Copy copy = image_copy(q, source, destination, source_origin, destination_origin, region);
+    submit(q, CL_COMMAND_COPY_IMAGE, std::move(copy), wait_list(q, wait_count, waits), event);
   });
 }
 
@@ -110,10 +137,8 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem b
                                   cl_event *event) {
   return guard(__func__, [&] {
     auto &q = lookup<Queue>(queue);
-    auto &b = lookup<Buffer>(buffer, q.context());
-    const Box box(lookup<Image>(image, q.context()), origin, region);
-    submit(q, CL_COMMAND_COPY_IMAGE_TO_BUFFER, Copy{box.place(), box.in_buffer(b, offset), box.region()},
-           wait_list(q, wait_count, waits), event);
+    Copy copy = image_to_buffer_copy(q, image, buffer, origin, region, offset);
+    submit(q, CL_COMMAND_COPY_IMAGE_TO_BUFFER, std::move(copy), wait_list(q, wait_count, waits), event);
   });
 }
 
@@ -122,10 +147,8 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem 
                                   cl_event *event) {
   return guard(__func__, [&] {
     auto &q = lookup<Queue>(queue);
-    auto &b = lookup<Buffer>(buffer, q.context());
-    const Box box(lookup<Image>(image, q.context()), origin, region);
-    submit(q, CL_COMMAND_COPY_BUFFER_TO_IMAGE, Copy{box.in_buffer(b, offset), box.place(), box.region()},
-           wait_list(q, wait_count, waits), event);
+    Copy copy = buffer_to_image_copy(q, buffer, image, offset, origin, region);
+    submit(q, CL_COMMAND_COPY_BUFFER_TO_IMAGE, std::move(copy), wait_list(q, wait_count, waits), event);
   });
 }
 
@@ -133,11 +156,8 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *colo
                           const size_t *region, cl_uint wait_count, const cl_event *waits, cl_event *event) {
   return guard(__func__, [&] {
     auto &q = lookup<Queue>(queue);
-    auto &i = lookup<Image>(image, q.context());
-    require(colour, CL_INVALID_VALUE, "the fill colour is null");
-    const Box box(i, origin, region);
-    submit(q, CL_COMMAND_FILL_IMAGE, Fill{box.place(), box.region(), i.format().texel_of(colour)},
-           wait_list(q, wait_count, waits), event);
+    Fill fill = image_fill(q, image, colour, origin, region);
+    submit(q, CL_COMMAND_FILL_IMAGE, std::move(fill), wait_list(q, wait_count, waits), event);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/guard.h"
 #include "api/info.h"
+#include "protocol/sub_groups.h"
 
 #include <CL/cl_ext.h>
 
@@ -29,9 +30,14 @@ size_t group_size_of(size_t input_size, const void *input) {
   return volume(local);
 }
 
+size_t sub_group_size(const Kernel &kernel, const Device &device) {
+  const unsigned required = compiler::required_sub_group_size(kernel.info(device));
+  return std::ranges::count(device.info().sub_group_sizes, required) ? required : device.info().sub_group_size;
+}
+
 /// A local size of exactly `count` sub-groups, or zeros.
 Size3 local_size_for_sub_groups(const Kernel &kernel, const Device &device, size_t count, size_t dimensions) {
-  const size_t width = device.info().sub_group_size;
+  const size_t width = sub_group_size(kernel, device);
   const Size3 &required = kernel.info(device).required_local_size;
   if (required[0]) {
     const bool fits = std::all_of(required.begin() + dimensions, required.end(), [](size_t n) { return n == 1; });
@@ -105,6 +111,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
     case CL_KERNEL_LOCAL_MEM_SIZE: return reply.value<cl_ulong>(k.local_bytes(d));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return reply.value<size_t>(k.on(d)->advised_group_multiple().value_or(d.info().preferred_group_multiple));
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+      return reply.value<cl_ulong>(0); // Spills go to the stack, which is not set aside.
     case CL_KERNEL_PRIVATE_MEM_SIZE: return reply.value<cl_ulong>(k.info(d).private_bytes);
     default: unknown_query(name);
     }
@@ -116,13 +124,15 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
   return guard(__func__, [&] {
     const auto &k = lookup<Kernel>(kernel);
     const Device &d = device_of(k, device);
-    const size_t width = d.info().sub_group_size;
+    const size_t width = sub_group_size(k, d);
     const InfoReply reply(size, value, size_ret);
     const auto sub_groups_in = [&](size_t items) { reply.value<size_t>((items + width - 1) / width); };
     switch (name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: require_sizes(input_size, input); return reply.value<size_t>(width);
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: return sub_groups_in(group_size_of(input_size, input));
     case CL_KERNEL_MAX_NUM_SUB_GROUPS: return sub_groups_in(k.on(d)->advised_group_size());
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+      return reply.value<size_t>(compiler::required_sub_group_size(k.info(d)));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.value<size_t>(0);
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
       require(input && input_size == sizeof(size_t), CL_INVALID_VALUE, "the input must be one size_t");

@@ -1,3 +1,4 @@
+#include "api/commands.h"
 #include "api/guard.h"
 #include "api/info.h"
 #include "runtime/kernel.h"
@@ -55,61 +56,73 @@ bool offers_argument_info(const Program &program) {
 
 } // namespace
 
+void api::set_argument(Kernel &kernel, cl_uint index, size_t size, const void *value) {
+  const ArgumentInfo &argument = argument_of(kernel, index);
+  switch (argument.kind) {
+  case ArgumentKind::Value:
+    require_value(argument, value);
+    require_size(argument, size, argument.size);
+    return kernel.set_value(index, value);
+  case ArgumentKind::Buffer: {
+    auto *buffer = handle_at<cl_mem>(argument, size, value);
+    return kernel.set_memory(index, buffer ? &lookup<Buffer>(buffer, kernel.context()) : nullptr);
+  }
+  case ArgumentKind::Local:
+    require(!value, CL_INVALID_ARG_VALUE, "local argument '{}' takes a size and no value", argument.name);
+    return kernel.set_local_size(index, size);
+  case ArgumentKind::Image:
+    require_value(argument, value);
+    return kernel.set_memory(index, &checked_image(kernel, argument, handle_at<cl_mem>(argument, size, value)));
+  case ArgumentKind::Sampler:
+    return kernel.set_sampler(index, lookup<Sampler>(handle_at<cl_sampler>(argument, size, value)).bits());
+  }
+}
+
+void api::set_pointer_argument(Kernel &kernel, cl_uint index, const void *pointer) {
+  const ArgumentInfo &argument = argument_of(kernel, index);
+  require(argument.kind == ArgumentKind::Buffer, CL_INVALID_ARG_VALUE,
+          "argument '{}' is not a global or constant pointer", argument.name);
+  kernel.set_svm_pointer(index, pointer);
+}
+
+void api::set_exec_info(Kernel &kernel, cl_kernel_exec_info name, size_t size, const void *value) {
+  const auto truth = [&] {
+    require(value && size == sizeof(cl_bool), CL_INVALID_VALUE, "the value is not a cl_bool");
+    return *static_cast<const cl_bool *>(value) != CL_FALSE;
+  };
+  const auto has_system_svm = [](const Ref<Device> &device) {
+    return device->info().svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+  };
+  switch (name) {
+  case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+  case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+    require(size % sizeof(void *) == 0 && (value || !size), CL_INVALID_VALUE, "the value is not a list of pointers");
+    if (size) kernel.allow_indirect(Kernel::Reach::System);
+    return;
+  case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+  case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+  case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+    if (truth()) kernel.allow_indirect(Kernel::Reach::Blocks);
+    return;
+  case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+    if (!truth()) return;
+    require(std::ranges::any_of(kernel.context().devices(), has_system_svm), CL_INVALID_OPERATION,
+            "no device of the context has system SVM");
+    return kernel.allow_indirect(Kernel::Reach::System);
+  default: unknown_query(name);
+  }
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
-  return guard(__func__, [&] {
-    auto &k = lookup<Kernel>(kernel);
-    const ArgumentInfo &argument = argument_of(k, index);
-    switch (argument.kind) {
-    case ArgumentKind::Value:
-      require_value(argument, value);
-      require_size(argument, size, argument.size);
-      return k.set_value(index, value);
-    case ArgumentKind::Buffer: {
-      auto *buffer = handle_at<cl_mem>(argument, size, value);
-      return k.set_memory(index, buffer ? &lookup<Buffer>(buffer, k.context()) : nullptr);
-    }
-    case ArgumentKind::Local:
-      require(!value, CL_INVALID_ARG_VALUE, "local argument '{}' takes a size and no value", argument.name);
-      require(size > 0, CL_INVALID_ARG_SIZE, "the size of local argument '{}' is 0", argument.name);
-      return k.set_local_size(index, size);
-    case ArgumentKind::Image:
-      require_value(argument, value);
-      return k.set_memory(index, &checked_image(k, argument, handle_at<cl_mem>(argument, size, value)));
-    case ArgumentKind::Sampler:
-      return k.set_sampler(index, lookup<Sampler>(handle_at<cl_sampler>(argument, size, value)).bits());
-    }
-  });
+  return guard(__func__, [&] { set_argument(lookup<Kernel>(kernel), index, size, value); });
 }
 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer) {
-  return guard(__func__, [&] {
-    auto &k = lookup<Kernel>(kernel);
-    const ArgumentInfo &argument = argument_of(k, index);
-    require(argument.kind == ArgumentKind::Buffer, CL_INVALID_ARG_VALUE,
-            "argument '{}' is not a global or constant pointer", argument.name);
-    k.set_svm_pointer(index, pointer);
-  });
+  return guard(__func__, [&] { set_pointer_argument(lookup<Kernel>(kernel), index, pointer); });
 }
 
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value) {
-  return guard(__func__, [&] {
-    auto &k = lookup<Kernel>(kernel);
-    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
-      require(size % sizeof(void *) == 0 && (value || !size), CL_INVALID_VALUE, "the value is not a list of pointers");
-      if (size) k.allow_indirect_svm();
-    } else if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
-      require(value && size == sizeof(cl_bool), CL_INVALID_VALUE, "the value is not a cl_bool");
-      if (!*static_cast<const cl_bool *>(value)) return;
-      const auto has_it = [](const Ref<Device> &device) {
-        return device->info().svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
-      };
-      require(std::ranges::any_of(k.context().devices(), has_it), CL_INVALID_OPERATION,
-              "no device of the context has system SVM");
-      k.allow_indirect_svm();
-    } else {
-      unknown_query(name);
-    }
-  });
+  return guard(__func__, [&] { set_exec_info(lookup<Kernel>(kernel), name, size, value); });
 }
 
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t size, void *value,

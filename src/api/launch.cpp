@@ -1,3 +1,4 @@
+#include "api/commands.h"
 #include "api/enqueue.h"
 #include "runtime/kernel.h"
 
@@ -5,10 +6,7 @@
 
 #include <algorithm>
 
-namespace {
-
-/// Still without a local size. A null global size gives an empty range.
-NDRange checked_range(cl_uint dimensions, const size_t *offset, const size_t *global) {
+NDRange api::checked_range(cl_uint dimensions, const size_t *offset, const size_t *global) {
   require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION, "there are {} dimensions", dimensions);
   NDRange range{dimensions};
   size_t items = 1;
@@ -23,8 +21,7 @@ NDRange checked_range(cl_uint dimensions, const size_t *offset, const size_t *gl
   return range;
 }
 
-/// What the application gives or the kernel requires, or zeros.
-Size3 checked_local_size(const Kernel &kernel, const Device &device, const NDRange &range, const size_t *given) {
+Size3 api::checked_local_size(const Kernel &kernel, const Device &device, const NDRange &range, const size_t *given) {
   const compiler::KernelInfo &info = kernel.info(device);
   const Size3 &required = info.required_local_size;
   if (!given && !required[0]) return {};
@@ -47,22 +44,28 @@ Size3 checked_local_size(const Kernel &kernel, const Device &device, const NDRan
   return local;
 }
 
+Command api::kernel_launch(const Device &device, const Kernel &kernel, const NDRange &range, const size_t *local) {
+  Command command = kernel.make_launch(device, range);
+  if (volume(range.global) == 0) return Marker{};
+  auto &launch = std::get<Launch>(command);
+  launch.range.local = checked_local_size(kernel, device, range, local);
+  const uint64_t local_bytes = kernel.local_bytes(device);
+  require(local_bytes <= device.info().local_bytes, CL_OUT_OF_RESOURCES,
+          "kernel '{}' needs {} bytes of local memory, and the device has {}", kernel.info().name, local_bytes,
+          device.info().local_bytes);
+  launch.kernel->require_room_for(launch);
+  return command;
+}
+
+namespace {
+
 void enqueue_kernel(cl_command_type type, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                     const size_t *offset, const size_t *global, const size_t *local, cl_uint wait_count,
                     const cl_event *waits, cl_event *event) {
   auto &q = lookup<Queue>(queue);
   const auto &k = lookup<Kernel>(kernel, q.context());
-  const Device &device = q.device();
-  Launch launch = k.make_launch(device, checked_range(dimensions, offset, global));
   const WaitList list = wait_list(q, wait_count, waits);
-  if (volume(launch.range.global) == 0) return submit(q, type, Marker{}, list, event);
-  launch.range.local = checked_local_size(k, device, launch.range, local);
-  const uint64_t local_bytes = k.local_bytes(device);
-  require(local_bytes <= device.info().local_bytes, CL_OUT_OF_RESOURCES,
-          "kernel '{}' needs {} bytes of local memory, and the device has {}", k.info().name, local_bytes,
-          device.info().local_bytes);
-  launch.kernel->require_room_for(launch);
-  submit(q, type, std::move(launch), list, event);
+  submit(q, type, kernel_launch(q.device(), k, checked_range(dimensions, offset, global), local), list, event);
 }
 
 } // namespace

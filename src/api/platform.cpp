@@ -1,11 +1,13 @@
 #include "api/platform.h"
 
 #include "api/dispatch.h"
+#include "api/extension_functions.h"
 #include "api/guard.h"
 #include "api/info.h"
 #include "devices/check/checked_device.h"
 #include "devices/cpu/cpu_device.h"
 #include "devices/cuda/cuda_device.h"
+#include "protocol/capabilities.h"
 #include "support/log.h"
 #include "support/settings.h"
 
@@ -42,17 +44,24 @@ cl_device_type shown_hardware() {
   return shown;
 }
 
-/// A GPU has all of the CPU's.
-const std::vector<cl_name_version> &platform_extensions() { return cpu_device().info().extensions; }
+std::vector<cl_name_version> platform_extensions() {
+  std::vector<cl_name_version> extensions;
+  std::ranges::copy_if(common_capabilities(), std::back_inserter(extensions),
+                       [](const cl_name_version &each) { return std::string_view(each.name).starts_with("cl_"); });
+  return extensions;
+}
 
 void *extension_function(const char *name) {
-#define FUNCTION(function) std::pair<std::string_view, void *>(#function, reinterpret_cast<void *>(function))
-  const std::array functions{FUNCTION(clIcdGetPlatformIDsKHR), FUNCTION(clGetPlatformInfo),
-                             FUNCTION(clCreateCommandQueueWithPropertiesKHR), FUNCTION(clGetKernelSubGroupInfoKHR),
-                             FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR)};
-#undef FUNCTION
-  for (const auto &[known, address] : functions)
-    if (name && known == name) return address;
+  const ExtensionFunction functions[] = {EXTENSION_FUNCTION(clIcdGetPlatformIDsKHR),
+                                         EXTENSION_FUNCTION(clGetPlatformInfo),
+                                         EXTENSION_FUNCTION(clCreateCommandQueueWithPropertiesKHR),
+                                         EXTENSION_FUNCTION(clGetKernelSubGroupInfoKHR),
+                                         EXTENSION_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
+                                         {"clCreateProgramWithILKHR", clCreateProgramWithIL}};
+  for (const ExtensionFunctions list :
+       {ExtensionFunctions(functions), unified_memory_functions(), command_buffer_functions(), recording_functions()})
+    for (const auto &[known, address] : list)
+      if (name && known == name) return address;
   return nullptr;
 }
 
@@ -127,11 +136,10 @@ EXPORTED cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name
                                   size_t *size_ret) {
   return guard(__func__, [&] {
     require_platform(platform);
-    the_platform(); // Devices, which some answers need, take the dispatch table from it.
     const InfoReply reply(size, value, size_ret);
     switch (name) {
     case CL_PLATFORM_PROFILE: return reply.text("FULL_PROFILE");
-    case CL_PLATFORM_VERSION: return reply.text("OpenCL 3.0 Runnel " RUNNEL_VERSION);
+    case CL_PLATFORM_VERSION: return reply.text("OpenCL 3.1 Runnel " RUNNEL_VERSION);
     case CL_PLATFORM_NUMERIC_VERSION: return reply.value<cl_version>(opencl_version);
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply.text("Runnel");

@@ -4,7 +4,7 @@
 
 namespace runnel::api {
 
-inline constexpr cl_version opencl_version = CL_MAKE_VERSION(3, 0, 0);
+inline constexpr cl_version opencl_version = CL_MAKE_VERSION(3, 1, 0);
 
 cl_platform_id the_platform();
 /// Null stands for the platform too.

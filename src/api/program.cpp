@@ -70,6 +70,19 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   });
 }
 
+cl_program clCreateProgramWithIL(cl_context context, const void *bytes, size_t length, cl_int *errcode_ret) {
+  return guard(__func__, errcode_ret, [&] {
+    auto &c = lookup<Context>(context);
+    require(bytes && length, CL_INVALID_VALUE, "the module is null or empty");
+    return to_user(make_ref<Program>(c, compiler::IntermediateCode{{static_cast<const char *>(bytes), length}}));
+  });
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t size, const void *value) {
+  return guard(__func__,
+               [&] { lookup<Program>(program).specialise(id, {static_cast<const std::byte *>(value), size}); });
+}
+
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint device_count, const cl_device_id *devices,
                                      const size_t *lengths, const unsigned char **binaries, cl_int *binary_status,
                                      cl_int *errcode_ret) {
@@ -113,7 +126,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t size, v
     case CL_PROGRAM_NUM_DEVICES: return reply.value<cl_uint>(p.devices().size());
     case CL_PROGRAM_DEVICES: return reply.list<cl_device_id>(handles_of(p.devices()));
     case CL_PROGRAM_SOURCE: return reply.text(p.source());
-    case CL_PROGRAM_IL: return reply.nothing();
+    case CL_PROGRAM_IL: return reply.list<char>(p.spirv().bytes);
     case CL_PROGRAM_BINARY_SIZES: return answer_binary_sizes(p, reply);
     case CL_PROGRAM_BINARIES: return answer_binaries(p, reply);
     case CL_PROGRAM_NUM_KERNELS: return reply.value<size_t>(p.kernel_names().size());

@@ -73,6 +73,8 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
     const Completion completion(notify, user_data);
     require(p->origin() != Program::Origin::Link, CL_INVALID_OPERATION, "a linked program cannot be built again");
     const auto build = [&](const Device &device, const Program::UnitPointer &binary) {
+      if (p->origin() == Program::Origin::Spirv)
+        return jit::translate(compiler::Step::Build, p->spirv(), or_empty(options), device.dialect());
       return binary ? jit::build(binary, or_empty(options), device.dialect())
                     : jit::build(p->source(), or_empty(options), device.dialect());
     };
@@ -88,8 +90,11 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
     const auto list = targets(*p, device_count, devices);
     const auto headers = checked_headers(header_count, header_programs, header_names);
     const Completion completion(notify, user_data);
-    require(p->origin() == Program::Origin::Source, CL_INVALID_OPERATION, "the program has no source");
+    const bool is_spirv = p->origin() == Program::Origin::Spirv;
+    require(is_spirv || p->origin() == Program::Origin::Source, CL_INVALID_OPERATION,
+            "the program has no source or SPIR-V");
     const auto compile = [&](const Device &device, const Program::UnitPointer &) {
+      if (is_spirv) return jit::translate(compiler::Step::Compile, p->spirv(), or_empty(options), device.dialect());
       return jit::compile(p->source(), or_empty(options), headers, device.dialect());
     };
     completion.conclude(*p, p->translate(list, or_empty(options), compile));

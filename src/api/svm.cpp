@@ -1,3 +1,4 @@
+#include "api/commands.h"
 #include "api/enqueue.h"
 #include "api/memory_rules.h"
 
@@ -25,17 +26,6 @@ Queue &svm_queue(cl_command_queue queue) {
   return q;
 }
 
-/// A span of system memory, or one that lies within a block from clSVMAlloc.
-Place svm_span(const Queue &queue, const void *pointer, size_t size) {
-  require(pointer, CL_INVALID_VALUE, "a pointer is null");
-  if (const auto block = queue.context().svm().find(pointer)) {
-    const size_t room = block->begin + block->size - static_cast<const std::byte *>(pointer);
-    require(size <= room, CL_INVALID_VALUE, "{} bytes pass the end of the SVM allocation, which is {} away", size,
-            room);
-  }
-  return Place::host(pointer);
-}
-
 /// A size of 0 stands for the whole block.
 Handover::Span span_to_hand_over(const Queue &queue, const void *pointer, size_t size) {
   const auto block = size ? std::nullopt : queue.context().svm().find(pointer);
@@ -45,6 +35,31 @@ Handover::Span span_to_hand_over(const Queue &queue, const void *pointer, size_t
 
 } // namespace
 
+Place api::svm_span(const Queue &queue, const void *pointer, size_t size) {
+  require(pointer, CL_INVALID_VALUE, "a pointer is null");
+  Place place = Place::host(pointer);
+  const auto block = queue.context().svm().find(pointer);
+  if (!block) return place;
+  const size_t room = block->begin + block->size - static_cast<const std::byte *>(pointer);
+  require(size <= room, CL_INVALID_VALUE, "{} bytes pass the end of the allocation, which is {} away", size, room);
+  const DeviceMemory *own = queue.device().own_memory();
+  require(!block->space || block->space == own, CL_INVALID_VALUE,
+          "{} is in the memory of a GPU, which only its own queues reach", pointer);
+  place.on_device = block->space || (block->is_managed && block->device->own_memory() == own);
+  return place;
+}
+
+Copy api::svm_copy(const Queue &queue, void *destination, const void *source, size_t size) {
+  Copy copy{svm_span(queue, source, size), svm_span(queue, destination, size), {size, 1, 1}};
+  require_no_overlap(copy);
+  return copy;
+}
+
+Fill api::svm_fill(const Queue &queue, void *pointer, const void *pattern, size_t pattern_size, size_t size) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  return {svm_span(queue, pointer, size), {size, 1, 1}, checked_pattern(pattern, pattern_size, address, size)};
+}
+
 void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   return guard(__func__, nullptr, [&] {
     auto &c = lookup<Context>(context);
@@ -52,9 +67,11 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     require(size > 0 && size <= c.max_allocation(), CL_INVALID_BUFFER_SIZE, "the size is {}, and must be from 1 to {}",
             size, c.max_allocation());
     require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "alignment {} is not a power of two", alignment);
-    void *pointer = c.svm().add(c.allocate_shared(size, alignment), size);
-    if (observer) observer->allocated_svm(c, pointer, size, flags);
-    return pointer;
+    std::unique_ptr<Allocation> memory = c.allocate_shared(size, alignment);
+    std::byte *const pointer = memory->data();
+    c.svm().add(std::move(memory), {pointer, size});
+    if (observer) observer->allocated_svm("clSVMAlloc", c, pointer, size, flags);
+    return static_cast<void *>(pointer);
   });
 }
 
@@ -85,8 +102,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *destin
                           cl_uint wait_count, const cl_event *waits, cl_event *event) {
   return guard(__func__, [&] {
     auto &q = svm_queue(queue);
-    Copy copy{svm_span(q, source, size), svm_span(q, destination, size), {size, 1, 1}};
-    require_no_overlap(copy);
+    Copy copy = svm_copy(q, destination, source, size);
     submit(q, CL_COMMAND_SVM_MEMCPY, std::move(copy), wait_list(q, wait_count, waits), event, blocking);
   });
 }
@@ -95,8 +111,7 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *pointer, const void *pa
                            cl_uint wait_count, const cl_event *waits, cl_event *event) {
   return guard(__func__, [&] {
     auto &q = svm_queue(queue);
-    const auto address = reinterpret_cast<uintptr_t>(pointer);
-    Fill fill{svm_span(q, pointer, size), {size, 1, 1}, checked_pattern(pattern, pattern_size, address, size)};
+    Fill fill = svm_fill(q, pointer, pattern, pattern_size, size);
     submit(q, CL_COMMAND_SVM_MEMFILL, std::move(fill), wait_list(q, wait_count, waits), event);
   });
 }

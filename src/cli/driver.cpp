@@ -16,6 +16,8 @@ std::string driver_path() { return installed_file("librunnel.so"); }
 void select_driver() {
   // No .icd file is needed, so the folders may be moved.
   for (const auto &[name, value] : capture::environment_for(driver_path(), {})) setenv(name.c_str(), value.c_str(), 1);
+  // Without it, DPC++'s runtime lists no OpenCL platform but Intel's.
+  setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", 0);
 }
 
 } // namespace runnel::cli

@@ -21,7 +21,7 @@ const std::vector<Page> &pages() {
        .summary = "Run, check, debug, profile, analyse and replay OpenCL programs",
        .usages = {"COMMAND [OPTION...]"},
        .paragraphs =
-           {"Runnel is an OpenCL 3.0 driver for CPUs and NVIDIA GPUs. Programs reach it through the ICD loader and "
+           {"Runnel is an OpenCL 3.1 driver for CPUs and NVIDIA GPUs. Programs reach it through the ICD loader and "
             "need no change, for these tools either. `runnel COMMAND --help` describes a command."},
        .examples = {{"runnel doctor", "Learn why a program sees no platform"},
                     {"runnel run -- PROGRAM", "Run it on Runnel"},

@@ -1,4 +1,6 @@
-runnel_room(compiler PUBLIC protocol PRIVATE ir clang)
+runnel_room(compiler PUBLIC protocol PRIVATE ir clang spirv_tools)
 runnel_precompile(compiler standard llvm)
 set_source_files_properties(front_end/prelude.cpp PROPERTIES
                             COMPILE_OPTIONS "--embed-dir=${RUNNEL_LLVM_ROOT}/lib/clang/22/include;-Wno-c23-extensions")
+set_source_files_properties(spirv/grammar.cpp PROPERTIES
+                            COMPILE_OPTIONS "--embed-dir=${RUNNEL_SPIRV_GRAMMARS};-Wno-c23-extensions")

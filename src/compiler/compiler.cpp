@@ -37,6 +37,8 @@ public:
     const Step step = request_.step;
     try {
       options_ = parse_options(option_text_, step);
+      if (!request_.spirv.bytes.empty())
+        return finish(unit_from_spirv(request_, options_, binary_type(), notes_.log), options_.code);
       if (step != Step::Link && inputs.empty()) return from_source();
       if (step == Step::Link || inputs[0]->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return from_objects(inputs);
       return finish(verify_executable(*inputs[0], request_.dialect, notes_.log), inputs[0]->options);
@@ -48,6 +50,10 @@ public:
   }
 
 private:
+  cl_program_binary_type binary_type() const {
+    return request_.step == Step::Build ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE : CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+  }
+
   Result from_source() {
     const std::string &source = request_.source;
     require(source.size() <= limits::source_bytes, failure_code(request_.step),
@@ -61,9 +67,7 @@ private:
       if (kept.empty()) provenance_.is_repeatable = false;
     }
     save_temp(".cl", [&] { return source; });
-    const cl_program_binary_type type =
-        request_.step == Step::Build ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE : CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
-    return finish(unit_from_source(translation, type, notes_), options_.code);
+    return finish(unit_from_source(translation, binary_type(), notes_), options_.code);
   }
 
   Result from_objects(Units inputs) {

@@ -5,6 +5,7 @@
 #include "ir/spir.h"
 #include "ir/symbol_graph.h"
 #include "protocol/limits.h"
+#include "protocol/sub_groups.h"
 #include "support/error.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -24,6 +25,7 @@ struct Facts {
   bool observes_groups = false;
   bool uses_barriers = false;
   bool uses_sub_groups = false;
+  bool uses_intels_sub_groups = false;
   bool uses_printf = false;
   bool uses_images = false;
 
@@ -34,6 +36,7 @@ struct Facts {
     observes_groups |= callee.observes_groups;
     uses_barriers |= callee.uses_barriers;
     uses_sub_groups |= callee.uses_sub_groups;
+    uses_intels_sub_groups |= callee.uses_intels_sub_groups;
     uses_printf |= callee.uses_printf;
     uses_images |= callee.uses_images;
   }
@@ -46,6 +49,7 @@ Facts facts_of_builtin(std::string_view symbol) {
   Facts facts;
   facts.uses_printf = name == "printf";
   facts.uses_images = name.starts_with("read_image") || name.starts_with("write_image");
+  facts.uses_intels_sub_groups = name.starts_with("intel_sub_group");
   // The library builds the work-group collectives that combine values from sub-groups.
   facts.uses_sub_groups = name.contains("sub_group") || name.contains("work_group_reduce") ||
                           name.contains("work_group_scan") || name.contains("work_group_any") ||
@@ -108,6 +112,10 @@ KernelInfo describe_kernel(const llvm::Function &kernel, const Facts &facts) {
   info.uses_barriers = facts.uses_barriers;
   info.uses_sub_groups = facts.uses_sub_groups;
   info.uses_printf = facts.uses_printf;
+  // Kernels for Intel's devices, OpenCV's among them, take each row of a narrow group for a sub-group.
+  if (const size_t row = info.required_local_size[0];
+      facts.uses_intels_sub_groups && !required_sub_group_size(info) && (row == 8 || row == 16))
+    info.attributes += fmt::format(" {}({})", sub_group_attribute, row);
   return info;
 }
 

@@ -2,6 +2,7 @@
 
 #include "ir/spir.h"
 #include "protocol/limits.h"
+#include "protocol/sub_groups.h"
 #include "support/error.h"
 
 #include <llvm/IR/Constants.h>
@@ -47,6 +48,8 @@ std::string attributes_of(const llvm::Function &kernel) {
     if (const auto [x, y, z] = sizes_in(kernel, attribute); x) text += fmt::format("{}({},{},{}) ", attribute, x, y, z);
   if (const auto *hint = llvm::dyn_cast_or_null<llvm::ValueAsMetadata>(item(kernel, "vec_type_hint", 0)))
     text += fmt::format("vec_type_hint({}) ", hinted_type(*hint->getType(), number_item(kernel, "vec_type_hint", 1)));
+  if (const uint64_t size = number_item(kernel, sub_group_attribute, 0))
+    text += fmt::format("{}({}) ", sub_group_attribute, size);
   if (!text.empty()) text.pop_back();
   return text;
 }

@@ -162,11 +162,11 @@ private:
   unsigned language_version(std::string_view name) const {
     // There is no OpenCL C 2.1 or 2.2, but hosts derive such names from a platform's version.
     constexpr std::pair<std::string_view, unsigned> versions[] = {
-        {"1.0", 100}, {"1.1", 110}, {"1.2", 120}, {"2.0", 200}, {"2.1", 200}, {"2.2", 200}, {"3.0", 300}};
+        {"1.0", 100}, {"1.1", 110}, {"1.2", 120}, {"2.0", 200}, {"2.1", 200}, {"2.2", 200}, {"3.0", 300}, {"3.1", 310}};
     if (name.starts_with("CL") || name.starts_with("cl"))
       for (const auto &[number, version] : versions)
         if (name.substr(2) == number) return version;
-    fail(code_, "'-cl-std={}' is not supported; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", name);
+    fail(code_, "'-cl-std={}' is not supported; use CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1", name);
   }
 
   Step step_;

@@ -3,8 +3,9 @@
 #include "compiler/source_sites.h"
 #include "ir/spir.h"
 #include "ir/symbol_graph.h"
+#include "protocol/sub_groups.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
@@ -95,19 +96,16 @@ std::string find_program_errors(llvm::Module &module, bool allow_assembly) {
   return Checker(allow_assembly).check(module);
 }
 
-std::string find_unmet_requirements(const llvm::Module &module, const Unit &unit, unsigned sub_group_size) {
+std::string find_unmet_requirements(const llvm::Module &module, const Unit &unit,
+                                    const std::vector<uint32_t> &sub_group_sizes) {
   std::string log;
-  for (const KernelInfo &info : unit.kernels) {
-    const llvm::Function &kernel = *module.getFunction(info.name);
-    const llvm::MDNode *required = kernel.getMetadata("intel_reqd_sub_group_size");
+  for (const KernelInfo &info : unit.kernels)
     // A kernel that never looks at its sub-group cannot tell.
-    if (!required || required->getNumOperands() != 1 || !info.uses_sub_groups) continue;
-    const auto *size = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(required->getOperand(0));
-    if (size && !size->equalsInt(sub_group_size))
-      log += error_at(kernel, fmt::format("'{}' has intel_reqd_sub_group_size({}), but this device's sub-groups have "
-                                          "{} work-items",
-                                          info.name, size->getLimitedValue(), sub_group_size));
-  }
+    if (const unsigned size = sub_group_size_of(info, 0); size && !llvm::is_contained(sub_group_sizes, size))
+      log += error_at(
+          *module.getFunction(info.name),
+          fmt::format("'{}' has intel_reqd_sub_group_size({}), but this device's sub-groups have {} work-items",
+                      info.name, size, fmt::join(sub_group_sizes, " or ")));
   return log;
 }
 

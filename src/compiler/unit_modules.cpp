@@ -4,6 +4,7 @@
 #include "compiler/perturbation.h"
 #include "compiler/program_checks.h"
 #include "compiler/source_sites.h"
+#include "compiler/spirv/translation.h"
 #include "ir/debug_info.h"
 #include "ir/llvm_errors.h"
 #include "ir/spir.h"
@@ -91,7 +92,7 @@ std::unique_ptr<llvm::Module> load_used(const Unit &unit, llvm::LLVMContext &con
 bool describe_executable(llvm::Module &module, Unit &unit, const Dialect &dialect, std::string &log) {
   std::string errors = find_program_errors(module, dialect.inline_assembly);
   if (errors.empty()) errors = describe_program(module, unit);
-  if (errors.empty()) errors = find_unmet_requirements(module, unit, dialect.sub_group_size);
+  if (errors.empty()) errors = find_unmet_requirements(module, unit, dialect.sub_group_sizes);
   log += errors;
   return errors.empty();
 }
@@ -135,6 +136,15 @@ std::optional<Unit> unit_from_source(const Translation &translation, cl_program_
   perturb_rounding(*module);
   if (!module->debug_compile_units().empty()) ir::adapt_debug_info(*module);
   return unit_of(*module, type, translation.dialect, notes.log);
+}
+
+std::optional<Unit> unit_from_spirv(const BuildRequest &request, const Options &options, cl_program_binary_type type,
+                                    std::string &log) {
+  Workspace workspace;
+  const std::unique_ptr<llvm::Module> module = spirv::translate(request.spirv, options, workspace.context);
+  workspace.diagnostics.check();
+  perturb_rounding(*module);
+  return unit_of(*module, type, request.dialect, log);
 }
 
 std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inputs, cl_program_binary_type type,

@@ -10,6 +10,9 @@ namespace runnel::compiler {
 std::optional<Unit> unit_from_source(const Translation &translation, cl_program_binary_type type,
                                      TranslationNotes &notes);
 
+std::optional<Unit> unit_from_spirv(const BuildRequest &request, const Options &options, cl_program_binary_type type,
+                                    std::string &log);
+
 std::optional<Unit> link_units(std::span<const std::shared_ptr<const Unit>> inputs, cl_program_binary_type type,
                                const Dialect &dialect, std::string &log);
 

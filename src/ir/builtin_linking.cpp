@@ -50,6 +50,14 @@ void link_symbols(llvm::IRMover &mover, llvm::StringRef bitcode, const std::vect
 
 bool is_builtin(std::string_view mangled_name) { return !builtins::module_defining(mangled_name).empty(); }
 
+llvm::Type *builtin_result_type(std::string_view mangled_name, llvm::LLVMContext &context) {
+  const std::string_view bitcode = builtins::module_defining(mangled_name);
+  if (bitcode.empty()) return nullptr;
+  auto source = llvm::getLazyBitcodeModule({bitcode, "builtins"}, context);
+  check(source.takeError());
+  return (*source)->getFunction(mangled_name)->getReturnType();
+}
+
 void link_builtins(llvm::Module &module) {
   WantedSymbols wanted = wanted_symbols(module);
   if (wanted.empty()) return;

@@ -31,6 +31,10 @@ Result compile(std::string_view source, std::string_view options, std::span<cons
       {Step::Compile, std::string(options), dialect, std::string(source), {headers.begin(), headers.end()}});
 }
 
+Result translate(Step step, IntermediateCode spirv, std::string_view options, const Dialect &dialect) {
+  return result_of({.step = step, .options = std::string(options), .dialect = dialect, .spirv = std::move(spirv)});
+}
+
 Result link(std::span<const std::shared_ptr<const Unit>> inputs, std::string_view options, const Dialect &dialect) {
   return result_of({Step::Link, std::string(options), dialect, {}, {}, {inputs.begin(), inputs.end()}});
 }

@@ -16,6 +16,9 @@ compiler::Result build(std::shared_ptr<const compiler::Unit> binary, std::string
 /// clCompileProgram.
 compiler::Result compile(std::string_view source, std::string_view options, std::span<const compiler::Header> headers,
                          const compiler::Dialect &dialect);
+/// Either of those, from SPIR-V.
+compiler::Result translate(compiler::Step step, compiler::IntermediateCode spirv, std::string_view options,
+                           const compiler::Dialect &dialect);
 /// clLinkProgram.
 compiler::Result link(std::span<const std::shared_ptr<const compiler::Unit>> inputs, std::string_view options,
                       const compiler::Dialect &dialect);

@@ -11,12 +11,23 @@ struct Dialect {
   std::vector<std::string> extensions; ///< cl_khr_fp64 and the like.
   std::vector<std::string> features;   ///< __opencl_c_images and the like.
   bool inline_assembly = false;
-  unsigned sub_group_size = 0;
+  std::vector<uint32_t> sub_group_sizes; ///< Those that a kernel may require.
 };
 
 struct Header {
   std::string name;
   std::string source;
+};
+
+/// A SPIR-V module, with the values that the program has given to its specialisation constants.
+struct IntermediateCode {
+  struct Specialisation {
+    uint32_t id = 0;
+    uint64_t bits = 0;
+  };
+
+  std::string bytes;
+  std::vector<Specialisation> specialisations;
 };
 
 struct Result {

@@ -13,7 +13,7 @@ constexpr cl_int failure_code(Step step) {
                                  : CL_LINK_PROGRAM_FAILURE;
 }
 
-/// Makes a unit from source, or else from other units: an executable is verified, and objects are linked.
+/// Makes a unit from source or SPIR-V, or else from other units: an executable is verified, and objects are linked.
 struct BuildRequest {
   static constexpr const char *name = "build";
   using Reply = Result;
@@ -24,6 +24,7 @@ struct BuildRequest {
   std::string source;
   std::vector<Header> headers;
   std::vector<std::shared_ptr<const Unit>> inputs;
+  IntermediateCode spirv;
 };
 
 } // namespace runnel::compiler

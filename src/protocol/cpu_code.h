@@ -23,7 +23,7 @@ struct LaunchFacts {
   bool small = false;
   /// Empty, or one per argument: the bytes of a Value of up to 8 bytes, a Sampler's bits or an Image's format.
   std::vector<std::optional<uint64_t>> constants;
-  /// Empty, or one per argument: whether a Buffer or an Image overlaps no other that the kernel can reach.
+  /// Empty, or one per argument: whether a Buffer or an Image overlaps no other argument.
   std::vector<bool> distinct;
   /// Whether the kernel has run long enough to repay a slower compile.
   bool hot = false;
@@ -59,7 +59,7 @@ struct CodeNeeds {
   uint64_t attempts = 0;         ///< A bit for each other LaunchFacts::attempt that might be faster.
   uint64_t compile_nanoseconds = 0;
   uint64_t is_settled = 0;  ///< 1 if hot code is unlikely to be much faster.
-  uint64_t fibres = 0;      ///< 1 if its sub-groups must run as devices/cpu/fibres.h does it.
+  uint64_t fibre_lanes = 0; ///< The size of its sub-groups if they must run as devices/cpu/fibres.h does it.
   uint64_t stack_bytes = 0; ///< Of all its frames together. In debuggable code, for each work-item.
   std::vector<Accumulator> accumulators;
 };

@@ -9,6 +9,7 @@ inline constexpr uint64_t mebibyte = uint64_t{1} << 20;
 
 /// Of the program's source, and of each file that it includes.
 inline constexpr uint64_t source_bytes = 64 * mebibyte;
+inline constexpr uint64_t spirv_bytes = 256 * mebibyte;
 /// Read by the preprocessor, those of macro expansions included.
 inline constexpr uint64_t tokens = 20'000'000;
 inline constexpr unsigned bracket_depth = 1024;

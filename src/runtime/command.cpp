@@ -47,7 +47,7 @@ std::vector<StaleMemory::Bytes> outputs_of(const Command &command, const SvmHeap
       if (!bound.read_only) outputs.emplace_back(bound.memory->data(), bound.memory->size());
     // It may follow pointers from one block to any other.
     if (launch->uses_svm)
-      for (const auto &[begin, size] : svm.blocks()) outputs.emplace_back(begin, size);
+      for (const SvmHeap::Block &block : svm.blocks()) outputs.emplace_back(block.begin, block.size);
   }
   return outputs;
 }

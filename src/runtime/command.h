@@ -72,6 +72,13 @@ struct HostCall {
   std::vector<Ref<Memory>> memories;
 };
 
+/// Launches that follow each other in a command buffer, and so will come again together.
+struct LaunchSeries {
+  size_t length = 0;
+  std::mutex mutex;
+  std::shared_ptr<void> prepared; ///< Whatever the device keeps for them.
+};
+
 struct Launch {
   struct BoundMemory {
     uint32_t argument;
@@ -79,6 +86,13 @@ struct Launch {
     Ref<Memory> memory;
     std::byte *address = nullptr; ///< Of its first byte, where the device works on it.
     bool read_only = false;
+    bool is_in_svm = false;
+  };
+  /// What an SVM pointer among the arguments can reach.
+  struct BoundBlock {
+    uint32_t argument;
+    uintptr_t begin;
+    size_t size;
   };
 
   std::shared_ptr<DeviceKernel> kernel;
@@ -86,12 +100,16 @@ struct Launch {
   /// Laid out as compiler::KernelInfo says. For a device with its own memory, each object's slot holds its `address`.
   std::vector<std::byte> arguments;
   std::vector<BoundMemory> memories;
+  std::vector<BoundBlock> blocks;
   /// Whether the kernel was given shared virtual memory, as an argument or through clSetKernelExecInfo.
   bool uses_svm = false;
   /// Whether its groups must run one after another, on one thread. Only a device in the host's memory is asked to.
   bool in_group_order = false;
   /// Of the memory objects and SVM blocks that it can reach; SIZE_MAX if one is of unknown size.
   size_t largest_object = 0;
+  /// Null unless it is one of several in a command buffer.
+  std::shared_ptr<LaunchSeries> series;
+  size_t place_in_series = 0;
 };
 
 /// The bytes of memory objects and SVM that the command may write.

@@ -7,7 +7,7 @@
 namespace runnel {
 
 compiler::Dialect dialect_of(const DeviceInfo &info) {
-  compiler::Dialect dialect{.inline_assembly = info.inline_assembly, .sub_group_size = info.sub_group_size};
+  compiler::Dialect dialect{.inline_assembly = info.inline_assembly, .sub_group_sizes = info.sub_group_sizes};
   for (const cl_name_version &extension : info.extensions) dialect.extensions.emplace_back(extension.name);
   for (const cl_name_version &feature : info.features) dialect.features.emplace_back(feature.name);
   return dialect;

@@ -46,6 +46,8 @@ public:
   virtual ~DeviceMemory() = default;
   /// Aligned to memory_alignment. Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
   virtual std::unique_ptr<Allocation> allocate(size_t size) = 0;
+  /// Memory that moves by itself to whoever touches it, the host included. Only if DeviceInfo::unified has it.
+  virtual std::unique_ptr<Allocation> allocate_managed(size_t size) = 0;
   /// Both return when the bytes have arrived.
   virtual void upload(std::span<const std::byte> from, std::byte *to) = 0;
   virtual void download(const std::byte *from, std::span<std::byte> to) = 0;
@@ -140,7 +142,7 @@ public:
   /// Keeps it ready for a context while the result lives. Throws CL_DEVICE_NOT_AVAILABLE.
   virtual std::shared_ptr<void> attach() { return nullptr; }
   /// Null if it works in the host's memory. Only for a context that is attached.
-  virtual DeviceMemory *own_memory() { return nullptr; }
+  virtual DeviceMemory *own_memory() const { return nullptr; }
   /// False if something else has taken it, or once a failure has put it out of use. Its streams then fail even a
   /// Marker, and give the reason.
   virtual bool available() const { return true; }

@@ -2,7 +2,7 @@
 
 #include "protocol/build.h"
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include <array>
 #include <map>
@@ -17,6 +17,12 @@ constexpr size_t volume(const Size3 &size) { return size[0] * size[1] * size[2];
 
 /// Of every memory object's first byte, and of a sub-buffer's origin: the size of a long16.
 inline constexpr size_t memory_alignment = 128;
+
+inline constexpr cl_bitfield own_unified_access =
+    CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
+inline constexpr cl_bitfield any_unified_access = own_unified_access |
+                                                  CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
+                                                  CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
 
 struct ImageLimits {
   size_t max_2d_size = 0; ///< In pixels, along each dimension.
@@ -47,7 +53,8 @@ struct DeviceInfo {
   Size3 max_group_extent{};
   size_t preferred_group_multiple = 1;
   cl_uint sub_group_size = 1;
-  cl_uint vector_bytes = 0; ///< Of a native vector.
+  std::vector<uint32_t> sub_group_sizes; ///< Those that a kernel may require instead.
+  cl_uint vector_bytes = 0;              ///< Of a native vector.
 
   cl_device_fp_config half_config = 0;
   cl_device_fp_config float_config = 0;
@@ -68,6 +75,10 @@ struct DeviceInfo {
   size_t printf_bytes = 0;
   bool shares_host_memory = false;
   cl_device_svm_capabilities svm = 0;
+  /// Of cl_intel_unified_shared_memory, for each kind.
+  struct {
+    cl_bitfield host = 0, device = 0, shared = 0, system = 0;
+  } unified;
   ImageLimits images;
   bool corrects_errors = false;
 

@@ -35,7 +35,8 @@ bool pass_on_staleness(const Command &command, Context &context, std::thread::id
   } else if (const auto *launch = std::get_if<Launch>(&command)) {
     for (const Launch::BoundMemory &bound : launch->memories) read(*bound.memory);
     if (launch->uses_svm)
-      for (const auto &[begin, size] : context.svm().blocks()) reads_stale |= stale.refuses({begin, size}, kernel);
+      for (const SvmHeap::Block &block : context.svm().blocks())
+        reads_stale |= stale.refuses({block.begin, block.size}, kernel);
   }
   if (reads_stale)
     for (const StaleMemory::Bytes bytes : outputs_of(command, context.svm())) stale.add(bytes, kernel, false);
@@ -75,6 +76,12 @@ Event::Event(Queue &queue, cl_command_type type, Command &&command)
     : Object(ObjectKind::Event), queue_(queue), context_(queue.context()), type_(type),
       profiled_(queue.properties() & CL_QUEUE_PROFILING_ENABLE), is_timed_(profiled_ || profile::is_on()),
       status_(CL_QUEUED), command_(std::move(command)) {
+  if (profiled_) times_[CL_QUEUED] = host_time();
+}
+
+Event::Event(Queue &queue, cl_command_type type, std::shared_ptr<const Command> command, bool is_profiled)
+    : Object(ObjectKind::Event), queue_(queue), context_(queue.context()), type_(type), profiled_(is_profiled),
+      is_timed_(profiled_ || profile::is_on()), status_(CL_QUEUED), shared_command_(std::move(command)) {
   if (profiled_) times_[CL_QUEUED] = host_time();
 }
 
@@ -267,6 +274,8 @@ void Event::end(cl_int status, ReadyList &ready) {
   if (is_timed_) {
     if (!times_[CL_COMPLETE]) times_[CL_COMPLETE] = host_time();
     if (!times_[CL_RUNNING]) times_[CL_RUNNING] = times_[CL_COMPLETE];
+    if (const Ref<Event> first = std::exchange(first_step_, {}); first && status == CL_COMPLETE)
+      for (const cl_int earlier : {CL_QUEUED, CL_SUBMITTED, CL_RUNNING}) times_[earlier] = first->times_[earlier];
     if (profile::is_on() && status == CL_COMPLETE) profile::note_command(*this, queue_->serial_);
   }
   if (at_end_) std::exchange(at_end_, {})(status);
@@ -274,6 +283,7 @@ void Event::end(cl_int status, ReadyList &ready) {
   // First, so that whoever sees the status can count on the command's objects having been let go.
   made_for_run_.clear();
   command_.reset();
+  shared_command_.reset();
   if (observer) observer->ends(*this);
   if (!queue_)
     status_ = status;

@@ -25,6 +25,8 @@ public:
   /// A user event.
   explicit Event(Context &context);
   Event(Queue &queue, cl_command_type type, Command &&command);
+  /// For one step of a command buffer, whose command other runs share.
+  Event(Queue &queue, cl_command_type type, std::shared_ptr<const Command> command, bool is_profiled);
 
   Context &context() const { return context_; }
   /// Null for a user event.
@@ -53,7 +55,7 @@ public:
 
   // For devices. After finish or fail, the event and its command may be gone.
   /// As it was enqueued.
-  const Command &command() const { return *command_; }
+  const Command &command() const { return shared_command_ ? *shared_command_ : *command_; }
   /// Keeps a command that was made from that one until the event ends. For whoever is submitting the event.
   Command &keep_for_run(Command made) { return made_for_run_.emplace_front(std::move(made)); }
   void start();
@@ -115,6 +117,7 @@ private:
   cl_command_type type_;
   bool profiled_ = false, is_timed_ = false;
   bool follows_all_earlier_ = false;
+  bool may_use_svm_ = false;
   Interest interest_ = Interest::None;
   bool may_block_ = false; ///< Whether the thread that is submitting it may.
   bool passed_ = false;    ///< Whether the next in an in-order queue has had its turn, under that queue's mutex.
@@ -130,6 +133,8 @@ private:
   std::thread::id thread_ = std::this_thread::get_id();
   std::array<cl_ulong, CL_QUEUED + 1> times_{};
   std::optional<const Command> command_; ///< None for a user event, or once it has ended.
+  std::shared_ptr<const Command> shared_command_;
+  Ref<Event> first_step_; ///< For the end of a command buffer, which is said to have started with that.
   std::forward_list<Command> made_for_run_;
   std::function<void(cl_int)> at_end_;
   /// Taken at the start if some memory is stale then, which its success may mend.

@@ -34,7 +34,7 @@ Kernel::Kernel(Program &program, std::string_view name) : Object(ObjectKind::Ker
 
 Kernel::Kernel(const Kernel &other)
     : Object(ObjectKind::Kernel), program_(other.program_), info_(other.info_), loaded_(other.loaded_),
-      block_(other.block_), arguments_(other.arguments_), indirect_svm_(other.indirect_svm_) {
+      block_(other.block_), arguments_(other.arguments_), reach_(other.reach_) {
   ++program_->kernel_count_;
 }
 
@@ -65,7 +65,7 @@ void Kernel::set_memory(cl_uint index, Memory *memory) {
   const void *address = memory ? memory->argument_address() : nullptr;
   set_value(index, static_cast<const void *>(&address));
   Argument &argument = arguments_[index];
-  argument.svm_bytes = 0;
+  argument.svm = {};
   if (argument.memory.address() != memory) argument.memory = WeakMemory(memory);
 }
 
@@ -73,8 +73,7 @@ void Kernel::set_svm_pointer(cl_uint index, const void *pointer) {
   set_memory(index, nullptr);
   if (!pointer) return;
   set_value(index, static_cast<const void *>(&pointer));
-  const auto block = context().svm().find(pointer);
-  arguments_[index].svm_bytes = block ? block->size : SIZE_MAX;
+  arguments_[index].svm = context().svm().find(pointer).value_or(SvmHeap::Block{nullptr, SIZE_MAX});
 }
 
 uint64_t Kernel::local_bytes(const Device &device) const {
@@ -91,16 +90,22 @@ uint64_t Kernel::local_bytes(const Device &device) const {
 Launch Kernel::make_launch(const Device &device, const NDRange &range) const {
   const Loaded &loaded = loaded_on(device);
   Launch launch{loaded.kernel, range, block_};
-  launch.uses_svm = indirect_svm_;
+  const SvmHeap &heap = context().svm();
+  launch.uses_svm = reach_ == Reach::System || (reach_ == Reach::Blocks && heap.largest() > 0);
   launch.largest_object =
-      indirect_svm_ ? SIZE_MAX : std::max<size_t>(context().svm().largest(), loaded.unit->variable_bytes);
+      reach_ == Reach::System ? SIZE_MAX : std::max<size_t>(heap.largest(), loaded.unit->variable_bytes);
   for (uint32_t index = 0; index < arguments_.size(); ++index) {
     const Argument &argument = arguments_[index];
     const std::string &name = info_->arguments[index].name;
     require(argument.is_set, CL_INVALID_KERNEL_ARGS, "argument {} ('{}') of kernel '{}' has not been set", index, name,
             info_->name);
-    launch.uses_svm |= argument.svm_bytes != 0;
-    launch.largest_object = std::max(launch.largest_object, argument.svm_bytes);
+    if (const SvmHeap::Block &block = argument.svm; block.size) {
+      require(!block.space || block.space == device.own_memory(), CL_INVALID_KERNEL_ARGS,
+              "argument {} ('{}') of kernel '{}' is in another device's memory", index, name, info_->name);
+      launch.uses_svm = true;
+      launch.largest_object = std::max(launch.largest_object, block.size);
+      launch.blocks.push_back({index, reinterpret_cast<uintptr_t>(block.begin), block.size});
+    }
     if (!argument.memory.address()) continue;
     Ref<Memory> memory = argument.memory.lock();
     require(memory.get(), CL_INVALID_KERNEL_ARGS,
@@ -109,7 +114,9 @@ Launch Kernel::make_launch(const Device &device, const NDRange &range) const {
     if (launch.memories.empty()) launch.memories.reserve(arguments_.size() - index);
     std::byte *const address = memory->data();
     const bool read_only = is_read_only(loaded.info->arguments[index], *memory);
-    launch.memories.push_back({index, info_->arguments[index].offset, std::move(memory), address, read_only});
+    const bool is_in_svm = heap.largest() > 0 && memory->flags() & CL_MEM_USE_HOST_PTR && heap.find(address);
+    launch.memories.push_back(
+        {index, info_->arguments[index].offset, std::move(memory), address, read_only, is_in_svm});
   }
   return launch;
 }

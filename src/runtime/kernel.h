@@ -3,6 +3,8 @@
 #include "runtime/command.h"
 #include "runtime/program.h"
 
+#include <algorithm>
+
 namespace runnel {
 
 /// As the specification allows, setting arguments is not safe against other uses of the same kernel object.
@@ -27,8 +29,10 @@ public:
   void set_svm_pointer(cl_uint index, const void *pointer);
   void set_local_size(cl_uint index, uint64_t bytes) { set_value(index, &bytes); }
   void set_sampler(cl_uint index, uint64_t bits) { set_value(index, &bits); }
-  /// Notes that the kernel may follow pointers to shared virtual memory that is not among its arguments.
-  void allow_indirect_svm() { indirect_svm_ = true; }
+  /// Beyond its arguments, by following pointers: the context's blocks of shared memory, or the application's too.
+  enum class Reach : uint8_t { Arguments, Blocks, System };
+  void allow_indirect(Reach reach) { reach_ = std::max(reach_, reach); }
+  bool has_all_arguments() const { return std::ranges::all_of(arguments_, &Argument::is_set); }
 
   /// The kernel's own local variables and its local arguments, as they are set now.
   uint64_t local_bytes(const Device &device) const;
@@ -38,7 +42,7 @@ public:
 private:
   struct Argument {
     bool is_set = false;
-    size_t svm_bytes = 0; ///< Of the block that an SVM pointer is in; SIZE_MAX for system memory.
+    SvmHeap::Block svm; ///< That an SVM pointer is in. For system memory, all addresses.
     WeakMemory memory;
   };
   struct Loaded {
@@ -58,7 +62,7 @@ private:
   std::vector<Loaded> loaded_;
   std::vector<std::byte> block_;
   std::vector<Argument> arguments_;
-  bool indirect_svm_ = false;
+  Reach reach_ = Reach::Arguments;
 };
 
 } // namespace runnel

@@ -21,6 +21,8 @@ enum class ObjectKind : uint32_t {
   Sampler,
   Program,
   Kernel,
+  CommandBuffer,
+  MutableCommand,
 };
 
 /// What an OpenCL handle points at. The ICD loader calls through the first member.
@@ -44,6 +46,8 @@ struct _cl_mem : runnel::Handle {};
 struct _cl_sampler : runnel::Handle {};
 struct _cl_program : runnel::Handle {};
 struct _cl_kernel : runnel::Handle {};
+struct _cl_command_buffer_khr : runnel::Handle {};
+struct _cl_mutable_command_khr : runnel::Handle {};
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace runnel {

@@ -19,7 +19,8 @@ public:
   virtual void created(const char *function, Handle &handle) = 0;
   virtual void retained(Handle &handle) = 0;
   virtual void released(const void *object) = 0;
-  virtual void allocated_svm(const Context &context, void *pointer, size_t size, cl_svm_mem_flags flags) = 0;
+  virtual void allocated_svm(const char *function, const Context &context, void *pointer, size_t size,
+                             cl_svm_mem_flags flags) = 0;
   virtual void failed(const char *function, cl_int code, const char *code_name, const char *reason) = 0;
 
   virtual void queue_created(const Queue &queue) = 0;

@@ -1,8 +1,10 @@
 #include "runtime/program.h"
 
+#include "protocol/spirv_module.h"
 #include "support/error.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace runnel {
 namespace {
@@ -21,6 +23,12 @@ Program::Program(Context &context, std::string source)
       devices_(context.devices().begin(), context.devices().end()), binaries_(devices_.size()),
       builds_(devices_.size()) {}
 
+Program::Program(Context &context, compiler::IntermediateCode spirv) : Program(context, std::string()) {
+  origin_ = Origin::Spirv;
+  spirv_ = std::move(spirv);
+  specialisation_sizes_ = spirv::Module(spirv_.bytes).specialisation_sizes();
+}
+
 Program::Program(Context &context, std::vector<Ref<Device>> devices, std::vector<UnitPointer> binaries)
     : Object(ObjectKind::Program), context_(context), origin_(Origin::Binary), devices_(std::move(devices)),
       binaries_(std::move(binaries)), builds_(devices_.size()) {
@@ -30,6 +38,29 @@ Program::Program(Context &context, std::vector<Ref<Device>> devices, std::vector
 Program::Program(Context &context, std::vector<Ref<Device>> devices)
     : Object(ObjectKind::Program), context_(context), origin_(Origin::Link), devices_(std::move(devices)),
       binaries_(devices_.size()), builds_(devices_.size()) {}
+
+compiler::IntermediateCode Program::spirv() const {
+  const std::lock_guard lock(mutex_);
+  return spirv_;
+}
+
+void Program::specialise(uint32_t id, std::span<const std::byte> value) {
+  using Specialisation = compiler::IntermediateCode::Specialisation;
+  require(origin_ == Origin::Spirv, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+  const auto size = specialisation_sizes_.find(id);
+  require(size != specialisation_sizes_.end(), CL_INVALID_SPEC_ID, "no constant has the SpecId {}", id);
+  Specialisation given{id};
+  require(value.data() && value.size() == size->second && value.size() <= sizeof given.bits, CL_INVALID_VALUE,
+          "constant {} takes {} bytes, not {}", id, size->second, value.data() ? value.size() : 0);
+  std::memcpy(&given.bits, value.data(), value.size());
+  const std::lock_guard lock(mutex_);
+  // In order, as they are part of the cache's key.
+  const auto place = std::ranges::lower_bound(spirv_.specialisations, id, {}, &Specialisation::id);
+  if (place != spirv_.specialisations.end() && place->id == id)
+    *place = given;
+  else
+    spirv_.specialisations.insert(place, given);
+}
 
 size_t Program::index_of(const Device &device) const {
   return std::ranges::find(devices_, &device, &Ref<Device>::get) - devices_.begin();

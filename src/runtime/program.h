@@ -11,7 +11,7 @@ public:
   static constexpr HandleTraits traits{"program", CL_INVALID_PROGRAM, ObjectKind::Program};
 
   using UnitPointer = std::shared_ptr<const compiler::Unit>;
-  enum class Origin : uint8_t { Source, Binary, Link };
+  enum class Origin : uint8_t { Source, Spirv, Binary, Link };
 
   /// The state of the program on one device.
   struct Build {
@@ -29,6 +29,8 @@ public:
   using Translation = std::function<compiler::Result(const Device &device, const UnitPointer &binary)>;
 
   Program(Context &context, std::string source);
+  /// Throws CL_INVALID_VALUE unless the bytes are a whole list of SPIR-V instructions.
+  Program(Context &context, compiler::IntermediateCode spirv);
   /// With one binary for each device.
   Program(Context &context, std::vector<Ref<Device>> devices, std::vector<UnitPointer> binaries);
   /// The empty program that a link fills.
@@ -37,6 +39,9 @@ public:
   Context &context() const { return *context_; }
   Origin origin() const { return origin_; }
   const std::string &source() const { return source_; }
+  /// With the values that have been set so far.
+  compiler::IntermediateCode spirv() const;
+  void specialise(uint32_t id, std::span<const std::byte> value);
   std::span<const Ref<Device>> devices() const { return devices_; }
   bool has(const Device &device) const;
   Build build_on(const Device &device) const;
@@ -66,6 +71,8 @@ private:
   std::atomic<uint32_t> kernel_count_{0};
   mutable std::mutex mutex_;
   std::vector<Build> builds_;
+  compiler::IntermediateCode spirv_;
+  std::map<uint32_t, size_t> specialisation_sizes_;
 };
 
 } // namespace runnel

@@ -18,6 +18,13 @@ struct LiveQueues {
   uint64_t created = 0;
 } live; // NOLINT(bugprone-throwing-static-initialization): an empty set allocates nothing.
 
+bool may_use_svm(const Command &command) {
+  if (const auto *launch = std::get_if<Launch>(&command)) return launch->uses_svm;
+  if (const auto *copy = std::get_if<Copy>(&command)) return !copy->from.memory || !copy->to.memory;
+  const auto *fill = std::get_if<Fill>(&command);
+  return fill && !fill->to.memory;
+}
+
 [[gnu::constructor]] void watch_forks() {
   pthread_atfork(Queue::lock_all, [] { Queue::unlock_all(false); }, [] { Queue::unlock_all(true); });
 }
@@ -63,12 +70,8 @@ void Queue::require_usable() const {
           "a new context");
 }
 
-Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits, Interest interest) {
-  require_usable();
-  if (context_->migrates()) reserve_memory(command, *device_);
-  Ref<Event> event = make_ref<Event>(*this, type, std::move(command));
-  event->interest_ = interest;
-  if (pipelined_) event->ahead_in_queue_.reserve(waits.size());
+void Queue::make_room_for_waits(Event &event, std::span<const cl_event> waits) {
+  if (pipelined_) event.ahead_in_queue_.reserve(waits.size());
   // A lack of memory here is still the call's error. Later it could only fail the command.
   for (cl_event handle : waits) {
     Event &earlier = *static_cast<Event *>(handle);
@@ -76,6 +79,15 @@ Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<con
     const std::lock_guard lock(earlier.mutex_);
     earlier.dependents_.reserve(std::bit_ceil(earlier.dependents_.size() + 1));
   }
+}
+
+Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits, Interest interest) {
+  require_usable();
+  if (context_->migrates()) reserve_memory(command, *device_);
+  Ref<Event> event = make_ref<Event>(*this, type, std::move(command));
+  event->interest_ = interest;
+  event->may_use_svm_ = may_use_svm(event->command());
+  make_room_for_waits(*event, waits);
   if (observer) observer->enqueuing(*event, interest == Interest::Blocks);
   event->retain(); // Until it ends.
   for (cl_event earlier : waits) event->depend_on(*static_cast<Event *>(earlier), true);
@@ -87,6 +99,53 @@ Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<con
   }
   event->run_when_satisfied();
   return event;
+}
+
+Ref<Event> Queue::enqueue(std::span<const Step> steps, std::span<const cl_event> waits, Interest interest) {
+  require_usable();
+  const bool is_profiled = interest != Interest::None && properties_ & CL_QUEUE_PROFILING_ENABLE;
+  std::vector<Ref<Event>> events;
+  events.reserve(steps.size() + 1);
+  for (const Step &step : steps) {
+    events.push_back(make_ref<Event>(*this, step.type, step.command, is_profiled && events.empty()));
+    events.back()->may_use_svm_ = may_use_svm(*step.command);
+    if (!in_order()) events.back()->dependents_.reserve(1);
+  }
+  if (interest != Interest::None || events.empty()) {
+    events.push_back(make_ref<Event>(*this, CL_COMMAND_COMMAND_BUFFER_KHR, Marker{}));
+    events.back()->interest_ = interest;
+    if (is_profiled && !steps.empty()) events.back()->first_step_ = events[0];
+  }
+  make_room_for_waits(*events[0], waits);
+  if (observer)
+    for (const Ref<Event> &event : events) observer->enqueuing(*event, false);
+  for (cl_event earlier : waits) events[0]->depend_on(*static_cast<Event *>(earlier), true);
+  if (const std::lock_guard lock(mutex_); true)
+    for (cl_event previous = nullptr; const Ref<Event> &event : events) {
+      event->retain(); // Until it ends.
+      const std::span<const cl_event> own = previous ? std::span(&previous, !in_order()) : waits;
+      if (previous && !in_order()) event->depend_on(*static_cast<Event *>(previous), true);
+      append(*event, !own.empty());
+      if (observer) observer->enqueued(*event, own);
+      previous = event.get();
+    }
+  for (const Ref<Event> &event : events) event->run_when_satisfied();
+  return std::move(events.back());
+}
+
+void Queue::await_users_of_svm(const Context &context) {
+  std::vector<Ref<Event>> users;
+  if (const std::lock_guard all(live.mutex); true)
+    for (Queue *queue : live.all) {
+      if (queue->context_.get() != &context) continue;
+      const std::lock_guard lock(queue->mutex_);
+      for (Event *event = queue->newest_; event; event = event->older_) {
+        if (!event->may_use_svm_) continue;
+        users.emplace_back(*event);
+        if (queue->in_order()) break;
+      }
+    }
+  for (const Ref<Event> &event : users) event->wait();
 }
 
 void Queue::append(Event &event, bool has_wait_list) {

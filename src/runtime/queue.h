@@ -22,6 +22,14 @@ public:
   /// The command goes to the device as soon as its dependencies allow, so there is never anything to flush.
   Ref<Event> enqueue(cl_command_type type, Command &&command, std::span<const cl_event> waits,
                      Interest interest = Interest::None);
+  struct Step {
+    cl_command_type type;
+    std::shared_ptr<const Command> command; ///< Whose memory has been reserved.
+  };
+  /// Enqueues a command buffer's steps, to run in order with nothing between them. Gives an event only on request.
+  Ref<Event> enqueue(std::span<const Step> steps, std::span<const cl_event> waits, Interest interest);
+  /// Waits for those commands of the context that may reach shared virtual memory.
+  static void await_users_of_svm(const Context &context);
   /// Waits for all commands enqueued so far, and returns take_fault().
   cl_int finish();
   /// The error of a command that failed since the last call, or CL_SUCCESS. If another thread asks first, the one that
@@ -56,6 +64,8 @@ private:
   }
   bool precedes_failure(const Event &event) const { return first_failed_ != never && event.sequence_ < first_failed_; }
 
+  /// All that may throw comes before anything else changes.
+  void make_room_for_waits(Event &event, std::span<const cl_event> waits);
   void append(Event &event, bool has_wait_list);
   void order_out_of_order(Event &event, bool has_wait_list);
   /// Returns the command that is next in line behind an Ordered one, unless that has had its turn already.

@@ -2,20 +2,18 @@
 
 namespace runnel {
 
-void *SvmHeap::add(std::unique_ptr<Allocation> allocation, size_t size) {
-  std::byte *begin = allocation->data();
+void SvmHeap::add(std::unique_ptr<Allocation> allocation, const Block &block) {
   const std::lock_guard lock(mutex_);
-  sizes_.insert(size);
-  blocks_.emplace(begin, Entry{std::move(allocation), size});
+  sizes_.insert(block.size);
+  blocks_.emplace(block.begin, Entry{std::move(allocation), block});
   largest_ = *sizes_.rbegin();
-  return begin;
 }
 
 std::unique_ptr<Allocation> SvmHeap::remove(const void *pointer) {
   const std::lock_guard lock(mutex_);
   const auto block = blocks_.extract(static_cast<const std::byte *>(pointer));
   if (!block) return nullptr;
-  sizes_.erase(sizes_.find(block.mapped().size));
+  sizes_.erase(sizes_.find(block.mapped().block.size));
   largest_ = sizes_.empty() ? 0 : *sizes_.rbegin();
   return std::move(block.mapped().allocation);
 }
@@ -24,7 +22,7 @@ std::vector<SvmHeap::Block> SvmHeap::blocks() const {
   const std::lock_guard lock(mutex_);
   std::vector<Block> list;
   list.reserve(blocks_.size());
-  for (const auto &[begin, entry] : blocks_) list.push_back({begin, entry.size});
+  for (const auto &[begin, entry] : blocks_) list.push_back(entry.block);
   return list;
 }
 
@@ -34,8 +32,8 @@ std::optional<SvmHeap::Block> SvmHeap::find(const void *pointer) const {
   const auto after = blocks_.upper_bound(byte);
   if (after == blocks_.begin()) return std::nullopt;
   const auto &[begin, entry] = *std::prev(after);
-  if (byte >= begin + entry.size) return std::nullopt;
-  return Block{begin, entry.size};
+  if (byte >= begin + entry.block.size) return std::nullopt;
+  return entry.block;
 }
 
 } // namespace runnel

@@ -9,15 +9,21 @@
 
 namespace runnel {
 
-/// The blocks that clSVMAlloc has given out in one context.
+/// The blocks of shared virtual memory and of unified memory in one context.
 class SvmHeap {
 public:
   struct Block {
-    const std::byte *begin;
-    size_t size;
+    const std::byte *begin = nullptr;
+    size_t size = 0;
+    cl_unified_shared_memory_type_intel type = CL_MEM_TYPE_UNKNOWN_INTEL; ///< Which is that of clSVMAlloc's.
+    cl_mem_alloc_flags_intel flags = 0;
+    Device *device = nullptr;      ///< That it was made for.
+    DeviceMemory *space = nullptr; ///< If the host cannot reach it.
+    bool is_managed = false;       ///< By that device, which moves its pages.
   };
 
-  void *add(std::unique_ptr<Allocation> allocation, size_t size);
+  /// The block starts in the allocation.
+  void add(std::unique_ptr<Allocation> allocation, const Block &block);
   /// Hands over the memory of the block that starts at the pointer, or null.
   std::unique_ptr<Allocation> remove(const void *pointer);
   /// The block that holds the byte.
@@ -29,7 +35,7 @@ public:
 private:
   struct Entry {
     std::unique_ptr<Allocation> allocation;
-    size_t size;
+    Block block;
   };
   mutable std::mutex mutex_;
   std::map<const std::byte *, Entry> blocks_;

@@ -28,8 +28,8 @@ struct SubDevices : ApiTest {
 };
 
 TEST_F(Platform, VersionStringsHaveTheFormThatApplicationsParse) {
-  EXPECT_TRUE(info_text(clGetPlatformInfo, runnel_platform(), CL_PLATFORM_VERSION).starts_with("OpenCL 3.0 Runnel"));
-  EXPECT_EQ(info_text(clGetDeviceInfo, device, CL_DEVICE_VERSION), "OpenCL 3.0 Runnel");
+  EXPECT_TRUE(info_text(clGetPlatformInfo, runnel_platform(), CL_PLATFORM_VERSION).starts_with("OpenCL 3.1 Runnel"));
+  EXPECT_EQ(info_text(clGetDeviceInfo, device, CL_DEVICE_VERSION), "OpenCL 3.1 Runnel");
   EXPECT_EQ(info_text(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_VERSION), "OpenCL C 1.2 Runnel");
   EXPECT_EQ(info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
 }
@@ -69,11 +69,8 @@ TEST_F(Platform, FindsDevicesByType) {
 }
 
 TEST_F(Platform, AbsentFeaturesAnswerAsTheSpecificationSays) {
-  const char il[4] = {};
   EXPECT_FALSE(info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_PIPE_SUPPORT));
-  EXPECT_EQ(info_text(clGetDeviceInfo, device, CL_DEVICE_IL_VERSION), "");
   EXPECT_EQ(creation_error(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(creation_error(clCreateProgramWithIL, context, il, sizeof il), CL_INVALID_OPERATION);
   EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
   EXPECT_EQ(clGetPipeInfo(zeros<int>(1), CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
 }

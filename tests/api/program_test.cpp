@@ -157,7 +157,7 @@ TEST_F(Kernels, ArgumentsAreChecked) {
   EXPECT_EQ(clSetKernelArg(mixed, 2, 4, &value), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(clSetKernelArg(mixed, 2, 8, nullptr), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(clSetKernelArg(mixed, 1, 8, &value), CL_INVALID_ARG_VALUE);
-  EXPECT_EQ(clSetKernelArg(mixed, 1, 0, nullptr), CL_INVALID_ARG_SIZE);
+  EXPECT_EQ(clSetKernelArg(mixed, 1, 0, nullptr), CL_SUCCESS);
   EXPECT_EQ(clSetKernelArg(mixed, 0, 4, &value), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(clSetKernelArg(mixed, 0, 8, static_cast<void *>(&not_a_buffer)), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(clSetKernelArgSVMPointer(mixed, 2, &value), CL_INVALID_ARG_VALUE);

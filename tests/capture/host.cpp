@@ -1,5 +1,6 @@
 // Programs to record: capture-host SCENE [ARGUMENT...]. Each uses the first device, and fails if its results are wrong.
-#include "common/harness.h"
+#include "common/extensions.h"
+#include "common/scratch.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -422,6 +423,62 @@ void everything(const Words &words) {
   CHECK_CL(clEnqueueBarrierWithWaitList(session.queue, 0, nullptr, nullptr));
 }
 
+constexpr const char *scale_source = "kernel void scale(global uint *v, uint by) { v[get_global_id(0)] *= by; }";
+
+void unified_memory(const Words &) {
+  const Session on = open_session();
+  const Kernel kernel = on.kernel(scale_source, "scale");
+  auto *shared =
+      static_cast<cl_uint *>(create(EXTENSION(on, clSharedMemAllocINTEL), on.context, on.device, nullptr, 64, 0));
+  void *own = create(EXTENSION(on, clDeviceMemAllocINTEL), on.context, on.device, nullptr, 64, 0);
+  const auto copy = EXTENSION(on, clEnqueueMemcpyINTEL);
+  std::iota(shared, shared + 16, 1);
+  set_argument(kernel, 1, 3U);
+  for (void *block : {static_cast<void *>(shared), own}) {
+    CHECK_CL(EXTENSION(on, clSetKernelArgMemPointerINTEL)(kernel, 0, block));
+    on.run(kernel, {{16}});
+    if (block != own) CHECK_CL(copy(on.queue, CL_FALSE, own, shared, 64, 0, nullptr, nullptr));
+  }
+  std::array<cl_uint, 16> got{};
+  CHECK_CL(copy(on.queue, CL_TRUE, got.data(), own, sizeof got, 0, nullptr, nullptr));
+  expect(got[15] == 16 * 9, "wrong product");
+  CHECK_CL(EXTENSION(on, clMemBlockingFreeINTEL)(on.context, own));
+}
+
+void command_buffer(const Words &) {
+  const Session on = open_session();
+  const Kernel kernel = on.kernel(scale_source, "scale");
+  const Memory values = on.zeros<cl_uint>(16), copy = on.zeros<cl_uint>(16);
+  const CommandBuffer commands(on);
+  commands.fill(values, 5, 16);
+  set_arguments(kernel, values, 2U);
+  const cl_mutable_command_khr scaling = commands.launch(kernel, 16);
+  commands.copy(values, copy, 64);
+  CHECK_CL(commands.finalise());
+  set_arguments(kernel, values, 0U);
+  for (const cl_uint by : {2, 3}) {
+    CHECK_CL(commands.enqueue());
+    expect(on.read<cl_uint>(copy)[15] == 5 * by, "wrong product");
+    CHECK_CL(commands.set_argument(scaling, 1, by + 1));
+  }
+}
+
+/// Builds Clang's module, and then compiles and links it.
+void spirv(const Words &) {
+  const Session on = open_session();
+  const std::string module = contents_of(RUNNEL_BUILD_DIR "/tests/spirv/O2.spv");
+  const Memory out = on.zeros<cl_uint>(64);
+  for (const bool links : {true, false}) {
+    Program program(create(clCreateProgramWithIL, on.context, module.data(), module.size()));
+    CHECK_CL(links ? clCompileProgram(program, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr)
+                   : clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+    if (links)
+      program = Program(create(clLinkProgram, on.context, 0, nullptr, "", 1, program.address(), nullptr, nullptr));
+    on.run(Kernel(create(clCreateKernel, program, "control")), {{64}}, out);
+    expect(on.read<cl_uint>(out)[26] == 111, "wrong count of steps");
+  }
+}
+
 } // namespace
 
 int main(int count, char **words) try {
@@ -431,6 +488,9 @@ int main(int count, char **words) try {
                                                               {"images", images},
                                                               {"host-pointers", host_pointers},
                                                               {"shared-memory", shared_memory},
+                                                              {"unified-memory", unified_memory},
+                                                              {"command-buffer", command_buffer},
+                                                              {"spirv", spirv},
                                                               {"stream", stream},
                                                               {"killed", killed},
                                                               {"user-events", user_events},

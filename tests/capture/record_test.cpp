@@ -25,7 +25,8 @@ TEST_P(Scenes, ReplayToTheRecordedResults) {
 INSTANTIATE_TEST_SUITE_P(Record, Scenes,
                          testing::Values(std::pair{"buffers", "4 of 4"}, std::pair{"images", "3 of 3"},
                                          std::pair{"host-pointers", "1 of 1"}, std::pair{"shared-memory", "2 of 2"},
-                                         std::pair{"user-events", "1 of 1"}),
+                                         std::pair{"user-events", "1 of 1"}, std::pair{"unified-memory", "1 of 1"},
+                                         std::pair{"command-buffer", "2 of 2"}, std::pair{"spirv", "2 of 2"}),
                          [](const auto &info) {
                            std::string name = info.param.first;
                            std::ranges::replace(name, '-', '_');

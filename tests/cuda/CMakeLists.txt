@@ -10,7 +10,7 @@ if(PTXAS)
   target_compile_definitions(mock_cuda PRIVATE PTXAS="${PTXAS}")
 endif()
 
-add_library(any_gpu_tests OBJECT capabilities.cpp migration_test.cpp neighbour_test.cpp order_test.cpp)
+add_library(any_gpu_tests OBJECT capabilities.cpp command_buffer_test.cpp migration_test.cpp neighbour_test.cpp order_test.cpp)
 target_link_libraries(any_gpu_tests PRIVATE test_main ${CMAKE_DL_LIBS})
 
 # Linking the mock makes it the libcuda.so.1 that the driver finds.

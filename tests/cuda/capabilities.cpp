@@ -1,7 +1,8 @@
 #include "capabilities.h"
 
-#include <CL/cl_ext.h>
+#include "common/extensions.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <sstream>
@@ -18,6 +19,24 @@ constexpr std::pair<const char *, const char *> kernel_checks[] = {
      "write_imagei(volume, (int4)(0), 7), "
      "atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item), read_imagei(volume, "
      "(int4)(0)).x == 7"},
+    {"cl_ext_float_atomics __opencl_c_ext_fp32_global_atomic_add __opencl_c_ext_fp32_global_atomic_min_max",
+     "atomic_fetch_sub((global atomic_float *)wide, 1.5f) == 0 && atomic_fetch_max((global atomic_float *)wide, -1.0f) "
+     "== -1.5f && *word == as_int(-1.0f)"},
+    {"__opencl_c_ext_fp64_global_atomic_add __opencl_c_ext_fp64_global_atomic_min_max",
+     "atomic_fetch_add((global atomic_double *)wide, 1.5) == 0 && atomic_fetch_min((global atomic_double *)wide, -1.0) "
+     "== 1.5 && *wide == as_long(-1.0)"},
+    {"__opencl_c_ext_fp32_local_atomic_add __opencl_c_ext_fp32_local_atomic_min_max",
+     "atomic_fetch_add((local atomic_float *)near, 1.5f) == 0 && atomic_fetch_min((local atomic_float *)near, 1.0f) == "
+     "1.5f && *near == as_int(1.0f)"},
+    {"__opencl_c_ext_fp64_local_atomic_add __opencl_c_ext_fp64_local_atomic_min_max",
+     "atomic_init(reals + i, 1.0), atomic_fetch_add(reals + i, 1.5) == 1 && atomic_fetch_max(reals + i, 3.0) == 2.5 && "
+     "atomic_load(reals + i) == 3"},
+    {"cl_intel_subgroups",
+     "\n#ifdef cl_intel_subgroups\nintel_sub_group_shuffle_xor(i, 1) == (i ^ 1)\n#else\n0\n#endif\n"},
+    {"cl_khr_expect_assume", "__builtin_assume(i < 64), __builtin_expect(i, 0) == i"},
+    {"cl_khr_work_group_uniform_arithmetic",
+     "(work_group_reduce_mul(i < 3 ? 2 : 1) == 8) & (work_group_scan_inclusive_xor(1) == (i + 1) % 2) & "
+     "(work_group_scan_exclusive_logical_and(i < 5) == (i < 6))"},
     {"cl_khr_byte_addressable_store", "((global char *)word)[1] = 1, *word == 256"},
     {"cl_khr_depth_images", "read_imagef(depth, (int2)(0)) == 0.25f"},
     {"cl_khr_extended_bit_ops", "bitfield_extract_unsigned(bit_reverse(i | 1), 31, 1) == 1"},
@@ -54,27 +73,43 @@ constexpr std::pair<const char *, const char *> kernel_checks[] = {
     {"__opencl_c_work_group_collective_functions", "work_group_scan_inclusive_add(1) == i + 1"},
 };
 
-template <class Function> Function *extension_function(const char *name) {
-  void *address = clGetExtensionFunctionAddressForPlatform(runnel_platform(), name);
-  if (!address) throw std::runtime_error(std::string(name) + " is missing");
-  return reinterpret_cast<Function *>(address);
+/// tests/spirv and command_buffer_test.cpp go further.
+std::map<std::string, bool> newer_verdicts(const Session &on) {
+  const auto lists = [&](cl_device_info query, std::string_view name) {
+    return std::ranges::count(info_list<const char *>(clGetDeviceInfo, on.device, query), name) == 1;
+  };
+  constexpr cl_device_info instruction_sets = 0x12B9, extensions = 0x12BA;
+  const Memory word = on.zeros<cl_uint>(1);
+  const CommandBuffer commands(on);
+  commands.fill(word, 7, 1);
+  const bool runs =
+      commands.finalise() == CL_SUCCESS && commands.enqueue() == CL_SUCCESS && on.read<cl_uint>(word)[0] == 7;
+  void *block = create(EXTENSION(on, clDeviceMemAllocINTEL), on.context, on.device, nullptr, 4, 0);
+  return {{"cl_intel_required_subgroup_size",
+           info_list<size_t>(clGetDeviceInfo, on.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL).back() == 32},
+          {"cl_intel_unified_shared_memory", EXTENSION(on, clMemBlockingFreeINTEL)(on.context, block) == CL_SUCCESS},
+          {"cl_khr_command_buffer", runs},
+          {"cl_khr_command_buffer_mutable_dispatch", commands.update({{nullptr}}) == CL_INVALID_MUTABLE_COMMAND_KHR},
+          {"cl_khr_il_program",
+           creation_error(EXTENSION(on, clCreateProgramWithILKHR), on.context, "", 1) == CL_INVALID_VALUE},
+          {"cl_khr_spirv_extended_debug_info", lists(instruction_sets, "OpenCL.DebugInfo.100")},
+          {"cl_khr_spirv_linkonce_odr", lists(extensions, "SPV_KHR_linkonce_odr")},
+          {"cl_khr_spirv_no_integer_wrap_decoration", lists(extensions, "SPV_KHR_no_integer_wrap_decoration")},
+          {"cl_khr_spirv_queries", lists(instruction_sets, "OpenCL.std")}};
 }
 
 std::map<std::string, bool> host_verdicts(const Session &on, cl_kernel kernel) {
   using Uuid = std::array<cl_uchar, CL_UUID_SIZE_KHR>;
-  const Queue queue(create(
-      extension_function<decltype(clCreateCommandQueueWithPropertiesKHR)>("clCreateCommandQueueWithPropertiesKHR"),
-      on.context, on.device, nullptr));
+  const Queue queue(create(EXTENSION(on, clCreateCommandQueueWithPropertiesKHR), on.context, on.device, nullptr));
   size_t suggested = 0;
-  CHECK_CL(extension_function<decltype(clGetKernelSuggestedLocalWorkSizeKHR)>("clGetKernelSuggestedLocalWorkSizeKHR")(
-      queue, kernel, 1, nullptr, &items, &suggested));
+  CHECK_CL(EXTENSION(on, clGetKernelSuggestedLocalWorkSizeKHR)(queue, kernel, 1, nullptr, &items, &suggested));
   cl_uint warp = 0;
   clGetDeviceInfo(on.device, CL_DEVICE_WARP_SIZE_NV, sizeof warp, &warp, nullptr);
   return {
       {"cl_khr_create_command_queue", info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) == on.device},
       {"cl_khr_device_uuid", info<Uuid>(clGetDeviceInfo, on.device, CL_DEVICE_UUID_KHR) != Uuid{}},
       {"cl_khr_extended_versioning",
-       info<cl_version>(clGetDeviceInfo, on.device, CL_DEVICE_NUMERIC_VERSION_KHR) == CL_MAKE_VERSION(3, 0, 0)},
+       info<cl_version>(clGetDeviceInfo, on.device, CL_DEVICE_NUMERIC_VERSION_KHR) == CL_MAKE_VERSION(3, 1, 0)},
       {"cl_khr_icd", info_text(clGetPlatformInfo, runnel_platform(), CL_PLATFORM_ICD_SUFFIX_KHR) == "RUNNEL"},
       {"cl_khr_suggested_local_work_size", suggested && items % suggested == 0},
       {"cl_nv_device_attribute_query", warp == 32}};
@@ -86,6 +121,7 @@ std::string source_of_checks() {
     kernel void run(global int *passes, global long *wides, read_write image3d_t volume, image2d_depth_t depth,
                     image2d_t in_buffer, read_write image2d_t srgb) {
       local int nears[64];
+      local atomic_double reals[64];
       int i = get_local_id(0), lane = get_sub_group_local_id(), size = get_sub_group_size();
       global long *wide = wides + i;
       global int *word = (global int *)wide;
@@ -118,6 +154,7 @@ std::vector<std::string> failing_capabilities(const Session &on) {
                srgb = one_texel(on, CL_MEM_OBJECT_IMAGE2D, {CL_sRGBA, CL_UNORM_INT8});
   on.run(kernel, {{items}, {items}}, passes, wides, volume, depth, in_buffer, srgb);
   std::map<std::string, bool> verdicts = host_verdicts(on, kernel);
+  verdicts.merge(newer_verdicts(on));
   for (size_t index = 0; const cl_uint count : on.read<cl_uint>(passes)) {
     std::istringstream names(kernel_checks[index++].first);
     for (std::string name; names >> name;) verdicts[name] = count == items;

@@ -312,6 +312,13 @@ Result cuMemAlloc_v2(std::byte **address, size_t size) {
   return add_block(*address, size, false), CUDA_SUCCESS;
 }
 
+Result cuMemAllocManaged(std::byte **address, size_t size, unsigned) {
+  if (current().fault != CUDA_SUCCESS) return current().fault;
+  if (const std::lock_guard lock(mutex); true) current().used += size;
+  *address = static_cast<std::byte *>(std::aligned_alloc(256, (size + 255) / 256 * 256));
+  return add_block(*address, size, true), CUDA_SUCCESS;
+}
+
 Result cuMemFree_v2(std::byte *address) {
   if (current().fault != CUDA_SUCCESS) return current().fault;
   if (spoils_capture()) return capture_unsupported;

@@ -1,5 +1,6 @@
 // What only the mock driver can show: which calls are made, and machines of other kinds.
 #include "capabilities.h"
+#include "common/extensions.h"
 #include "common/scratch.h"
 #include "kernels.h"
 #include "mock_driver.h"
@@ -55,6 +56,24 @@ TEST(Discovery, ACpuProgramNeverStartsCudaAndListingMakesNoContext) {
 TEST_F(Mock, EveryReportedCapabilityHasACheckThatTheCpuPasses) {
   EXPECT_EQ(failing_capabilities(Session(0, cpu_device())), std::vector<std::string>{});
   EXPECT_GT(failing_capabilities(session()).size(), 30U); // The mock runs no kernel.
+}
+
+TEST_F(Mock, ACommandBufferBecomesAGraph) {
+  const Session on = session();
+  const Kernel kernel = common_kernel(on, "mix_in");
+  const Memory values = on.zeros<cl_uint>(10);
+  on.run(kernel, {{10}}, values, 0U);
+  const CommandBuffer commands(on);
+  for (const cl_uint term : {1, 2}) set_arguments(kernel, values, term), commands.launch(kernel, 10);
+  CHECK_CL(commands.finalise());
+  const size_t before = mock_counts.graphs;
+  cl_uint expected = 0;
+  for (int run = 0; run < 40; ++run, expected = expected * 9 + 5) {
+    mock_trouble.refuses_graphs = run >= 30;
+    CHECK_CL(commands.enqueue());
+  }
+  EXPECT_EQ(on.read<cl_uint>(values), std::vector(10, expected));
+  EXPECT_GT(mock_counts.graphs, before);
 }
 
 TEST_F(Mock, OnlyStaleBytesMove) {

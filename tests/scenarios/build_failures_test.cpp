@@ -99,8 +99,7 @@ TEST(FailedBuild, ARequiredSubGroupSizeIsKeptOrRefused) {
         clCreateKernelsInProgram(session.build(source(size, "sub_group_reduce_add(1)")), 1, matching.out(), nullptr));
     session.run(matching, {{64}, {64}}, out);
     EXPECT_EQ(session.read<cl_uint>(out), std::vector<cl_uint>(64, size));
-    EXPECT_TRUE(contains(log_of_failure(session, source(size_t{2} * size, "sub_group_reduce_add(1)")),
-                         "intel_reqd_sub_group_size"));
+    EXPECT_TRUE(contains(log_of_failure(session, source(64, "sub_group_reduce_add(1)")), "intel_reqd_sub_group_size"));
   });
 }
 

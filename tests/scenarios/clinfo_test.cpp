@@ -12,7 +12,7 @@ TEST(Clinfo, ShowsEveryDeviceWithNoErrorLines) {
   ASSERT_EQ(clinfo.status, 0) << clinfo.output;
   for (const char *sign : {"error", "size mismatch", "<printDeviceInfo", "<printPlatformInfo", "<getWGsizes", "failed"})
     EXPECT_FALSE(contains(clinfo.output, sign)) << sign << " is in:\n" << clinfo.output;
-  for (const char *heading : {"Runnel", "OpenCL 3.0 ", "Preferred work group size multiple (kernel)",
+  for (const char *heading : {"Runnel", "OpenCL 3.1 ", "Preferred work group size multiple (kernel)",
                               "Double-precision Floating-point support", "Device Extensions"})
     EXPECT_TRUE(contains(clinfo.output, heading));
   for (cl_device_id device : all_devices())

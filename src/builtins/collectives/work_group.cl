@@ -13,6 +13,10 @@ local ulong *__runnel_group_scratch(void);
 #define SLOT(T, sub_group) (*(local T *)(__runnel_group_scratch() + 2 + (sub_group)))
 
 #define JOIN_add(a, b) ((a) + (b))
+#define JOIN_mul(a, b) ((a) * (b))
+#define JOIN_and(a, b) ((a) & (b))
+#define JOIN_or(a, b) ((a) | (b))
+#define JOIN_xor(a, b) ((a) ^ (b))
 #define JOIN_min(a, b) __builtin_elementwise_min(a, b)
 #define JOIN_max(a, b) __builtin_elementwise_max(a, b)
 
@@ -65,11 +69,26 @@ local ulong *__runnel_group_scratch(void);
     return JOIN_##NAME(before, COMBINE(T, value, IDENTITY, OPERATION, RUNNEL_SCAN_EXCLUSIVE));                         \
   }
 FOR_EACH_WIDE_INTEGER_OR_FLOAT_OPERATION(COLLECTIVES)
+// Only SPIR-V has these for narrow integers.
+FOR_EACH_NARROW_INTEGER_OPERATION(COLLECTIVES)
+
+#define PRODUCTS(T, ...) COLLECTIVES(mul, RUNNEL_MUL, 1, T)
+FOR_TYPES(PRODUCTS, )
+#define BITWISE(T, ...)                                                                                                \
+  COLLECTIVES(and, RUNNEL_AND, -1, T) COLLECTIVES(or, RUNNEL_OR, 0, T) COLLECTIVES(xor, RUNNEL_XOR, 0, T)
+FOR_INTEGER_TYPES(BITWISE, )
+
+#define LOGICAL(FORM, NAME)                                                                                            \
+  BUILTIN int work_group_##FORM##_logical_##NAME(int predicate) { return work_group_##FORM##_##NAME((int)(predicate != 0)) & 1; }
+#define LOGICAL_FORMS(NAME) LOGICAL(reduce, NAME) LOGICAL(scan_inclusive, NAME) LOGICAL(scan_exclusive, NAME)
+LOGICAL_FORMS(and)
+LOGICAL_FORMS(or)
+LOGICAL_FORMS(xor)
 
 BUILTIN int work_group_any(int predicate) { return work_group_reduce_max((int)(predicate != 0)); }
 BUILTIN int work_group_all(int predicate) { return work_group_reduce_min((int)(predicate != 0)); }
 
-#define BROADCASTS(T)                                                                                                  \
+#define BROADCASTS(T, ...)                                                                                             \
   BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                                              \
     if (get_local_linear_id() == (z * get_local_size(1) + y) * get_local_size(0) + x) BROADCAST_SLOT(T) = value;       \
     __runnel_barrier(CLK_LOCAL_MEM_FENCE);                                                                             \
@@ -79,10 +98,4 @@ BUILTIN int work_group_all(int predicate) { return work_group_reduce_min((int)(p
   }                                                                                                                    \
   BUILTIN T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); }         \
   BUILTIN T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }
-BROADCASTS(int)
-BROADCASTS(uint)
-BROADCASTS(long)
-BROADCASTS(ulong)
-BROADCASTS(half)
-BROADCASTS(float)
-BROADCASTS(double)
+FOR_TYPES(BROADCASTS, )

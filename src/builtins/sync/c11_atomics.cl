@@ -64,3 +64,13 @@ FETCH(sub, ulong, long)
 
 FORMS(bool, atomic_flag_test_and_set, (volatile atomic_flag * flag), (flag), atomic_exchange_explicit(flag, 1, order))
 FORMS(void, atomic_flag_clear, (volatile atomic_flag * flag), (flag), atomic_store_explicit(flag, 0, order))
+
+// cl_ext_float_atomics, whose overloads Clang declares for each address space.
+#define REAL_FETCH(SPACE, OPERATION, T)                                                                                \
+  FORMS(T, atomic_fetch_##OPERATION, (volatile SPACE atomic_##T * object, T value), (object, value),                   \
+        __atomic_fetch_##OPERATION((SPACE T *)object, value, order))
+#define REAL_FETCHES(SPACE, T)                                                                                         \
+  REAL_FETCH(SPACE, add, T) REAL_FETCH(SPACE, sub, T) REAL_FETCH(SPACE, min, T) REAL_FETCH(SPACE, max, T)
+#define IN_SPACES(T) REAL_FETCHES(global, T) REAL_FETCHES(local, T) REAL_FETCHES(generic, T)
+IN_SPACES(float)
+IN_SPACES(double)

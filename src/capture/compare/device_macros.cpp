@@ -31,6 +31,7 @@ void add_tested(std::set<std::string> &macros, std::string_view text) {
 } // namespace
 
 std::vector<std::string> device_macros_in(const Program &program) {
+  if (program.units.empty()) return {};
   std::set<std::string> macros;
   for (const Unit &unit : program.units)
     for (const SourceFile &file : unit.files) add_tested(macros, file.text.bytes);

@@ -44,11 +44,11 @@ bool has_reals(const Program &program) {
 } // namespace
 
 void Traits::add(const Program &program) {
-  const bool opaque = program.units.empty();
+  const bool opaque = program.units.empty() || !program.modules.empty();
   atomics |= opaque || mentions(program, "atomic_") || mentions(program, "atom_");
   collectives |= opaque || mentions(program, "sub_group") || mentions(program, "linear_id") ||
                  mentions(program, "work_group_scan") || mentions(program, "work_group_broadcast");
-  reals |= has_reals(program);
+  reals |= opaque || has_reals(program);
   normalised_coordinates |= mentions(program, "CLK_NORMALIZED_COORDS_TRUE");
   if (opaque) open_choice = "the rounding of a program that has no source";
   for (const char *function : {"get_local_", "get_enqueued_local_size", "get_group_id", "get_num_groups",

@@ -76,13 +76,14 @@ private:
     std::string symptom = given_.symptom;
     std::ranges::replace_if(
         symptom, [](char c) { return c < ' ' || c > '~' || c == '*' || c == '\\' || c == '?'; }, ' ');
+    const bool has_spirv = snapshot_.program.form == Program::Form::Intermediate || !snapshot_.program.modules.empty();
     const bool svm = std::ranges::count(snapshot_.memories, Memory::Kind::Svm, &Memory::kind);
     return fmt::format(
         "/* One OpenCL launch, with its data and the results that it should give.\n * {}\n *\n"
         " *   cc reproducer.c -o reproducer -lOpenCL\n *   ./reproducer [PART OF A PLATFORM OR DEVICE NAME]\n"
         " *\n * It exits with 0 if the results are right, 1 if they are wrong, and 2 if a call fails. */\n"
         "#define CL_TARGET_OPENCL_VERSION {}\n#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n",
-        symptom, svm ? 200 : 120);
+        symptom, has_spirv ? 220 : svm ? 200 : 120);
   }
 
   void create_program(const std::string &name, const std::string &text) {
@@ -107,23 +108,42 @@ private:
          programs.empty() ? "NULL, NULL" : fmt::format("{0}_headers, {0}_names", name));
   }
 
+  /// Gives its options.
+  std::string create_program(const std::string &name, const Module &module) {
+    const std::string &code = module.code.bytes;
+    sources_ += fmt::format("\nstatic const char {}_spirv[] ={};\n", name, string_literals(code, data_bytes_per_line));
+    created("cl_program {0} = clCreateProgramWithIL(context, {0}_spirv, {1}, &status);", name, code.size());
+    for (const auto &[constant, value] : module.specialisations)
+      line("CHECK(clSetProgramSpecializationConstant({}, {}, {}, {}));", name, constant, value.size(), string_literal(value));
+    return portable_options(module.options, given_.same_platform);
+  }
+
+  void build_whole(const std::string &options) {
+    line("check_build(clBuildProgram(program, 1, &device, {}, NULL, NULL), program);", string_literal(options));
+  }
+
   void build() {
     const Program &program = snapshot_.program;
-    require(!program.units.empty(), bad_input, "the recording does not have this program's source");
-    const PortableUnit first(program.units[0], snapshot_.prelude, given_.same_platform);
-    if (program.form == Program::Form::Built && first.headers.empty()) {
-      create_program("program", first.source_with_preamble());
-      return line("check_build(clBuildProgram(program, 1, &device, {}, NULL, NULL), program);",
-                  string_literal(first.options));
-    }
+    require(program.form != Program::Form::Binary, bad_input, "the recording does not have this program's source");
+    if (program.form == Program::Form::Intermediate) return build_whole(create_program("program", module_of(program)));
+    if (program.form == Program::Form::Built)
+      if (const PortableUnit only(program.units[0], snapshot_.prelude, given_.same_platform); only.headers.empty()) {
+        create_program("program", only.source_with_preamble());
+        return build_whole(only.options);
+      }
     std::string parts;
+    for (size_t i = 0; i < program.modules.size(); ++i) {
+      const std::string options = create_program(fmt::format("module{}", i), program.modules[i]);
+      line("check_build(clCompileProgram(module{0}, 1, &device, {1}, 0, NULL, NULL, NULL, NULL), module{0});", i, string_literal(options));
+      parts += fmt::format("module{}, ", i);
+    }
     for (size_t i = 0; i < program.units.size(); ++i) {
       compile(fmt::format("part{}", i), {program.units[i], snapshot_.prelude, given_.same_platform});
       parts += fmt::format("part{}, ", i);
     }
     line("cl_program parts[] = {{{}}};", parts);
     line("cl_program program = clLinkProgram(context, 1, &device, {}, {}, parts, NULL, NULL, &status);",
-         string_literal(portable_options(program.options, given_.same_platform)), program.units.size());
+         string_literal(portable_options(program.options, given_.same_platform)), program.units.size() + program.modules.size());
     line("check_build(status, program);");
   }
 

@@ -98,6 +98,14 @@ struct Specialisation {
   void fields(auto &f) { f(constant, value); }
 };
 
+/// SPIR-V that is compiled for a link.
+struct Module {
+  Data code;
+  std::string options;
+  std::vector<Specialisation> specialisations;
+  void fields(auto &f) { f(code, options, specialisations); }
+};
+
 struct Program {
   enum class Form : uint8_t { Built, Linked, Binary, Intermediate, Compiled, Last = Compiled };
   Id id = 0;
@@ -106,8 +114,12 @@ struct Program {
   std::string options; ///< Of the link, or of the build of `code`.
   Data code;
   std::vector<Specialisation> specialisations;
-  void fields(auto &f) { f(id, form, units, options, code, specialisations); }
+  std::vector<Module> modules; ///< Linked with the units.
+  void fields(auto &f) { f(id, form, units, options, code, specialisations, modules); }
 };
+
+/// Of a program whose form is Intermediate.
+inline Module module_of(const Program &program) { return {program.code, program.options, program.specialisations}; }
 
 struct Kernel {
   Id id = 0, program = 0;
@@ -257,6 +269,7 @@ void for_each_data(auto &program, auto visit) {
   for (auto &unit : program.units)
     for (auto &file : unit.files) visit(file.text);
   visit(program.code);
+  for (auto &module : program.modules) visit(module.code);
 }
 
 } // namespace runnel::capture

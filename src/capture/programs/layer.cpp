@@ -9,7 +9,7 @@ using namespace runnel::capture;
 
 namespace {
 
-cl_icd_dispatch table;
+cl_icd_dispatch &table = record::own;
 constexpr cl_uint table_entries = sizeof table / sizeof(void *);
 
 /// Once only. A second loader in the process leads to the same drivers as the first.

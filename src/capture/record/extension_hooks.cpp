@@ -1,6 +1,6 @@
 // A program calls an extension's functions through pointers, past every layer. So the recorder hands out its own in
 // place of those that can affect results, and learns which of them are really called.
-#include "capture/record/hooks.h"
+#include "capture/record/followers.h"
 
 #include <algorithm>
 #include <span>
@@ -9,7 +9,6 @@ namespace runnel::capture::record {
 namespace {
 
 using Table = cl_icd_dispatch;
-using Word = void *;
 
 enum class Effect : uint8_t { None, Enqueues, SetsArgument, MakesMemory, MakesNvidiaBuffer };
 
@@ -25,6 +24,7 @@ Effect effect_of(std::string_view name) {
 struct Wrapped {
   void *function = nullptr;
   std::string name;
+  Follower follow = nullptr;
 };
 
 /// Those beyond this count as called when they are looked up.
@@ -37,9 +37,7 @@ std::span<Wrapped> wrapped() {
 }
 
 template <size_t> using WordAt = Word;
-/// Every such function takes only integers and pointers, and none takes more than this. The caller clears the stack in
-/// the C calling convention, so a function can be passed more arguments than it has.
-using Parameters = std::make_index_sequence<16>;
+using Parameters = std::make_index_sequence<std::tuple_size_v<Words>>;
 
 void note_call(const Wrapped &called, std::span<const Word> arguments, Word result) {
   Recorder &recorder = Recorder::get();
@@ -58,16 +56,18 @@ void note_call(const Wrapped &called, std::span<const Word> arguments, Word resu
   }
 }
 
-template <size_t slot, size_t... index> [[clang::no_sanitize("function")]] Word call_wrapped(WordAt<index>... words) {
-  const Wrapped &called = wrapped()[slot];
-  const Word result = reinterpret_cast<Word (*)(WordAt<index>...)>(called.function)(words...);
+Word call(const Wrapped &called, const Words &words) {
+  std::optional<Word> result;
   try {
-    note_call(called, std::array{words...}, result);
-  } catch (const std::exception &) {
-    return result; // The driver has done the work, whatever memory the recorder lacks.
+    if (called.follow) return called.follow({called.function, words});
+    note_call(called, words, *(result = ExtensionCall{called.function, words}.pass_on()));
+  } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): only a lack of memory.
   }
-  return result;
+  const bool gives_status = called.name.find("Alloc") == std::string::npos && !called.name.starts_with("clCreate");
+  return result.value_or(gives_status ? std::bit_cast<Word>(intptr_t{CL_OUT_OF_HOST_MEMORY}) : nullptr);
 }
+
+template <size_t slot, size_t... index> Word call_wrapped(WordAt<index>... words) { return call(wrapped()[slot], {words...}); }
 
 template <size_t slot, size_t... index> void *wrapper(std::index_sequence<index...>) {
   return reinterpret_cast<void *>(&call_wrapped<slot, index...>);
@@ -77,8 +77,19 @@ template <size_t... slot> void *wrapper_at(size_t wanted, std::index_sequence<sl
   return std::array{wrapper<slot>(Parameters())...}[wanted];
 }
 
+cl_program create_with_il(const ExtensionCall &call, cl_context, const void *code, size_t size) {
+  return add_spirv_program(static_cast<cl_program>(call.pass_on()), code, size);
+}
+
+Follower follower_of(std::string_view name) {
+  if (name == "clCreateProgramWithILKHR") return follower<create_with_il>;
+  return name.ends_with("INTEL") ? follower_of_unified_memory(name) : follower_of_command_buffer(name);
+}
+
 void *wrap(void *function, const char *name) {
-  if (!function || effect_of(name) == Effect::None) return function;
+  if (!function) return function;
+  const Follower follow = follower_of(name);
+  if (!follow && effect_of(name) == Effect::None) return function;
   Recorder &recorder = Recorder::get();
   const auto lock = recorder.lock();
   const auto slot = std::ranges::find_if(
@@ -87,7 +98,7 @@ void *wrap(void *function, const char *name) {
     recorder.lose_track(fmt::format("any calls of {}", name));
     return function;
   }
-  if (!slot->function) *slot = {function, name};
+  if (!slot->function) *slot = {function, name, follow};
   return wrapper_at(slot - wrapped().begin(), std::make_index_sequence<most_wrapped>());
 }
 

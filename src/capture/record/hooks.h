@@ -14,8 +14,21 @@ void hook_extensions(cl_icd_dispatch &table);
 
 /// Records a new buffer, which may be null, and gives it back.
 cl_mem add_buffer(cl_mem buffer, cl_context context, cl_mem_flags flags, size_t size, void *host);
+cl_program add_spirv_program(cl_program program, const void *code, size_t size);
 /// The kernel's launches stay out of the recording until that argument is set again. Needs the recorder's lock.
 void forget_argument(cl_kernel kernel, cl_uint index);
+
+// What shared virtual memory and unified memory have in common.
+struct Enqueue;
+/// Makes the driver's call, with this for its `event`.
+using DriverCall = std::function<cl_int(cl_event *)>;
+void *add_svm(void *pointer, cl_context context, cl_svm_mem_flags flags, size_t size, bool is_unified);
+void forget_svm(void *pointer);
+void note_pointer_argument(cl_kernel kernel, cl_uint index, const void *pointer);
+cl_int copy_svm(const Enqueue &enqueue, void *to, const void *from, size_t size, const DriverCall &call);
+cl_int fill_svm(const Enqueue &enqueue, void *to, const void *pattern, size_t pattern_size, size_t size, const DriverCall &call);
+/// A command that moves nothing that the recorder knows of.
+cl_int pass_command(const Enqueue &enqueue, const DriverCall &call);
 
 /// Keeps exceptions from the program. They come only from a lack of memory.
 template <auto function> struct Guarded;

@@ -42,16 +42,6 @@ void look_for_arrivals(const void *start, uint64_t size) {
       return Recorder::get().note_gap("bytes that a write takes from a read which had not run when it was recorded");
 }
 
-/// They would point at nothing in another process.
-void look_for_pointers(std::string_view bytes) {
-  Recorder &recorder = Recorder::get();
-  for (size_t at = 0; at + sizeof(void *) <= bytes.size(); at += sizeof(void *)) {
-    const void *pointer = nullptr;
-    std::memcpy(static_cast<void *>(&pointer), &bytes[at], sizeof(void *));
-    if (recorder.svm_at(pointer)) return recorder.note_gap("pointers that the host stored in shared virtual memory");
-  }
-}
-
 struct Pages {
   uint64_t first, end;
 };
@@ -132,6 +122,16 @@ void check_sources(auto is_due) {
 
 } // namespace
 
+bool holds_pointers(std::string_view bytes) {
+  const Recorder &recorder = Recorder::get();
+  for (size_t at = 0; !recorder.svm.empty() && at + sizeof(void *) <= bytes.size(); at += sizeof(void *)) {
+    const void *pointer = nullptr;
+    std::memcpy(static_cast<void *>(&pointer), &bytes[at], sizeof(void *));
+    if (recorder.svm_at(pointer)) return true;
+  }
+  return false;
+}
+
 Data store_rows(const MemoryState &memory, const Region &region, HostRows rows) {
   rows = with_pitches(rows, memory.described, region);
   look_for_arrivals(rows.start, span_of(rows, memory.described, region));
@@ -145,7 +145,7 @@ Data store_rows(const MemoryState &memory, const Region &region, HostRows rows) 
       for (uint64_t y = 0; y < height; ++y) packed.append(start + z * rows.slice_pitch + y * rows.row_pitch, row);
     bytes = packed;
   }
-  if (memory.svm) look_for_pointers(bytes);
+  if (memory.svm && holds_pointers(bytes)) Recorder::get().note_gap("pointers that the host stored in shared virtual memory");
   return Recorder::get().store(bytes);
 }
 

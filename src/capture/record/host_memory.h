@@ -5,6 +5,8 @@
 
 namespace runnel::capture::record {
 
+/// To shared virtual memory. They would point at nothing in another process.
+bool holds_pointers(std::string_view bytes);
 /// Stores the host's side of a region.
 Data store_rows(const MemoryState &memory, const Region &region, HostRows rows);
 /// Until `event` is complete, the host's side of a read holds what no write should be recorded with.

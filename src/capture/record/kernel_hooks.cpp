@@ -60,6 +60,11 @@ void note_argument(cl_kernel handle, cl_uint index, Argument argument, bool know
   kernel->samplers[index] = std::move(sampler);
 }
 
+void note_value(cl_kernel kernel, cl_uint index, std::string value) {
+  if (holds_pointers(value)) Recorder::get().note_gap("pointers to shared memory inside a kernel's argument");
+  note_argument(kernel, index, {.value = std::move(value)}, true);
+}
+
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
   const cl_int status = next.clSetKernelArg(kernel, index, size, value);
   if (status != CL_SUCCESS) return status;
@@ -77,30 +82,21 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *va
   else if (recorder.foreign_memories.contains(handle))
     forget_argument(kernel, index);
   else
-    note_argument(kernel, index, {.value = {static_cast<const char *>(value), size}}, true);
+    note_value(kernel, index, {static_cast<const char *>(value), size});
   return status;
 }
 
 cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void *pointer) {
   const cl_int status = next.clSetKernelArgSVMPointer(kernel, index, pointer);
-  if (status != CL_SUCCESS) return status;
-  const auto lock = Recorder::get().lock();
-  const auto memory = Recorder::get().svm_at(pointer);
-  Argument argument{Argument::Kind::SvmPointer};
-  if (memory) {
-    argument.object = memory->described.id;
-    argument.number = static_cast<const char *>(pointer) - static_cast<const char *>(memory->svm);
-  }
-  note_argument(kernel, index, argument, memory || !pointer, memory);
+  if (status == CL_SUCCESS) note_pointer_argument(kernel, index, pointer);
   return status;
 }
 
 cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value) {
   const cl_int status = next.clSetKernelExecInfo(kernel, name, size, value);
   if (status != CL_SUCCESS || !size) return status;
-  // The others are Intel's, for unified shared memory.
-  const bool is_switch = name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM || (name >= 0x4200 && name <= 0x4202);
-  if (is_switch ? *static_cast<const cl_bool *>(value) : name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == 0x4203)
+  // DPC++ allows every kernel to reach all unified memory, so there only a pointer that is found stored counts.
+  if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ? *static_cast<const cl_bool *>(value) : name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)
     Recorder::get().note_gap("shared virtual memory that a kernel reaches through stored pointers");
   return status;
 }
@@ -126,6 +122,8 @@ bool fetch(const MemoryState &memory, char *bytes) {
   const cl_command_queue queue = memory.context->own_queue;
   const size_t size = memory.described.size;
   const Region region = whole(memory.described);
+  if (memory.is_unified)
+    return function_for<decltype(clEnqueueMemcpyINTEL)>(memory.context->device, "clEnqueueMemcpyINTEL")(queue, CL_TRUE, bytes, memory.svm, size, 0, nullptr, nullptr) == CL_SUCCESS;
   if (memory.svm) return next.clEnqueueSVMMemcpy(queue, CL_TRUE, bytes, memory.svm, size, 0, nullptr, nullptr) == 0;
   if (is_image(memory.described))
     return next.clEnqueueReadImage(queue, memory.handle, CL_TRUE, region.origin.data(), region.extent.data(), 0, 0,
@@ -242,6 +240,17 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint count, con
 } // namespace
 
 void forget_argument(cl_kernel kernel, cl_uint index) { note_argument(kernel, index, {}, false); }
+
+void note_pointer_argument(cl_kernel kernel, cl_uint index, const void *pointer) {
+  const auto lock = Recorder::get().lock();
+  const auto memory = Recorder::get().svm_at(pointer);
+  Argument argument{Argument::Kind::SvmPointer};
+  if (memory) {
+    argument.object = memory->described.id;
+    argument.number = static_cast<const char *>(pointer) - static_cast<const char *>(memory->svm);
+  }
+  note_argument(kernel, index, argument, memory || !pointer, memory);
+}
 
 void hook_kernels(Table &table) {
   hook<&Table::clCreateKernel>(table, [](auto call, auto... args) { return add_kernel(call(args...)); });

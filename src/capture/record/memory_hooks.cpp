@@ -12,7 +12,7 @@ constexpr cl_mem_flags from_host = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 constexpr cl_mem_flags external_flags = cl_mem_flags{7} << 29;
 constexpr const char *imported = "memory that is imported, or has an extension's properties";
 
-/// OpenCL 3.0 has none of its own. Those of extensions import what another API or process has filled.
+/// OpenCL has none of its own. Those of extensions import what another API or process has filled.
 bool has_any(const cl_mem_properties *properties) { return properties && *properties; }
 
 /// New memory holds anything, which no replay could match. So it holds zeros, here and there.
@@ -23,7 +23,9 @@ bool clear(const MemoryState &memory) {
   const cl_uint zeros[4] = {};
   const size_t size = memory.described.size, pattern = size % sizeof zeros ? 1 : sizeof zeros;
   cl_event event = nullptr;
-  if (memory.svm)
+  if (memory.is_unified)
+    function_for<decltype(clEnqueueMemFillINTEL)>(memory.context->device, "clEnqueueMemFillINTEL")(queue, memory.svm, zeros, pattern, size, 0, nullptr, &event);
+  else if (memory.svm)
     next.clEnqueueSVMMemFill(queue, memory.svm, zeros, pattern, size, 0, nullptr, &event);
   else if (is_image(memory.described))
     next.clEnqueueFillImage(queue, memory.handle, zeros, region.origin.data(), region.extent.data(), 0, nullptr,
@@ -115,19 +117,11 @@ cl_mem add_image(cl_mem image, cl_context context, cl_mem_flags flags, const cl_
 }
 
 void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
-  void *const pointer = next.clSVMAlloc(context, flags, size, alignment);
-  if (!pointer) return pointer;
-  const auto memory = new_state(nullptr, Memory::Kind::Svm, size);
-  memory->svm = pointer;
-  memory->described.flags = flags;
-  enter(memory, context, {});
-  return pointer;
+  return add_svm(next.clSVMAlloc(context, flags, size, alignment), context, flags, size, false);
 }
 
 void svm_free(cl_context context, void *pointer) {
-  auto lock = Recorder::get().lock();
-  Recorder::get().svm.erase(reinterpret_cast<uintptr_t>(pointer));
-  lock.unlock();
+  forget_svm(pointer);
   next.clSVMFree(context, pointer);
 }
 
@@ -188,6 +182,21 @@ cl_mem add_buffer(cl_mem buffer, cl_context context, cl_mem_flags flags, size_t 
   }
   enter(memory, context, {flags & from_host ? host : nullptr});
   return buffer;
+}
+
+void *add_svm(void *pointer, cl_context context, cl_svm_mem_flags flags, size_t size, bool is_unified) {
+  if (!pointer) return pointer;
+  const auto memory = new_state(nullptr, Memory::Kind::Svm, size);
+  memory->svm = pointer;
+  memory->is_unified = is_unified;
+  memory->described.flags = flags;
+  enter(memory, context, {});
+  return pointer;
+}
+
+void forget_svm(void *pointer) {
+  const auto lock = Recorder::get().lock();
+  Recorder::get().svm.erase(reinterpret_cast<uintptr_t>(pointer));
 }
 
 void hook_memory(Table &table) {

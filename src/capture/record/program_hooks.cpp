@@ -70,10 +70,7 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
 }
 
 cl_program create_with_il(cl_context context, const void *code, size_t size, cl_int *status) {
-  const cl_program program = next.clCreateProgramWithIL(context, code, size, status);
-  if (!program) return program;
-  return add(program, {.recipe = Program{.form = Program::Form::Intermediate,
-                                         .code = Data::of({static_cast<const char *>(code), size})}});
+  return add_spirv_program(next.clCreateProgramWithIL(context, code, size, status), code, size);
 }
 
 cl_int specialise(cl_program program, cl_uint constant, size_t size, const void *value) {
@@ -106,6 +103,8 @@ cl_int compile(cl_program program, cl_uint count, const cl_device_id *devices, c
         headers.emplace(header_names[i], *header->source);
     state->recipe = {.form = Program::Form::Compiled, .units = {unit_of(program, *state->source, options, headers)}};
     ticket = record_build(state->recipe);
+  } else if (state && state->recipe && state->recipe->form == Program::Form::Intermediate) {
+    state->recipe->options = options ? options : "";
   }
   return record_status(ticket, next.clCompileProgram(program, count, devices, options, header_count, header_programs,
                                                      header_names, notify, data));
@@ -117,8 +116,11 @@ std::optional<Program> linked_recipe(const char *options, cl_uint count, const c
   Program recipe{.form = Program::Form::Linked, .options = options ? options : ""};
   for (cl_uint i = 0; i < count; ++i) {
     const auto part = find(parts[i]);
-    if (!part || !part->recipe || part->recipe->units.empty()) return std::nullopt;
-    recipe.units.insert(recipe.units.end(), part->recipe->units.begin(), part->recipe->units.end());
+    if (!part || !part->recipe || part->recipe->form == Program::Form::Binary) return std::nullopt;
+    const Program &given = *part->recipe;
+    recipe.units.insert(recipe.units.end(), given.units.begin(), given.units.end());
+    recipe.modules.insert(recipe.modules.end(), given.modules.begin(), given.modules.end());
+    if (given.form == Program::Form::Intermediate) recipe.modules.push_back(module_of(given));
   }
   return recipe;
 }
@@ -161,6 +163,12 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, vo
 }
 
 } // namespace
+
+cl_program add_spirv_program(cl_program program, const void *code, size_t size) {
+  if (!program) return program;
+  return add(program, {.recipe = Program{.form = Program::Form::Intermediate,
+                                         .code = Data::of({static_cast<const char *>(code), size})}});
+}
 
 void hook_programs(Table &table) {
   table.clCreateProgramWithSource = guarded<create_with_source>;

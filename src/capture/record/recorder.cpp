@@ -10,7 +10,7 @@
 
 namespace runnel::capture::record {
 
-cl_icd_dispatch next;
+cl_icd_dispatch next, own;
 thread_local bool in_callback = false;
 Recorder *Recorder::instance_ = nullptr;
 
@@ -88,7 +88,7 @@ std::shared_ptr<ContextState> Recorder::context(cl_context handle) {
   std::erase_if(contexts_, [](const auto &entry) { return entry.second.expired(); });
   auto state = std::make_shared<ContextState>(handle);
   const auto devices = info_list<cl_device_id>(next.clGetContextInfo, handle, CL_CONTEXT_DEVICES);
-  if (!devices.empty()) state->own_queue = next.clCreateCommandQueue(handle, devices[0], 0, nullptr);
+  if (!devices.empty()) state->own_queue = next.clCreateCommandQueue(handle, state->device = devices[0], 0, nullptr);
   for (const cl_device_id device : devices)
     state->shares_host_memory |= info<cl_bool>(next.clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   contexts_[handle] = state;

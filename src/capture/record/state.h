@@ -1,6 +1,7 @@
 // What the recorder knows of the program's objects. All of it is guarded by the recorder's lock.
 #pragma once
 
+#include "capture/format/info.h"
 #include "capture/format/records.h"
 
 #include <CL/cl_icd.h>
@@ -14,6 +15,14 @@ namespace runnel::capture::record {
 
 /// The driver, or the next layer.
 extern cl_icd_dispatch next;
+/// The recorder's own entry points.
+extern cl_icd_dispatch own;
+
+/// An extension's function, from the driver of that device.
+template <class Function> Function *function_for(cl_device_id device, const char *name) {
+  const auto platform = info<cl_platform_id>(next.clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  return reinterpret_cast<Function *>(next.clGetExtensionFunctionAddressForPlatform(platform, name));
+}
 
 /// Writes an object's Release when it goes. It is each state's last member, so that it goes before what the state
 /// needs.
@@ -28,6 +37,7 @@ struct ContextState {
   cl_context handle = nullptr;
   cl_command_queue own_queue = nullptr; ///< For the recorder's own commands.
   bool shares_host_memory = false;
+  cl_device_id device = nullptr; ///< Of that queue.
   ~ContextState() {
     if (own_queue) next.clReleaseCommandQueue(own_queue);
   }
@@ -78,6 +88,7 @@ struct MemoryState {
   Memory described;
   cl_mem handle = nullptr;
   void *svm = nullptr;
+  bool is_unified = false; ///< `svm` is from cl_intel_unified_shared_memory.
   std::shared_ptr<ContextState> context;
   std::shared_ptr<MemoryState> parent;
   std::unique_ptr<Watch> watch; ///< Only without a parent.

@@ -7,8 +7,7 @@ namespace {
 
 using Table = cl_icd_dispatch;
 using Sizes = const size_t *;
-/// Makes the driver's call, with this for its `event`.
-using Call = std::function<cl_int(cl_event *)>;
+using Call = DriverCall;
 
 /// A region with its memory, which is null where the recorder cannot follow the command.
 struct Place {
@@ -306,16 +305,11 @@ void hook_maps(Table &table) {
 void hook_svm(Table &table) {
   hook<&Table::clEnqueueSVMMemcpy>(
       table, [](auto call, auto queue, cl_bool blocking, void *to, const void *from, size_t size, WAITS) {
-        const Place source = svm_bytes(from, size), target = svm_bytes(to, size);
-        const Call enqueue = CALL(blocking, to, from, size);
-        if (source.memory && target.memory) return copy(ENQUEUE(blocking), source, target, enqueue);
-        if (source.memory) return to_host(ENQUEUE(blocking), source, {to}, enqueue);
-        return target.memory ? from_host(ENQUEUE(blocking), target, {from}, enqueue)
-                             : pass(ENQUEUE(blocking), enqueue, true);
+        return copy_svm(ENQUEUE(blocking), to, from, size, CALL(blocking, to, from, size));
       });
   hook<&Table::clEnqueueSVMMemFill>(table, [](auto call, auto queue, void *to, const void *pattern, size_t pattern_size,
                                               size_t size, WAITS) {
-    return fill(ENQUEUE(CL_FALSE), svm_bytes(to, size), pattern, pattern_size, CALL(to, pattern, pattern_size, size));
+    return fill_svm(ENQUEUE(CL_FALSE), to, pattern, pattern_size, size, CALL(to, pattern, pattern_size, size));
   });
   hook<&Table::clEnqueueSVMMap>(
       table, [](auto call, auto queue, cl_bool blocking, cl_map_flags flags, void *pointer, size_t size, WAITS) {
@@ -327,6 +321,19 @@ void hook_svm(Table &table) {
 }
 
 } // namespace
+
+cl_int copy_svm(const Enqueue &enqueue, void *to, const void *from, size_t size, const Call &call) {
+  const Place source = svm_bytes(from, size), target = svm_bytes(to, size);
+  if (source.memory && target.memory) return copy(enqueue, source, target, call);
+  if (source.memory) return to_host(enqueue, source, {to}, call);
+  return target.memory ? from_host(enqueue, target, {from}, call) : pass(enqueue, call, true);
+}
+
+cl_int fill_svm(const Enqueue &enqueue, void *to, const void *pattern, size_t pattern_size, size_t size, const Call &call) {
+  return fill(enqueue, svm_bytes(to, size), pattern, pattern_size, call);
+}
+
+cl_int pass_command(const Enqueue &enqueue, const Call &call) { return pass(enqueue, call); }
 
 void hook_transfers(Table &table) {
   hook_buffers(table);

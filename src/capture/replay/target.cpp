@@ -119,6 +119,11 @@ Owned<cl_program> Target::link(const Program &program, const std::string &prelud
   std::vector<cl_program> handles;
   handles.reserve(program.units.size());
   for (const Unit &unit : program.units) handles.push_back(parts.emplace_back(build_unit(unit, prelude, true)).get());
+  for (const Module &module : program.modules) {
+    handles.push_back(parts.emplace_back(load_spirv(module)).get());
+    const std::string own = portable_options(module.options, is_recorded_platform());
+    check_build(clCompileProgram(handles.back(), 1, &device_, own.c_str(), 0, nullptr, nullptr, nullptr, nullptr), handles.back());
+  }
   cl_int status = CL_SUCCESS;
   const std::string options = portable_options(program.options, is_recorded_platform());
   const cl_program linked =
@@ -126,6 +131,16 @@ Owned<cl_program> Target::link(const Program &program, const std::string &prelud
   Owned<cl_program> owned = linked ? Owned<cl_program>(linked, clReleaseProgram) : nullptr;
   check_build(status, linked);
   return owned;
+}
+
+Owned<cl_program> Target::load_spirv(const Module &module) const {
+    require(!info_text(clGetDeviceInfo, device_, CL_DEVICE_IL_VERSION).empty(), CL_INVALID_OPERATION,
+            "the program is SPIR-V, which this device does not take");
+    auto loaded = create("clCreateProgramWithIL", clReleaseProgram, clCreateProgramWithIL, context(), module.code.bytes.data(), module.code.bytes.size());
+    for (const auto &[constant, value] : module.specialisations)
+      check(clSetProgramSpecializationConstant(loaded.get(), constant, value.size(), value.data()),
+            "clSetProgramSpecializationConstant");
+  return loaded;
 }
 
 Owned<cl_program> Target::load_code(const Program &program) const {
@@ -139,12 +154,7 @@ Owned<cl_program> Target::load_code(const Program &program) const {
     loaded = create("clCreateProgramWithBinary", clReleaseProgram, clCreateProgramWithBinary, context(), 1, &device_,
                     &size, &code, nullptr);
   } else {
-    require(!info_text(clGetDeviceInfo, device_, CL_DEVICE_IL_VERSION).empty(), CL_INVALID_OPERATION,
-            "the program is SPIR-V, which this device does not take");
-    loaded = create("clCreateProgramWithIL", clReleaseProgram, clCreateProgramWithIL, context(), code, size);
-    for (const auto &[constant, value] : program.specialisations)
-      check(clSetProgramSpecializationConstant(loaded.get(), constant, value.size(), value.data()),
-            "clSetProgramSpecializationConstant");
+    loaded = load_spirv(module_of(program));
   }
   const std::string options = portable_options(program.options, is_recorded_platform());
   check_build(clBuildProgram(loaded.get(), 1, &device_, options.c_str(), nullptr, nullptr), loaded.get());

@@ -61,6 +61,7 @@ private:
   Owned<cl_program> build(const Program &program, const std::string &prelude) const;
   Owned<cl_program> build_unit(const Unit &unit, const std::string &prelude, bool to_link) const;
   Owned<cl_program> link(const Program &program, const std::string &prelude) const;
+  Owned<cl_program> load_spirv(const Module &module) const;
   Owned<cl_program> load_code(const Program &program) const;
   void check_build(cl_int status, cl_program program) const;
   bool is_recorded_platform() const { return recorded_platform == description_.platform; }

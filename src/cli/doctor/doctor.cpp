@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <list>
+#include <ranges>
 
 namespace runnel::cli {
 namespace doctor {
@@ -100,6 +101,28 @@ void examine_platforms(Report &report, const Loader &loader, const Outcome &seen
     report.note("a program that takes the first platform does not get Runnel, unless `runnel run --` starts it");
 }
 
+bool has_sycl_runtime() {
+  std::error_code ignored;
+  const std::string folders = variable("PATH");
+  for (const auto folder : std::views::split(folders, ':'))
+    if (fs::exists(fs::path(folder.begin(), folder.end()) / "sycl-ls", ignored) ||
+        fs::exists(fs::path(folder.begin(), folder.end()) / "../lib/libur_loader.so.0", ignored))
+      return true;
+  return false;
+}
+
+/// DPC++'s runtime, which dpnp has too, chooses among the platforms once more.
+void examine_sycl(Report &report) {
+  const std::string allowed = variable("SYCL_DEVICE_ALLOWLIST"), selected = variable("ONEAPI_DEVICE_SELECTOR");
+  if (!selected.empty() && selected.find("opencl:") == selected.npos && selected.find("*:") == selected.npos)
+    report.warning("ONEAPI_DEVICE_SELECTOR leaves out OpenCL, so SYCL programs do not list Runnel", "unset ONEAPI_DEVICE_SELECTOR");
+  else if (allowed.empty() && has_sycl_runtime())
+    report.note("SYCL programs list only Intel's OpenCL platforms, unless `runnel run --` starts them or "
+                "SYCL_DEVICE_ALLOWLIST=BackendName:opencl is set");
+  else if (!allowed.empty() && allowed.find("BackendName:opencl") == allowed.npos && allowed.find("Runnel") == allowed.npos)
+    report.warning("SYCL_DEVICE_ALLOWLIST may keep Runnel from SYCL programs", "export SYCL_DEVICE_ALLOWLIST=BackendName:opencl");
+}
+
 int run(double seconds) {
   Report report;
   report.heading("ICD loader");
@@ -122,6 +145,7 @@ int run(double seconds) {
   examine_gpus(report, own);
   report.heading("What programs see");
   examine_platforms(report, loader, seen, own);
+  examine_sycl(report);
   return report.conclude();
 }
 

@@ -51,11 +51,14 @@ void add_dialect(Arguments &arguments, const Dialect &dialect, unsigned version)
   }
   for (const std::string &feature : dialect.features) {
     supported += ",+" + feature;
-    if (version >= 300 || feature.starts_with("__opencl_c_integer_dot_product")) append(arguments, {"-D", feature});
+    if (version >= 300 || feature.starts_with("__opencl_c_integer_dot_product") ||
+        (version >= 200 && feature.starts_with("__opencl_c_ext_")))
+      append(arguments, {"-D", feature});
   }
   arguments.push_back(supported);
 
-  append(arguments, {"-D__OPENCL_VERSION__=300"});
+  append(arguments, {"-D__OPENCL_VERSION__=310", "-DCL_VERSION_3_1=310"});
+  if (version == 310) append(arguments, {"-D__runnel_opencl_c_3_1"});
   if (!contains(dialect.features, "__opencl_c_images")) append(arguments, {"-U__IMAGE_SUPPORT__"});
   // Code that sees these takes the compiler for Intel's, or for one that makes SPIR.
   append(arguments, {"-U__SPIR", "-U__SPIR__", "-U__SPIR64", "-U__SPIR64__"});
@@ -78,14 +81,14 @@ void add_diagnostics(Arguments &arguments, const Options &options) {
 
 std::vector<std::string> clang_arguments(const Translation &translation) {
   const Options &options = translation.options;
-  const unsigned version = options.language_version;
+  const unsigned version = std::min(options.language_version, 300U); // 3.1 only adds what extensions have already.
   Arguments arguments;
   append(arguments,
          {"-triple", "spir64-unknown-unknown", fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10),
           "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc"});
   for (const PreludeFile &file : prelude()) append(arguments, {"-include", file.path});
   add_code_generation(arguments, translation);
-  add_dialect(arguments, translation.dialect, version);
+  add_dialect(arguments, translation.dialect, options.language_version);
   add_diagnostics(arguments, options);
   // Embedded headers lie over the working directory, and come before the program's own -I.
   if (!translation.headers.empty()) append(arguments, {"-I."});

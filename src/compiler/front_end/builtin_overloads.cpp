@@ -1,5 +1,7 @@
 #include "compiler/front_end/builtin_overloads.h"
 
+#include "compiler/front_end/extension_builtins.h"
+
 #include <clang/AST/Attr.h>
 #include <clang/Basic/Builtins.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -12,14 +14,20 @@ namespace {
 
 constexpr llvm::StringLiteral atomic_prefix = "atomic_";
 
-clang::FunctionDecl *renamed(const clang::FunctionDecl &function, clang::IdentifierInfo &name) {
-  clang::ASTContext &context = function.getASTContext();
-  auto *copy = clang::FunctionDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, &name, function.getType(),
-                                           nullptr, clang::SC_Extern);
-  copy->setImplicit();
-  copy->setParams(function.parameters());
-  copy->addAttr(clang::OverloadableAttr::CreateImplicit(context));
-  return copy;
+clang::FunctionDecl *declare(clang::ASTContext &context, clang::IdentifierInfo &name, clang::QualType type) {
+  auto *function = clang::FunctionDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, &name, type, nullptr,
+                                               clang::SC_Extern);
+  llvm::SmallVector<clang::ParmVarDecl *> parameters;
+  for (const clang::QualType each : type->castAs<clang::FunctionProtoType>()->param_types()) {
+    auto *parameter =
+        clang::ParmVarDecl::Create(context, function, {}, {}, nullptr, each, nullptr, clang::SC_None, nullptr);
+    parameter->setScopeInfo(0, parameters.size());
+    parameters.push_back(parameter);
+  }
+  function->setImplicit();
+  function->setParams(parameters);
+  function->addAttr(clang::OverloadableAttr::CreateImplicit(context));
+  return function;
 }
 
 } // namespace
@@ -43,13 +51,19 @@ const BuiltinOverloads::Declarations &BuiltinOverloads::builtins(clang::Identifi
     for (const clang::FunctionDecl *function :
          declare_builtins(*clang_.getPreprocessor().getIdentifierInfo(("atom_" + operation).str())))
       if (clang_.getASTContext().getTypeSize(function->getReturnType()) == 64)
-        entry->second.push_back(renamed(*function, name));
+        entry->second.push_back(declare(clang_.getASTContext(), name, function->getType()));
+  const char *extension =
+      name.getName().starts_with("intel") ? "cl_intel_subgroups" : "cl_khr_work_group_uniform_arithmetic";
+  if (entry->second.empty() && clang_.getPreprocessor().isMacroDefined(extension))
+    for (const clang::QualType type : extension_overloads(clang_.getASTContext(), name.getName()))
+      entry->second.push_back(declare(clang_.getASTContext(), name, type));
   return entry->second;
 }
 
 void BuiltinOverloads::reveal(clang::IdentifierInfo &name) {
   const bool is_atomic = name.getName().starts_with(atomic_prefix);
-  if ((!name.getFETokenInfo() && !is_atomic) || !clang_.hasSema()) return;
+  const bool is_added = is_atomic || may_be_extension_builtin(name.getName());
+  if ((!name.getFETokenInfo() && !is_added) || !clang_.hasSema()) return;
   clang::Sema &sema = clang_.getSema();
   if (!sema.getCurFunctionDecl() || !seen_.insert(&name).second) return;
 
@@ -60,7 +74,7 @@ void BuiltinOverloads::reveal(clang::IdentifierInfo &name) {
     if (!function) return;
     own.push_back(function);
   }
-  if (own.empty() && !is_atomic) return;
+  if (own.empty() && !is_added) return;
 
   const Declarations &candidates = builtins(name);
   const auto has_twin_in = [&](const auto &functions, const clang::FunctionDecl *function) {

@@ -15,7 +15,8 @@ namespace runnel::compiler {
 
 /// Clang declares a built-in only when a look-up finds nothing else, so one overload of a program's own would hide
 /// them all. This puts them beside the program's, and adds the 64-bit atomic_* functions, which the extension calls
-/// atom_*. They are in view only inside function bodies, so they never clash with the program's declarations.
+/// atom_*, and those of extension_builtins.h. They are in view only inside function bodies, so they never clash with
+/// the program's declarations.
 class BuiltinOverloads : public clang::ASTConsumer {
 public:
   explicit BuiltinOverloads(clang::CompilerInstance &clang) : clang_(clang) {}

@@ -18,6 +18,10 @@ constexpr std::string_view additions = R"(
 int printf(__constant const char *format, ...) __attribute__((format(printf, 1, 2)));
 #pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
 #endif
+#ifdef __runnel_opencl_c_3_1
+#undef __OPENCL_C_VERSION__
+#define __OPENCL_C_VERSION__ 310
+#endif
 #undef NAN
 #define NAN __builtin_nanf("0x3fffff")
 )";

@@ -52,8 +52,9 @@ class Checker final : public Observer {
   void retained(Handle &handle) override { note_retained(&handle); }
   void released(const void *object) override { note_released(object); }
 
-  void allocated_svm(const Context &context, void *pointer, size_t size, cl_svm_mem_flags flags) override {
-    note_created("clSVMAlloc", pointer, "SVM allocation", &context, size);
+  void allocated_svm(const char *function, const Context &context, void *pointer, size_t size,
+                     cl_svm_mem_flags flags) override {
+    note_created(function, pointer, "SVM allocation", &context, size);
     const std::shared_ptr<Block> block = block_at(reinterpret_cast<uintptr_t>(pointer));
     if (!block) return;
     block->is_svm = true;

@@ -1,6 +1,7 @@
 #include "devices/cpu/description.h"
 
 #include "devices/cpu/host_processor.h"
+#include "protocol/capabilities.h"
 #include "runtime/capabilities.h"
 #include "runtime/host_resources.h"
 #include "support/log.h"
@@ -78,6 +79,7 @@ void describe_execution(DeviceInfo &info) {
   info.vector_bytes = vector_bytes();
   info.preferred_group_multiple = info.vector_bytes / 2; // Two vectors of floats.
   info.sub_group_size = sub_group_size();
+  info.sub_group_sizes = cpu_sub_group_sizes(info.sub_group_size);
 }
 
 void describe_memory(DeviceInfo &info) {
@@ -91,6 +93,7 @@ void describe_memory(DeviceInfo &info) {
   info.shares_host_memory = true;
   info.svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
              CL_DEVICE_SVM_ATOMICS;
+  info.unified = {any_unified_access, any_unified_access, any_unified_access, any_unified_access};
   add_common_limits(info);
 }
 
@@ -101,6 +104,7 @@ DeviceInfo describe_host() {
   info.type = reported_type();
   identify(info);
   add_capabilities(info);
+  info.extensions.push_back(cpu_capability);
   describe_execution(info);
   describe_memory(info);
   return info;

@@ -1,6 +1,5 @@
 #include "devices/cpu/fibres.h"
 
-#include "devices/cpu/host_processor.h"
 #include "devices/cpu/stacks/coroutine.h"
 
 #include <optional>
@@ -12,8 +11,8 @@ namespace {
 /// Only the pages that a kernel touches take memory.
 uint64_t stack_bytes(const CodeNeeds &needs) { return (needs.stack_bytes >> 20 << 20) + (2 << 20); }
 
-uint64_t fibre_count(const LaunchRecord &launch) {
-  return (launch.local_size[0] * launch.local_size[1] * launch.local_size[2] - 1) / sub_group_size() + 1;
+uint64_t fibre_count(const LaunchRecord &launch, const CodeNeeds &needs) {
+  return (launch.local_size[0] * launch.local_size[1] * launch.local_size[2] - 1) / needs.fibre_lanes + 1;
 }
 
 uint64_t bytes_per_fibre(const LaunchRecord &launch, const CodeNeeds &needs) {
@@ -26,7 +25,7 @@ public:
   static thread_local Scheduler *current;
 
   Scheduler(GroupFunction entry, const CodeNeeds &needs, const LaunchRecord &launch, std::byte *arena)
-      : entry_(entry), arena_(arena), stack_bytes_(stack_bytes(needs)), fibres_(fibre_count(launch)) {
+      : entry_(entry), arena_(arena), stack_bytes_(stack_bytes(needs)), fibres_(fibre_count(launch, needs)) {
     const uint64_t size = bytes_per_fibre(launch, needs);
     for (uint64_t index = 0; Fibre &fibre : fibres_) {
       fibre.launch = launch;
@@ -89,7 +88,7 @@ thread_local Scheduler *Scheduler::current = nullptr;
 } // namespace
 
 uint64_t arena_size_for_fibres(const LaunchRecord &launch, const CodeNeeds &needs) {
-  return launch.private_offset + fibre_count(launch) * bytes_per_fibre(launch, needs);
+  return launch.private_offset + fibre_count(launch, needs) * bytes_per_fibre(launch, needs);
 }
 
 void run_as_fibres(GroupFunction entry, const CodeNeeds &needs, const LaunchRecord &launch, std::byte *arena,

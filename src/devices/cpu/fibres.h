@@ -8,7 +8,7 @@ namespace runnel::cpu {
 
 /// Of the arena, which repeats the private part of launch.arena_size for each sub-group and adds a stack to it.
 uint64_t arena_size_for_fibres(const LaunchRecord &launch, const CodeNeeds &needs);
-/// As a GroupFunction, for code with CodeNeeds::fibres.
+/// As a GroupFunction, for code with CodeNeeds::fibre_lanes.
 void run_as_fibres(GroupFunction entry, const CodeNeeds &needs, const LaunchRecord &launch, std::byte *arena,
                    uint64_t first, uint64_t count);
 

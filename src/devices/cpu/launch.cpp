@@ -95,7 +95,8 @@ public:
 
   /// Runs groups on this thread, and returns the nanoseconds that they took.
   uint64_t run(Claims::Run first, Claims *more) const {
-    const Arena arena(variant_.needs().fibres ? arena_size_for_fibres(record_, variant_.needs()) : record_.arena_size);
+    const Arena arena(variant_.needs().fibre_lanes ? arena_size_for_fibres(record_, variant_.needs())
+                                                   : record_.arena_size);
     const KernelFloatingPoint floating_point(variant_.source().unit.options.flush_denormals);
     const Sampling sampling(variant_.sampled());
     const auto run_all = [&](const LaunchRecord &record) {
@@ -133,7 +134,7 @@ private:
 
   void run_groups(const LaunchRecord &record, std::byte *arena, Claims::Run run) const {
     if (variant_.facts().debuggable) return run_debuggable(variant_, record, arena, run.first, run.count);
-    if (variant_.needs().fibres)
+    if (variant_.needs().fibre_lanes)
       return run_as_fibres(variant_.entry(), variant_.needs(), record, arena, run.first, run.count);
     variant_.entry()(&record, arena, run.first, run.count);
   }

@@ -99,6 +99,7 @@ LaunchFacts GroupedLaunch::facts() const {
   }
   for (const Launch::BoundMemory &bound : launch_.memories)
     facts.distinct[bound.argument] = is_distinct(bound, launch_);
+  for (const Launch::BoundBlock &bound : launch_.blocks) facts.distinct[bound.argument] = is_distinct(bound, launch_);
   return facts;
 }
 
@@ -168,9 +169,8 @@ bool GroupedLaunch::fits(const LaunchFacts &facts) const {
     if (facts.constants[index] && facts.constants[index] != constant(kernel_.arguments[index], launch_)) return false;
   if (std::ranges::count(facts.distinct, true) == 0) return true;
   // A null buffer is bound to nothing, and overlaps nothing.
-  return !launch_.uses_svm && std::ranges::all_of(launch_.memories, [&](const auto &bound) {
-    return !facts.distinct[bound.argument] || is_distinct(bound, launch_);
-  });
+  const auto holds = [&](const auto &bound) { return !facts.distinct[bound.argument] || is_distinct(bound, launch_); };
+  return std::ranges::all_of(launch_.memories, holds) && std::ranges::all_of(launch_.blocks, holds);
 }
 
 } // namespace runnel::cpu

@@ -79,7 +79,7 @@ public:
     return allocate_host_memory(size, alignment, contents);
   }
   std::shared_ptr<void> attach() override { return keeper_.attach(); }
-  DeviceMemory *own_memory() override { return &keeper_.card()->memory; }
+  DeviceMemory *own_memory() const override { return &keeper_.card()->memory; }
   bool available() const override { return keeper_.is_available(); }
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<GpuStream>(keeper_.card()); }
   std::shared_ptr<Executable> load(std::shared_ptr<const compiler::Unit> unit) override {

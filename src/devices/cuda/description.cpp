@@ -20,6 +20,7 @@ DeviceInfo with_language() {
   info.extensions.push_back(nvidia_capability);
   info.inline_assembly = true;
   info.sub_group_size = warp_size;
+  info.sub_group_sizes = {warp_size};
   return info;
 }
 
@@ -70,8 +71,14 @@ void describe_memory(DeviceInfo &info, const Hardware &gpu) {
   info.local_type = CL_LOCAL;
   info.local_bytes = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - local_reserve;
   info.printf_bytes = printf_buffer_words * sizeof(uint64_t);
-  if (gpu.attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM))
+  if (gpu.attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM)) {
     info.svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
+    info.unified.host = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
+  }
+  info.unified.device = own_unified_access;
+  // Without this, the host faults if it touches any managed memory while a kernel runs.
+  if (gpu.attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS))
+    info.unified.shared = own_unified_access | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL;
   add_common_limits(info);
 }
 

@@ -42,6 +42,26 @@ std::unique_ptr<Allocation> GpuMemory::allocate(size_t size) {
   return std::make_unique<Block>(*this, std::span(address, size));
 }
 
+std::unique_ptr<Allocation> GpuMemory::allocate_managed(size_t size) {
+  struct Managed final : Allocation {
+    Managed(GpuMemory &memory, size_t size) : memory(memory), size(size) {}
+    ~Managed() override {
+      if (address)
+        memory.leftovers_.add(
+            size, [&gpu = memory.gpu_, address = address] { gpu.tidy_up([&] { driver.cuMemFree(address); }); });
+    }
+    std::byte *data() const override { return address; }
+
+    GpuMemory &memory;
+    size_t size;
+    std::byte *address = nullptr;
+  };
+  const Gpu::Current current(gpu_);
+  auto block = std::make_unique<Managed>(*this, size);
+  gpu_.check(driver.cuMemAllocManaged(&block->address, size, CU_MEM_ATTACH_GLOBAL), "cuMemAllocManaged");
+  return block;
+}
+
 void GpuMemory::clear(std::span<std::byte> bytes) {
   const Gpu::Current current(gpu_);
   const std::lock_guard lock(clearing_);

@@ -13,6 +13,7 @@ public:
   GpuMemory(Gpu &gpu, Leftovers &leftovers) : pinned(gpu), gpu_(gpu), leftovers_(leftovers) {}
 
   std::unique_ptr<Allocation> allocate(size_t size) override;
+  std::unique_ptr<Allocation> allocate_managed(size_t size) override;
   void upload(std::span<const std::byte> from, std::byte *to) override;
   void download(const std::byte *from, std::span<std::byte> to) override;
   void clear(std::span<std::byte> bytes) override;

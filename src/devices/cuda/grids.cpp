@@ -107,4 +107,20 @@ void Grids::issue(StreamHandle stream) {
   });
 }
 
+std::shared_ptr<OpaqueGraphExec> make_graph(Gpu &gpu, std::span<const std::shared_ptr<Grids>> launches) {
+  GraphHandle graph = nullptr;
+  CUDA_CALL(gpu, cuGraphCreate, &graph, 0);
+  const std::unique_ptr<OpaqueGraph, Result (*)(GraphHandle)> owned(graph, driver.cuGraphDestroy);
+  NodeHandle previous = nullptr;
+  for (const std::shared_ptr<Grids> &grids : launches)
+    grids->for_each([&](const GridLaunch &launch) {
+      NodeHandle node = nullptr;
+      CUDA_CALL(gpu, cuGraphAddKernelNode, &node, graph, previous ? &previous : nullptr, previous ? 1 : 0, &launch);
+      previous = node;
+    });
+  GraphExecHandle ready = nullptr;
+  CUDA_CALL(gpu, cuGraphInstantiateWithFlags, &ready, graph, 0);
+  return {ready, [&gpu](GraphExecHandle done) { gpu.tidy_up([&] { driver.cuGraphExecDestroy(done); }); }};
+}
+
 } // namespace runnel::cuda

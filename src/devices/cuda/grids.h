@@ -47,4 +47,7 @@ private:
   std::vector<void *> parameters_;
 };
 
+/// A CUDA graph that runs the launches in turn. CUDA lets it go while it runs. Needs a Gpu::Current.
+std::shared_ptr<OpaqueGraphExec> make_graph(Gpu &gpu, std::span<const std::shared_ptr<Grids>> launches);
+
 } // namespace runnel::cuda

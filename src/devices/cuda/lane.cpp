@@ -37,7 +37,7 @@ void Lane::prepare_stream() {
 
 /// The launches that are held back are the last entries.
 void Lane::flush_repeats() {
-  const auto [count, reason] = repeats_.flush(stream_.get());
+  const auto [count, reason] = replays_.holds_any() ? replays_.flush(stream_.get()) : repeats_.flush(stream_.get());
   if (!count) return;
   const std::lock_guard lock(entries_mutex_);
   for (size_t index = entries_.size() - std::min(count, entries_.size()); index < entries_.size(); ++index)
@@ -57,7 +57,7 @@ Stream::Progress Lane::end_entry(Entry entry) {
   const Ref<Event> kept = event; // Once it is listed, another thread may end it.
   // A queue's last command is usually the only one that is waited for, but a stream that is never idle must empty too.
   if (is_observed_alone(event) || entry.aftermath.holds_up_queue || !entry.aftermath.writes.empty() ||
-      (++unfenced_ >= longest_run && !repeats_.holds_any()))
+      (++unfenced_ >= longest_run && !repeats_.holds_any() && !replays_.holds_any()))
     try {
       entry.end = card.gpu.record(stream_.get(), event.is_timed());
       unfenced_ = 0;
@@ -76,11 +76,13 @@ Stream::Progress Lane::end_entry(Entry entry) {
   return holds_up_queue ? Stream::Progress::Pending : Stream::Progress::Ordered;
 }
 
-Stream::Progress Lane::push_launch(Event &event, const std::shared_ptr<Grids> &grids, Aftermath aftermath) {
+Stream::Progress Lane::push_launch(Event &event, const Launch &launch, const std::shared_ptr<Grids> &grids,
+                                   Aftermath aftermath) {
   const bool may_wait = !is_observed_alone(event);
   return enter(event, std::move(aftermath), [&](StreamHandle stream) {
     announce(*grids);
-    if (may_wait && repeats_.take(*grids, stream)) return;
+    if (!launch.series ? replays_.holds_any() : launch.place_in_series == 0) flush_repeats();
+    if (may_wait && (launch.series ? replays_.take(launch, grids, stream) : repeats_.take(*grids, stream))) return;
     flush_repeats();
     grids->issue(stream);
     if (may_wait) repeats_.note_issued(grids);

@@ -2,6 +2,7 @@
 
 #include "devices/cuda/card.h"
 #include "devices/cuda/repeats.h"
+#include "devices/cuda/replays.h"
 #include "runtime/event.h"
 
 #include <deque>
@@ -25,14 +26,16 @@ struct Aftermath {
 /// itself. The others are known to have ended when a later one has, or when the stream is idle.
 class Lane {
 public:
-  explicit Lane(const std::shared_ptr<Card> &owner) : card(*owner), owner_(owner), repeats_(owner->gpu) {}
+  explicit Lane(const std::shared_ptr<Card> &owner)
+      : card(*owner), owner_(owner), repeats_(owner->gpu), replays_(owner->gpu) {}
   ~Lane();
 
   /// `issue(stream)` makes the CUDA calls. The lane then ends the event in due course, and fails it if they threw.
   template <class Issue> Stream::Progress push(Event &event, const Issue &issue, Aftermath aftermath = {}) {
     return enter(event, std::move(aftermath), [&](StreamHandle stream) { flush_repeats(), issue(stream); });
   }
-  Stream::Progress push_launch(Event &event, const std::shared_ptr<Grids> &grids, Aftermath aftermath);
+  Stream::Progress push_launch(Event &event, const Launch &launch, const std::shared_ptr<Grids> &grids,
+                               Aftermath aftermath);
   /// As Stream::send_ahead.
   std::unique_ptr<Delivery> send_ahead(std::span<const std::byte> from, std::byte *to);
   /// For `issue` to call before a launch, so that a fault can be put down to its kernel.
@@ -89,7 +92,9 @@ private:
   Gpu::ProgressWord *progress_ = nullptr;
   const char *last_kernel_ = nullptr;
   size_t unfenced_ = 0;
+  // At most one of these holds launches back.
   Repeats repeats_;
+  Replays replays_;
 
   std::mutex entries_mutex_;
   std::deque<Entry> entries_;

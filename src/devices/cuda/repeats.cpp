@@ -14,7 +14,7 @@ bool Repeats::take(const Grids &grids, StreamHandle stream) {
   if (length_ < shortest_run || *last_ != grids) return false;
   if (held_ + 1 < batch_size) return ++held_, true;
   try {
-    if (!batch_) batch_ = make_batch();
+    if (!batch_) batch_ = make_graph(gpu_, std::vector(batch_size, last_));
     CUDA_CALL(gpu_, cuGraphLaunch, batch_.get(), stream);
   } catch (const std::exception &) {
     length_ = 0; // They may still go one by one.
@@ -44,22 +44,6 @@ void Repeats::forget() {
   batch_.reset();
   last_.reset();
   length_ = 0;
-}
-
-std::shared_ptr<OpaqueGraphExec> Repeats::make_batch() {
-  GraphHandle graph = nullptr;
-  CUDA_CALL(gpu_, cuGraphCreate, &graph, 0);
-  const std::unique_ptr<OpaqueGraph, Result (*)(GraphHandle)> owned(graph, driver.cuGraphDestroy);
-  NodeHandle previous = nullptr;
-  for (size_t i = 0; i < batch_size; ++i)
-    last_->for_each([&](const GridLaunch &launch) {
-      NodeHandle node = nullptr;
-      CUDA_CALL(gpu_, cuGraphAddKernelNode, &node, graph, previous ? &previous : nullptr, previous ? 1 : 0, &launch);
-      previous = node;
-    });
-  GraphExecHandle batch = nullptr;
-  CUDA_CALL(gpu_, cuGraphInstantiateWithFlags, &batch, graph, 0);
-  return {batch, [&gpu = gpu_](GraphExecHandle done) { gpu.tidy_up([&] { driver.cuGraphExecDestroy(done); }); }};
 }
 
 } // namespace runnel::cuda

@@ -31,8 +31,6 @@ public:
   void forget();
 
 private:
-  std::shared_ptr<OpaqueGraphExec> make_batch();
-
   Gpu &gpu_;
   std::shared_ptr<Grids> last_;
   size_t length_ = 0;

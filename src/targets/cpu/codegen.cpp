@@ -5,6 +5,7 @@
 #include "ir/llvm_errors.h"
 #include "ir/portable_module.h"
 #include "ir/spir.h"
+#include "protocol/sub_groups.h"
 #include "simd/group_function.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/prefetch.h"
@@ -58,6 +59,12 @@ struct Job {
   }
 };
 
+HostTarget target_for(const compiler::KernelInfo &kernel) {
+  HostTarget target = HostTarget::get();
+  target.required_sub_group_size = compiler::sub_group_size_of(kernel, 0);
+  return target;
+}
+
 simd::Options vectoriser_options(const LaunchFacts &facts) {
   const HostTarget &target = HostTarget::get();
   return {.target = target.simd,
@@ -74,7 +81,7 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
 CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
   CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
   needs.is_settled = group.is_settled;
-  needs.fibres = item.needs_fibres;
+  needs.fibre_lanes = item.needs_fibres ? sub_group_size() : 0;
   needs.accumulators = item.accumulators;
   const auto need = [&](unsigned dimension, uint64_t size) {
     needs.vector_shape[dimension % 3] = std::max(needs.vector_shape[dimension % 3], size);
@@ -159,6 +166,8 @@ CodeNeeds leave_as_written(Module &module, const compiler::Unit &unit, const com
 }
 
 KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &info, LaunchFacts facts) {
+  const HostTarget target = target_for(info);
+  const TargetScope scope(target);
   LLVMContext context;
   Job job(unit, &info, context, stepped_down(unit.options, facts.fallback).optimise && !facts.debuggable);
   if (!facts.hot && job.module->getFunction(info.name)->hasFnAttribute(ir::starts_unoptimised_attribute)) {
@@ -207,6 +216,8 @@ unsigned count_instructions(const compiler::Unit &unit, const compiler::KernelIn
 
 std::unique_ptr<Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel,
                                      const LaunchFacts &facts, LLVMContext &context, simd::Decisions &decisions) {
+  const HostTarget target = target_for(kernel);
+  const TargetScope scope(target);
   Job job(unit, &kernel, context);
   optimise(job, unit, kernel, facts, Dumps(unit.options, kernel.name), &decisions);
   job.errors.check();

@@ -120,6 +120,10 @@ std::unique_ptr<TargetMachine> HostTarget::create_machine(bool optimise) const {
 
 unsigned vector_bytes() { return HostTarget::get().simd.vector_bytes; }
 
-unsigned sub_group_size() { return sub_group_size_for(vector_bytes(), HostTarget::get().forced_width); }
+unsigned sub_group_size() {
+  const HostTarget &target = HostTarget::get();
+  return target.required_sub_group_size ? target.required_sub_group_size
+                                        : sub_group_size_for(vector_bytes(), target.forced_width);
+}
 
 } // namespace runnel::cpu

@@ -25,6 +25,7 @@ struct HostTarget {
   // As in Processor.
   unsigned forced_width = 0;
   bool is_watched = false;
+  unsigned required_sub_group_size = 0; ///< By the kernel at hand.
 
   /// That of the innermost TargetScope, or else of this process.
   static const HostTarget &get();

@@ -136,6 +136,8 @@ std::string_view name_of_command(cl_command_type type) {
       {CL_COMMAND_MAP_IMAGE, "clEnqueueMapImage"},
       {CL_COMMAND_SVM_MEMCPY, "clEnqueueSVMMemcpy"},
       {CL_COMMAND_SVM_MEMFILL, "clEnqueueSVMMemFill"},
+      {CL_COMMAND_MEMCPY_INTEL, "clEnqueueMemcpyINTEL"},
+      {CL_COMMAND_MEMFILL_INTEL, "clEnqueueMemFillINTEL"},
       {CL_COMMAND_SVM_MAP, "clEnqueueSVMMap"},
       {CL_COMMAND_COPY_IMAGE_TO_BUFFER, "clEnqueueCopyImageToBuffer"},
       {CL_COMMAND_COPY_BUFFER_TO_IMAGE, "clEnqueueCopyBufferToImage"}};

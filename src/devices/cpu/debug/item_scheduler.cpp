@@ -4,6 +4,7 @@
 #include "devices/cpu/debug/debugger.h"
 #include "devices/cpu/debug/sub_group_exchange.h"
 #include "devices/cpu/variant.h"
+#include "protocol/sub_groups.h"
 #include "runtime/threads.h"
 
 #include <algorithm>
@@ -40,7 +41,8 @@ ItemScheduler::ItemScheduler(const Variant &variant, const LaunchRecord &launch,
     : launch_(launch), arena_(arena),
       entry_(reinterpret_cast<ItemFunction>(variant.object().address(entry_symbol(variant.source().info)))),
       shown_(*static_cast<WorkItem *>(variant.object().address(work_item_symbol))),
-      stack_bytes_(variant.needs().stack_bytes) {
+      stack_bytes_(variant.needs().stack_bytes),
+      width_(compiler::sub_group_size_of(variant.source().info, sub_group_size())) {
   current_scheduler = this;
 }
 
@@ -62,10 +64,9 @@ void ItemScheduler::list_items(uint64_t group, const WorkItem::Triple &seen_size
 
 void ItemScheduler::run_group(uint64_t group, const WorkItem::Triple &seen_size) {
   list_items(group, seen_size);
-  const size_t width = sub_group_size();
   do {
-    for (size_t first = 0; first < items_.size(); first += width)
-      run_sub_group(std::span(items_).subspan(first, std::min(width, items_.size() - first)));
+    for (size_t first = 0; first < items_.size(); first += width_)
+      run_sub_group(std::span(items_).subspan(first, std::min(width_, items_.size() - first)));
   } while (wake(State::Polling) || wake(State::AtBarrier));
 }
 
@@ -94,7 +95,7 @@ bool ItemScheduler::hold_earliest_meeting(std::span<Item> items) const {
     if (item.state == State::Meeting && (!earliest || item.place < earliest->place)) earliest = &item;
   }
   if (!earliest) return false;
-  std::vector<const Offer *> offers(sub_group_size());
+  std::vector<const Offer *> offers(width_);
   for (size_t lane = 0; lane < items.size(); ++lane)
     if (items[lane].state == State::Meeting && items[lane].place == earliest->place) offers[lane] = items[lane].offer;
   const std::vector<uint64_t> results = exchange(offers);

@@ -72,6 +72,7 @@ private:
   ItemFunction entry_;
   WorkItem &shown_;
   uint64_t stack_bytes_;
+  size_t width_; ///< Of a sub-group.
   std::vector<Item> items_;
   Item *running_ = nullptr;
   std::list<Fibre> fibres_;

@@ -1,0 +1,15 @@
+add_compile_options(-O0)
+
+foreach(option O0 O2 g)
+  add_custom_command(OUTPUT ${option}.spv DEPENDS kernels.cl VERBATIM
+                     COMMAND ${RUNNEL_LLVM_ROOT}/bin/clang -c --target=spirv64 -cl-std=CL3.0 -O0 -${option}
+                             ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl -o ${option}.spv)
+  list(APPEND modules ${CMAKE_CURRENT_BINARY_DIR}/${option}.spv)
+endforeach()
+runnel_test(spirv_tests SOURCES spirv_test.cpp mutation_test.cpp modules.cpp LIBRARIES spirv_tools GTest::gmock)
+set_source_files_properties(modules.cpp PROPERTIES OBJECT_DEPENDS "${modules}" SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
+
+add_library(through-spirv MODULE through_spirv.cpp ../common/command.cpp)
+target_include_directories(through-spirv PRIVATE ..)
+set_target_properties(through-spirv PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
