@@ -28,11 +28,14 @@ int main() {
       if (own < letters) partial[own] = 0;
       sycl::group_barrier(item.get_group());
 #ifdef OVERRUN
-      const char letter = text[i]; // The overrun.
+      const bool is_inside = i <= length;
 #else
-      const char letter = i < length ? text[i] : 0;
+      const bool is_inside = i < length;
 #endif
-      if (i < length) ++Counter<sycl::access::address_space::local_space>(partial[letter - 'a']);
+      if (is_inside) {
+        const unsigned letter = text[i] - 'a'; // The overrun.
+        ++Counter<sycl::access::address_space::local_space>(partial[letter % letters]);
+      }
       sycl::group_barrier(item.get_group());
 #ifdef RACE
       if (own < letters) counts[own] += partial[own]; // The race.

@@ -61,7 +61,7 @@ private:
 
   void put_summary(const KernelReport &kernel, size_t index) {
     put("<details{}><summary>kernel <b>{}</b> <a href=\"#kernel-{}\">assembly</a></summary><dl>\n",
-        index ? "" : " open", as_markup(kernel.info.name), index);
+        index ? "" : " open", as_markup(demangled(kernel.info.name)), index);
     for (const Fact &fact : facts_of(kernel))
       put("<dt>{}</dt><dd>{}</dd>\n", as_markup(fact.label), as_markup(fact.text));
     put("</dl></details>\n");
@@ -90,7 +90,7 @@ private:
   }
 
   void put_assembly(const KernelReport &kernel, size_t index) {
-    put("<h2 id=\"kernel-{}\">{}</h2>\n", index, as_markup(kernel.info.name));
+    put("<h2 id=\"kernel-{}\">{}</h2>\n", index, as_markup(demangled(kernel.info.name)));
     for (auto line = kernel.assembly.begin(); line != kernel.assembly.end();) {
       const Line &from = line->from;
       if (has_source(from))

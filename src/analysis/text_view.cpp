@@ -97,7 +97,8 @@ std::map<Line, std::vector<std::pair<std::string, bool>>> remarks_by_line(const 
 std::string as_text(const Report &report) {
   std::string text = fmt::format("{} for {} ({})\n", shown_path(report.file), report.target, report.family);
   for (const KernelReport &kernel : report.kernels) {
-    text += fmt::format("\nkernel {}, at {}:{}\n", kernel.info.name, shown_path(kernel.line.file), kernel.line.number);
+    text += fmt::format("\nkernel {}, at {}:{}\n", demangled(kernel.info.name), shown_path(kernel.line.file),
+                        kernel.line.number);
     for (const Fact &fact : facts_of(kernel)) text += fmt::format("  {:16} {}\n", fact.label, fact.text);
     if (!kernel.notes.empty()) text += '\n';
     for (const auto &[line, remarks] : remarks_by_line(kernel)) {

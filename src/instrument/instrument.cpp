@@ -15,6 +15,7 @@
 #include "protocol/binary.h"
 #include "support/error.h"
 #include "support/settings.h"
+#include "support/text.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -301,7 +302,7 @@ compiler::KernelInfo with_added_arguments(compiler::KernelInfo info, const Check
 } // namespace
 
 Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks) {
-  Instrumented result{.map = {.kernel = kernel.name}};
+  Instrumented result{.map = {.kernel = demangled(kernel.name)}};
   LLVMContext context;
   const ir::ErrorCollector errors(context);
   const std::unique_ptr<Module> module = ir::load_kernel(unit, &kernel, context);

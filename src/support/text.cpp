@@ -1,5 +1,9 @@
 #include "support/text.h"
 
+#include <cxxabi.h>
+
+#include <memory>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -42,6 +46,14 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<size_t>(size, 1));
   }
   return shown;
+}
+
+std::string demangled(std::string_view name) {
+  if (!name.starts_with("_Z")) return std::string(name);
+  const std::string symbol(name.substr(name.starts_with("_ZTS") ? 4 : 0));
+  const std::unique_ptr<char, decltype(&std::free)> spelt(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return spelt ? spelt.get() : std::string(name);
 }
 
 std::string printable_name(std::string_view name) {

@@ -16,7 +16,10 @@ std::string printable(std::string_view text);
 /// The same for a name, which must not start a line of its own.
 std::string printable_name(std::string_view name);
 
-/// The same, for the text or an attribute of an HTML element.
+/// A C++ symbol as its source spells it. DPC++ names a kernel after a type. Any other name stays as it is.
+std::string demangled(std::string_view name);
+
+/// As printable(), for the text or an attribute of an HTML element.
 std::string as_markup(std::string_view text);
 
 /// For C, C++ or OpenCL C. Whatever the bytes are, they stay inside the literal.

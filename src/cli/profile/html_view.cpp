@@ -64,7 +64,7 @@ private:
   }
 
   void put_kernel(const Results::Kernel &kernel) {
-    put("<h2>kernel {}</h2>\n<p>From {}. <b>Layout:</b> {}. <b>Why:</b> {}.</p>\n", as_markup(kernel.name),
+    put("<h2>kernel {}</h2>\n<p>From {}. <b>Layout:</b> {}. <b>Why:</b> {}.</p>\n", as_markup(demangled(kernel.name)),
         counted(kernel.samples, "sample"), as_markup(kernel.layout), as_markup(kernel.reason));
     for (const Results::Line &line : hot_lines(kernel)) {
       put("<div class=\"line\">");

@@ -26,8 +26,9 @@ std::string excerpt(std::string_view line) {
 }
 
 std::string lines_text(const Results &results, const Results::Kernel &kernel) {
-  std::string text = fmt::format("\nkernel {}, from {}\n  layout  {}\n  why     {}\n", printable_name(kernel.name),
-                                 counted(kernel.samples, "sample"), kernel.layout, kernel.reason);
+  std::string text =
+      fmt::format("\nkernel {}, from {}\n  layout  {}\n  why     {}\n", printable_name(demangled(kernel.name)),
+                  counted(kernel.samples, "sample"), kernel.layout, kernel.reason);
   for (const Results::Line &line : hot_lines(kernel)) {
     text += fmt::format("  {:>6}  ", percent(kernel.share_of(line)));
     text += line.place.number ? fmt::format("{}:{}: {}\n", printable_name(results.files[line.place.file].name),
@@ -56,7 +57,7 @@ std::vector<std::vector<Row>> tables_of(const Results &results) {
   };
   tables.push_back({{"kernel", "launches", "ms", "mean ms", "of the run"}});
   for (const Results::Kernel &kernel : results.kernels)
-    add({printable_name(kernel.name), std::to_string(kernel.total.count), milliseconds(kernel.total.time),
+    add({printable_name(demangled(kernel.name)), std::to_string(kernel.total.count), milliseconds(kernel.total.time),
          milliseconds(kernel.total.time / static_cast<double>(kernel.total.count)),
          percent(kernel.total.time / whole)});
   tables.push_back({{"transfer", "commands", "ms", "MiB"}});

@@ -1,5 +1,7 @@
 #include "compiler/spirv/debug_info.h"
 
+#include "support/text.h"
+
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Path.h>
 #include <spirv/unified1/OpenCLDebugInfo100.h>
@@ -91,7 +93,7 @@ DIFile *DebugInfo::file(Id source_or_string) {
 
 DISubprogram *DebugInfo::subprogram(StringRef name, DIFile *file, unsigned line) {
   if (!unit_) unit_ = builder_.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_OpenCL), file, "", true, "", 0);
-  return builder_.createFunction(file, name, "", file, line,
+  return builder_.createFunction(file, demangled(name), "", file, line,
                                  builder_.createSubroutineType(builder_.getOrCreateTypeArray({nullptr})), line,
                                  DINode::FlagPrototyped, DISubprogram::SPFlagDefinition);
 }

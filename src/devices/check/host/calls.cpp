@@ -89,10 +89,12 @@ public:
       }
     for (const auto &[serial, entry] : lost) report_leak(*entry);
     if (!oldest) return;
-    std::string list;
-    for (const auto &[noun, count] : left) list += (list.empty() ? "" : ", ") + counted(count, noun);
     Stack creator = oldest->trace.describe();
     if (!creator.empty()) creator.resize(1);
+    // DPC++'s runtime keeps its default context to the end, whatever the program does.
+    if (!creator.empty() && creator[0].module.find("libur_adapter_opencl") != std::string::npos) return;
+    std::string list;
+    for (const auto &[noun, count] : left) list += (list.empty() ? "" : ", ") + counted(count, noun);
     report({.kind = Kind::Leak,
             .message = "leaked at exit, with the context still held: " + list,
             .locations = {{fmt::format("created by {}", oldest->function), creator}},
