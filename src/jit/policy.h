@@ -75,6 +75,7 @@ public:
     if (!line) return std::nullopt;
     if (!launch.fits(line->common)) keep_common(line->common, launch.facts());
     if (has_earned_compile(*line)) start_tuning(*line);
+    if constexpr (Variant::is_timed) line->items += launch.items();
     return Choice{line->first, &line->nanoseconds, nullptr, !line->is_final};
   }
 
@@ -111,6 +112,7 @@ private:
     Facts common;
     bool is_final = false;
     std::atomic<uint64_t> nanoseconds{0};
+    uint64_t items = 0;  ///< Of the launches that have added to that time.
     uint64_t repaid = 0; ///< The time at which it last earned a compile.
   };
 
@@ -131,6 +133,7 @@ private:
     std::list<Trial> trials; ///< Kept, as a launch may still report to one that is over.
     std::atomic<uint64_t> nanoseconds{0};
     uint64_t next_attempt_at = 0;
+    Line *line = nullptr; ///< That it grew from, until its first hot code has come.
   };
 
   const std::string &name() const { return source_.info.name; }
@@ -275,7 +278,9 @@ private:
     line.repaid = line.nanoseconds;
     Facts hot = Variant::hot_facts(line.common, 0);
     if (hot == line.first.facts()) return;
-    start_compile(tunings_.emplace_back(Winner<Facts>{line.kind, std::move(hot)}, &line.first), 0);
+    Tuning &tuning = tunings_.emplace_back(Winner<Facts>{line.kind, std::move(hot)}, &line.first);
+    tuning.line = &line;
+    start_compile(tuning, 0);
   }
 
   void start_compile(Tuning &tuning, unsigned attempt) try {
@@ -305,6 +310,10 @@ private:
     log("kernel {} keeps the code that it has, as {}", name(), error.what());
   }
 
+  static uint64_t picoseconds_per_item(const Line *line) {
+    return line && line->items ? line->nanoseconds * 1000 / line->items : 0;
+  }
+
   void adopt_challenger(Tuning &tuning) {
     const std::shared_ptr<BackgroundJob> job = std::move(tuning.job);
     if (!job->is_finished()) return start_compile(tuning, job->attempt); // This is the child of a fork.
@@ -318,7 +327,8 @@ private:
     // The verdict is stored, so noise must favour the likelier side: hot code over first, the compiler's choice over
     // others.
     if constexpr (Variant::is_timed)
-      tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98);
+      tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98,
+                                 picoseconds_per_item(std::exchange(tuning.line, nullptr)));
     else
       conclude(tuning, true);
   }

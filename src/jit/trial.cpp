@@ -45,6 +45,10 @@ Trial::Times Trial::medians() const {
 
 std::optional<bool> Trial::verdict() const {
   constexpr unsigned enough_pairs = 5, fewest_pairs = 2;
+  // Each turn of a much slower holder is dear, and many programs launch a kernel only a few times.
+  if (const uint64_t time = samples_[0].nanoseconds;
+      time && time * 1000 / samples_[0].items < picoseconds_so_far_ / 4 * 3)
+    return true;
   auto [times, noise, pairs] = like_for_like();
   const auto [faster, slower] = std::minmax(times[0], times[1]);
   // One launch may have been interrupted, but two that agree have not.

@@ -19,7 +19,9 @@ public:
   };
 
   /// The challenger wins if it takes less than this share of the holder's time.
-  explicit Trial(unsigned winning_percent) : winning_percent_(winning_percent) {}
+  /// It wins at once if a launch is well within what a work-item has cost so far, unless that is given as 0.
+  explicit Trial(unsigned winning_percent, uint64_t picoseconds_so_far = 0)
+      : winning_percent_(winning_percent), picoseconds_so_far_(picoseconds_so_far) {}
 
   /// Nothing once has_won() is settled. `signature` is a hash of the launch's sizes and arguments.
   std::optional<Turn> next(uint64_t signature, uint64_t items);
@@ -47,6 +49,7 @@ private:
   std::optional<bool> verdict() const;
 
   unsigned winning_percent_;
+  uint64_t picoseconds_so_far_;
   std::array<Sample, 48> samples_;
   size_t count_ = 0;
   std::optional<bool> has_won_;

@@ -50,6 +50,14 @@ TEST(Trial, ComparesWorkItemsWhereNoLaunchRepeats) {
   expect_fair([](uint64_t launch) { return Work{launch, 64U << launch % 5, 1000U << launch % 5}; });
 }
 
+TEST(Trial, AFirstLaunchFarBelowTheCostSoFarWinsAtOnce) {
+  for (const uint64_t nanoseconds : {700, 800}) {
+    Trial trial(103, 100'000);
+    if (const std::optional<Trial::Turn> turn = trial.next(1, 10)) *turn->nanoseconds = nanoseconds;
+    EXPECT_EQ(trial.next(1, 10).has_value(), nanoseconds == 800);
+  }
+}
+
 TEST(Trial, EndsEvenIfNoLaunchReports) {
   Trial trial(103);
   unsigned turns = 0;

@@ -32,6 +32,9 @@ Type *sized(Type *type) {
   return type;
 }
 
+/// A Boolean is a byte in memory, as it is for Clang. Work-items' single bits would be packed.
+Type *as_stored(Type *type) { return type->isIntegerTy(1) ? Type::getInt8Ty(type->getContext()) : type; }
+
 uint64_t pointee_size(const Reader &reader, Id pointer) {
   return reader.module.getDataLayout().getTypeAllocSize(sized(reader.pointee_of(pointer)));
 }
@@ -50,13 +53,16 @@ Value *load(Reader &reader, const Instruction &in) {
   if (Value *builtin = read_builtin_variable(reader, in[0])) return builtin;
   expect(reader.pointee_of(in[0]) == type, "its result type is not what the pointer points to");
   const Access access = Access::of(in, 1);
-  return reader.builder.CreateAlignedLoad(type, reader.pointer(in[0]), access.alignment, access.is_volatile);
+  Value *loaded =
+      reader.builder.CreateAlignedLoad(as_stored(type), reader.pointer(in[0]), access.alignment, access.is_volatile);
+  return loaded->getType() == type ? loaded : reader.builder.CreateIsNotNull(loaded);
 }
 
 Value *store(Reader &reader, const Instruction &in) {
   Value *address = reader.pointer(in[0]);
   const Access access = Access::of(in, 2);
-  reader.builder.CreateAlignedStore(reader.value(in[1], reader.pointee_of(in[0])), address, access.alignment,
+  Value *value = reader.value(in[1], reader.pointee_of(in[0]));
+  reader.builder.CreateAlignedStore(reader.resize(value, as_stored(value->getType())), address, access.alignment,
                                     access.is_volatile);
   return nullptr;
 }
