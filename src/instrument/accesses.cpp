@@ -115,18 +115,27 @@ Value *crosses(IRBuilder<> &builder, Value *offset, Value *size, Value *limit) {
   return builder.CreateICmpUGE(offset, starts);
 }
 
-void note_write(Workshop &shop, Value *object, SmallPtrSetImpl<Value *> &seen) {
-  KernelMap &map = shop.map;
-  if (!seen.insert(object).second) return;
-  if (const auto *known = dyn_cast<ConstantInt>(object))
-    map.objects[known->getZExtValue()].is_written = true;
-  else if (isa<PHINode, SelectInst>(object))
-    for (Value *choice : drop_begin(cast<User>(object)->operands(), isa<SelectInst>(object)))
-      note_write(shop, choice, seen);
-  else if (const SmallVector<Value *> sent = shop.calls.sent_for(object); !sent.empty())
-    for (Value *choice : sent) note_write(shop, choice, seen);
-  else
-    map.writes_unknown_objects = true;
+/// Returns whether those are all.
+bool collect_objects(const Workshop &shop, Value *object, SmallVectorImpl<uint32_t> &known) {
+  SmallSetVector<Value *, 8> seen;
+  seen.insert(object);
+  bool are_all = true;
+  for (size_t next = 0; next < seen.size(); ++next)
+    if (const auto *constant = dyn_cast<ConstantInt>(object = seen[next]))
+      known.push_back(constant->getZExtValue());
+    else if (isa<PHINode, SelectInst>(object))
+      seen.insert_range(drop_begin(cast<User>(object)->operand_values(), isa<SelectInst>(object)));
+    else if (const SmallVector<Value *> sent = shop.calls.sent_for(object); !sent.empty())
+      seen.insert_range(sent);
+    else
+      are_all = false;
+  return are_all;
+}
+
+void note_write(Workshop &shop, Value *object) {
+  SmallVector<uint32_t> known;
+  shop.map.writes_unknown_objects |= !collect_objects(shop, object, known);
+  for (const uint32_t each : known) shop.map.objects[each].is_written = true;
 }
 
 /// Returns whether the access may go ahead after all.
@@ -160,9 +169,10 @@ void guard(Workshop &shop, const Access &access) {
   head->getTerminator()->eraseFromParent();
   builder.SetInsertPoint(head);
   builder.SetCurrentDebugLocation(instruction.getDebugLoc());
+  if (shop.screens) shop.doubt(access.is_bad);
   builder.CreateCondBr(access.is_bad, fault, body, MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
   builder.SetInsertPoint(fault);
-  builder.CreateCondBr(report_fault(shop, access), body, after);
+  builder.CreateCondBr(shop.screens ? builder.getFalse() : report_fault(shop, access), body, after);
   if (instruction.use_empty()) return;
   PHINode *result = PHINode::Create(instruction.getType(), 2, "", after->begin());
   instruction.replaceAllUsesWith(result);
@@ -196,6 +206,11 @@ bool has_variable_ordering(const Instruction &instruction) {
                  [](const Value *operand) { return isa<Constant>(operand); });
 }
 
+std::optional<SmallVector<uint32_t>> possible_objects(const Workshop &shop, Value *object) {
+  SmallVector<uint32_t> known;
+  return collect_objects(shop, object, known) ? std::optional(known) : std::nullopt;
+}
+
 std::vector<Access> find_accesses(Workshop &shop) {
   Finder finder(shop);
   for (Instruction *instruction : shop.instructions()) finder.visit(*instruction);
@@ -205,7 +220,6 @@ std::vector<Access> find_accesses(Workshop &shop) {
 std::vector<CallInst *> test_accesses(Workshop &shop, std::vector<Access> &accesses, Provenances &provenances) {
   IRBuilder<> &builder = shop.builder;
   std::vector<CallInst *> provable;
-  SmallPtrSet<Value *, 16> written;
   for (Access &access : accesses) {
     const Provenance &from = access.provenance = provenances.of(access.pointer);
     const Site &site = shop.map.sites[access.site];
@@ -213,7 +227,7 @@ std::vector<CallInst *> test_accesses(Workshop &shop, std::vector<Access> &acces
                                ? provenances.of(cast<GetElementPtrInst>(access.pointer)->getPointerOperand()).offset
                                : from.offset;
     const bool writes = site.action == Action::Write;
-    if (writes) note_write(shop, from.object, written);
+    if (writes) note_write(shop, from.object);
     builder.SetInsertPoint(access.instruction);
     Value *is_bad = crosses(builder, from.offset, access.size, writes ? from.writable : from.readable);
     if (writes && site.needs_reading)
@@ -221,8 +235,7 @@ std::vector<CallInst *> test_accesses(Workshop &shop, std::vector<Access> &acces
     for (const Provenance::Member &member : from.members)
       is_bad = any(builder, is_bad, crosses(builder, member.offset, access.size, member.size));
     if (!isa<Constant>(is_bad) && access.instruction->getFunction() == &shop.kernel)
-      is_bad = provable.emplace_back(
-          create_marker(builder, Marker::Unproved, is_bad->getType(), {is_bad, builder.getInt32(provable.size())}));
+      is_bad = shop.add_test(provable, is_bad, is_bad);
     if (site.alignment > 1)
       is_bad = any(builder, is_bad, builder.CreateIsNotNull(builder.CreateAnd(from.offset, site.alignment - 1)));
     if (site.vector_alignment > 1)

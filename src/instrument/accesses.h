@@ -31,6 +31,9 @@ void read_ordering(const llvm::Value *order, const llvm::Value *scope, Site &sit
 /// Whether an atomic or a fence takes its order or its scope from a variable.
 bool has_variable_ordering(const llvm::Instruction &instruction);
 
+/// The values that a Provenance::object may have, unless one comes from memory or from the runtime.
+std::optional<llvm::SmallVector<uint32_t>> possible_objects(const Workshop &shop, llvm::Value *object);
+
 /// Those that stay once the scalar variables are in registers.
 std::vector<Access> find_accesses(Workshop &shop);
 /// Computes whether each is bad, and returns the tests that a launch may prove to be false.

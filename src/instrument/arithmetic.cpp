@@ -61,27 +61,29 @@ private:
   Value *operand(unsigned index) const { return instruction_.getOperand(index); }
   unsigned bits() const { return instruction_.getType()->getScalarSizeInBits(); }
 
-  void forbid_overflow(Value *overflows, std::string_view sign) {
+  void forbid_overflow(Value *overflows, std::string_view sign, Value *implied) {
     rules_.forbid(
         overflows,
         {Kind::SignedOverflow,
          fmt::format("signed overflow: {{}} {} {{}} does not fit in '{}'", sign, name_of_integer(bits(), true)),
          "use an unsigned type, which wraps on every device, or a wider one"},
-        {{operand(0), Signed}, {operand(1), Signed}});
+        {{operand(0), Signed}, {operand(1), Signed}}, implied);
   }
 
   void check_division() {
-    if (shop_.checks.division)
-      rules_.forbid(builder_.CreateIsNull(operand(1)),
+    const auto if_scalar = [](Value *condition) { return condition->getType()->isVectorTy() ? nullptr : condition; };
+    if (Value *by_zero = shop_.checks.division ? builder_.CreateIsNull(operand(1)) : nullptr)
+      rules_.forbid(by_zero,
                     {Kind::DivisionByZero, "integer division by zero",
-                     "test the divisor first: the result differs from device to device"});
+                     "test the divisor first: the result differs from device to device"}, {}, if_scalar(by_zero));
     const unsigned opcode = instruction_.getOpcode();
     if (!shop_.checks.arithmetic || (opcode != Instruction::SDiv && opcode != Instruction::SRem)) return;
     Type *type = instruction_.getType();
     Value *by_minus_one = builder_.CreateICmpEQ(operand(1), Constant::getAllOnesValue(type));
     if (is_never(by_minus_one)) return;
     Value *is_least = builder_.CreateICmpEQ(operand(0), ConstantInt::get(type, APInt::getSignedMinValue(bits())));
-    forbid_overflow(builder_.CreateAnd(by_minus_one, is_least), opcode == Instruction::SDiv ? "/" : "%");
+    Value *overflows = builder_.CreateAnd(by_minus_one, is_least);
+    forbid_overflow(overflows, opcode == Instruction::SDiv ? "/" : "%", if_scalar(overflows));
   }
 
   /// Without LLVM's intrinsics for this, whose pairs of results the vectoriser cannot widen.
@@ -110,10 +112,19 @@ private:
     return rules_.exceeds(error, std::ldexp(1, static_cast<int>(bits()) - 1));
   }
 
+  /// The same in twice the bits, which is slower to run and easier to prove. Null where that serves nothing.
+  Value *overflows_widely(BinaryOperator &operation) {
+    if (!shop_.screens || !operation.getType()->isIntegerTy(32)) return nullptr;
+    Value *a = builder_.CreateSExt(operand(0), builder_.getInt64Ty()), *b = builder_.CreateSExt(operand(1), a->getType());
+    Value *exact = builder_.CreateBinOp(operation.getOpcode(), a, b);
+    return builder_.CreateICmpUGT(builder_.CreateSub(exact, builder_.getInt64(INT32_MIN)), builder_.getInt64(UINT32_MAX));
+  }
+
   void check_overflow(BinaryOperator &operation) {
     operation.dropPoisonGeneratingFlags();
     const unsigned opcode = operation.getOpcode();
-    forbid_overflow(overflows(operation), opcode == Instruction::Add ? "+" : opcode == Instruction::Sub ? "-" : "*");
+    Value *implied = overflows_widely(operation);
+    forbid_overflow(overflows(operation), opcode == Instruction::Add ? "+" : opcode == Instruction::Sub ? "-" : "*", implied);
   }
 
   void check_conversion(bool is_signed, Intrinsic::ID rounding) {

@@ -54,11 +54,7 @@ private:
   }
   Value *sampler_has(SamplerBits bits) { return builder_.CreateIsNotNull(builder_.CreateAnd(sampler_, bits)); }
 
-  Value *field(size_t offset) {
-    Value *word = shop_.load_field(image_, offset);
-    cast<LoadInst>(word)->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder_.getContext(), {}));
-    return word;
-  }
+  Value *field(size_t offset) { return shop_.image_field(image_, offset); }
   Value *size(unsigned axis) {
     return builder_.CreateTrunc(field(offsetof(ImageDescriptor, size) + axis * sizeof(uint64_t)),
                                 builder_.getInt32Ty());

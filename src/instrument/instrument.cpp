@@ -4,6 +4,8 @@
 #include "instrument/data_flow.h"
 #include "instrument/pointer_members.h"
 #include "instrument/range_extraction.h"
+#include "instrument/screen/cells.h"
+#include "instrument/screen/doubts.h"
 #include "instrument/source_facts.h"
 #include "instrument/watching.h"
 #include "ir/debug_info.h"
@@ -38,8 +40,13 @@ constexpr uint64_t inlined_whole = 10'000, inlining_budget = 3000;
 /// With their checks. The optimiser would take over five seconds.
 constexpr size_t most_optimised_at_once = 40'000;
 
-Function &add_arguments(Function &old) {
+bool is_local(const compiler::ArgumentInfo &argument) { return argument.kind == compiler::ArgumentKind::Local; }
+
+Function &add_arguments(Function &old, const compiler::KernelInfo &info, bool screens) {
   SmallVector<Type *> types(old.getFunctionType()->params());
+  for (const compiler::ArgumentInfo &argument : info.arguments)
+    types.append(screens ? plane_count : 0,
+                 PointerType::get(old.getContext(), is_local(argument) ? AddressSpace::Local : AddressSpace::Global));
   types.append(added_arguments, PointerType::get(old.getContext(), AddressSpace::Constant));
   Function *kernel =
       Function::Create(FunctionType::get(old.getReturnType(), types, false), old.getLinkage(), "", old.getParent());
@@ -176,13 +183,15 @@ void merge_repeated_arithmetic(Function &kernel) {
     }
 }
 
+bool calls_at_each_access(const Workshop &shop) { return shop.checks.follows_work_items() && !shop.screens; }
+
 /// The library's code is checked where it touches the user's memory.
 bool touches_users_memory(Workshop &shop, CallInst &call, Function &callee) {
   const StringRef name = builtin_name(call);
   if (name == "cross") return true; // It ignores a fourth component.
   if (is_atomic_access(name) || name == "wait_group_events" || callee.getName() == "__runnel_load_invariant")
     return false;
-  if (name.contains("_image") && (name.starts_with("get_") || !shop.checks.follows_work_items())) return false;
+  if (name.contains("_image") && (name.starts_with("get_") || !calls_at_each_access(shop))) return false;
   if (name.starts_with("async_work_group"))
     for (Instruction &instruction : instructions(callee))
       if (isa<LoadInst, StoreInst>(instruction))
@@ -257,16 +266,22 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
   }
 
   if (shop.checks.memory || shop.checks.follows_work_items()) {
-    if (!shop.checks.follows_work_items()) merge_repeated_arithmetic(kernel);
+    if (!calls_at_each_access(shop)) merge_repeated_arithmetic(kernel);
     const std::vector<Instruction *> unchecked = shop.instructions();
     std::vector<Access> accesses = find_accesses(shop);
     Provenances provenances(shop);
-    const std::vector<CallInst *> tests = test_accesses(shop, accesses, provenances);
+    std::vector<CallInst *> tests = test_accesses(shop, accesses, provenances);
     provenances.record_stored_pointers(unchecked);
+    const ScreenDraft draft = shop.screens ? plan_screen(shop, info, accesses) : ScreenDraft();
+    if (shop.screens) result.screen = draft.plan;
+    if (!draft.plan.obstacle.empty()) return;
+    add_provable_doubts(shop, tests);
     result.test_count = tests.size();
-    if (!shop.checks.follows_work_items()) result.ranges = extract_ranges(kernel, info, tests);
+    if (!calls_at_each_access(shop)) result.ranges = extract_ranges(kernel, info, tests);
     guard_accesses(shop, accesses);
     if (shop.checks.races || shop.checks.uninit) watch_accesses(shop, accesses, provenances, branches);
+    if (shop.screens) keep_cells(shop, draft);
+    gather_doubts(shop);
   }
   for (Function *function : shop.functions) keep_watched_loops_rolled(*function);
   if (shop.has_helpers() && shop.instructions().size() > most_optimised_at_once)
@@ -287,30 +302,38 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
   });
 }
 
-compiler::KernelInfo with_added_arguments(compiler::KernelInfo info, const Checks &checks) {
+compiler::KernelInfo with_added_arguments(compiler::KernelInfo info, const Checks &checks,
+                                          const std::optional<ScreenPlan> &screen) {
+  using enum compiler::ArgumentKind;
+  std::vector<compiler::ArgumentKind> kinds;
+  for (const compiler::ArgumentInfo &argument : info.arguments)
+    kinds.insert(kinds.end(), screen ? plane_count : 0, is_local(argument) ? Local : Buffer);
+  kinds.insert(kinds.end(), added_arguments, Buffer);
   info.argument_block_size = alignTo(info.argument_block_size, sizeof(void *));
-  for (unsigned added = 0; added < added_arguments; ++added) {
-    info.arguments.push_back({compiler::ArgumentKind::Buffer, info.argument_block_size, sizeof(void *), "checker"});
+  for (const compiler::ArgumentKind kind : kinds) {
+    info.arguments.push_back({kind, info.argument_block_size, sizeof(void *), "checker"});
     info.argument_block_size += sizeof(void *);
   }
-  // The groups that run must be those that the launch names.
-  if (checks.follows_work_items()) info.observes_groups = info.uses_barriers = true;
+  // The groups that run must be those that the launch names. A screen clears local memory behind a barrier.
+  if (screen ? screen->is_serial || info.local_bytes || any_of(info.arguments, is_local) : checks.follows_work_items())
+    info.observes_groups = info.uses_barriers = true;
   return info;
 }
 
 } // namespace
 
-Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks) {
+Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks, bool screens) {
   Instrumented result{.map = {.kernel = kernel.name}};
   LLVMContext context;
   const ir::ErrorCollector errors(context);
   const std::unique_ptr<Module> module = ir::load_kernel(unit, &kernel, context);
-  Workshop shop(add_arguments(*module->getFunction(kernel.name)), checks, result.map);
+  Workshop shop(add_arguments(*module->getFunction(kernel.name), kernel, screens), checks, screens, result.map);
   for (Function &function : *module)
     if (is_users(function) || &function == &shop.kernel) name_in_call_stacks(function);
   add_checks(shop, kernel, result);
+  if (result.screen && !result.screen->obstacle.empty()) return result;
   if (!unit.options.debug_info && !settings::crash_reports.enabled()) StripDebugInfo(*module);
-  if (checks.follows_work_items() && !kernel.uses_sub_groups) shop.kernel.addFnAttr(ir::prefers_scalar_attribute);
+  if ((result.screen ? result.screen->is_serial : checks.follows_work_items()) && !kernel.uses_sub_groups) shop.kernel.addFnAttr(ir::prefers_scalar_attribute);
   ir::mark_as_loaded(*module);
   result.bitcode = bitcode_of(*module, shop.kernel);
   std::string faults;
@@ -320,10 +343,9 @@ Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &
   return result;
 }
 
-std::shared_ptr<const compiler::Unit> specialise(const std::string &bitcode, const Needs &needs,
-                                                 const compiler::Unit &unit, const compiler::KernelInfo &kernel,
-                                                 const Checks &checks) {
-  compiler::Unit result{unit.type, bitcode, {with_added_arguments(kernel, checks)}, unit.options};
+std::shared_ptr<const compiler::Unit> specialise(const SpecialiseRequest &request, const compiler::KernelInfo &kernel) {
+  const auto &[name, checks, bitcode, needs, screen] = request;
+  compiler::Unit result{name.unit->type, bitcode, {with_added_arguments(kernel, checks, screen)}, name.unit->options};
   // The library's quick functions would hide a NaN or an infinity that the exact ones give.
   if (checks.arithmetic) result.options.relaxed_math = false;
   LLVMContext context;
@@ -334,6 +356,9 @@ std::shared_ptr<const compiler::Unit> specialise(const std::string &bitcode, con
                   [&](CallInst &) { return ConstantInt::getBool(context, needs.is_general); });
   replace_markers(*module, Marker::Unproved, [&](CallInst &test) {
     return needs.tests[constant_operand(test, 1)] ? test.getArgOperand(0) : ConstantInt::getFalse(context);
+  });
+  replace_markers(*module, Marker::Switch, [&](CallInst &which) {
+    return ConstantInt::getBool(context, needs.switches[constant_operand(which, 0)]);
   });
   result.bitcode = bitcode_of(*module, function);
   return compiler::seal(std::move(result));

@@ -172,7 +172,7 @@ RangeProgram extract_ranges(Function &kernel, const compiler::KernelInfo &info, 
   RangeProgram program;
   Extraction extraction(kernel, info, program.nodes);
   for (CallInst *test : tests) {
-    program.tests.push_back(extraction.node_at(test->getArgOperand(0), test->getParent()));
+    program.tests.push_back(extraction.node_at(test->getArgOperand(2), test->getParent()));
     extraction.complete_phis();
   }
   return program;

@@ -29,7 +29,7 @@ Value *Rules::as_word(const Shown &shown, Value *is_broken) {
   return builder_.CreateIntCast(value, builder_.getInt64Ty(), shown.notation == Notation::Signed);
 }
 
-void Rules::forbid(Value *is_broken, Rule rule, ArrayRef<Shown> values) {
+void Rules::forbid(Value *is_broken, Rule rule, ArrayRef<Shown> values, Value *implied) {
   if (is_never(is_broken)) return;
   Value *in_any = is_broken;
   if (const auto *vector = dyn_cast<FixedVectorType>(is_broken->getType())) {
@@ -38,6 +38,7 @@ void Rules::forbid(Value *is_broken, Rule rule, ArrayRef<Shown> values) {
     for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
       in_any = builder_.CreateOr(builder_.CreateExtractElement(is_broken, lane), in_any);
   }
+  if (shop_.screens) return shop_.doubt(in_any, implied);
   Instruction *next = &*builder_.GetInsertPoint();
   shop_.enter_if(in_any);
   SmallVector<Value *> words(Rule::most_values + 1, builder_.getInt64(0));

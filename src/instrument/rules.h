@@ -22,8 +22,9 @@ public:
 
   Rules(Workshop &shop, llvm::Instruction &instruction);
 
-  /// The condition may be a vector, and the report then shows the first component for which it holds.
-  void forbid(llvm::Value *is_broken, Rule rule, llvm::ArrayRef<Shown> values = {});
+  /// The condition may be a vector, and the report then shows the first component for which it holds. For
+  /// `implied`, see Workshop::doubt.
+  void forbid(llvm::Value *is_broken, Rule rule, llvm::ArrayRef<Shown> values = {}, llvm::Value *implied = nullptr);
   void stand_after();
 
   llvm::Value *at_least_float(llvm::Value *real);

@@ -60,6 +60,8 @@ public:
         require_operands(*call, 1);
     for (Instruction *instruction : shop_.instructions()) {
       if (is_reduction(builtin_name(*instruction))) require_operands(*cast<CallInst>(instruction), 0);
+      if (const StringRef name = builtin_name(*instruction); name.starts_with("read_image") || name.starts_with("write_image"))
+        if (shop_.screens) require_operands(*cast<CallInst>(instruction), 0);
       if (CallInst *hook = as_hook(instruction, rule_hook)) excuse_uninitialised(*hook);
     }
     for (Instruction *branch : branches)
@@ -100,6 +102,7 @@ private:
     builder_.SetInsertPoint(&place);
     Value *origin = definedness_.origin(value);
     if (origin == builder_.getInt8(0)) return;
+    if (shop_.screens) return shop_.doubt(builder_.CreateIsNotNull(origin));
     const uint32_t index = site();
     shop_.enter_if(builder_.CreateIsNotNull(origin));
     shop_.call_reporting_hook("undefined", builder_.getVoidTy(),
@@ -162,13 +165,14 @@ private:
   /// Returns the address of the shadow, which is null for a size that is no constant.
   Value *read(const Access &access) {
     Value *shadow = null();
+    if (shop_.screens && isa<Constant>(access.provenance.shadow)) return shadow;
     if (const auto *size = dyn_cast<ConstantInt>(access.size); size && shop_.checks.uninit) {
       if (isa<Constant>(access.provenance.shadow) || !is_private(access))
         builder_.CreateMemSet(read_shadow_.of_size(shop_, size->getZExtValue()), builder_.getInt8(0), access.size,
                               Align(16));
       shadow = shadow_address(access, read_shadow_, size->getZExtValue());
     }
-    if (!is_shared(access)) return shadow;
+    if (!is_shared(access) || shop_.screens) return shadow;
     const ObjectInfo *object = known_object(access);
     if (object && object->role == ObjectInfo::Role::Argument && object->space != AddressSpace::Local) {
       Value *record = shop_.record(object - shop_.map.objects.data());
@@ -184,17 +188,42 @@ private:
     if (!is_private(access) && !is_shared(access)) return;
     builder_.SetInsertPoint(&load);
     Value *shadow = read(access);
-    if (Type *type = shop_.checks.uninit ? definedness_.shadow_type(load.getType()) : nullptr)
+    if (Type *type = isa<Constant>(shadow) ? nullptr : definedness_.shadow_type(load.getType()))
       definedness_.add_source(load, builder_.CreateAlignedLoad(type, shadow, shadow_alignment(access)));
   }
 
   Align shadow_alignment(const Access &access) const { return Align(std::min(site(access).alignment, 16U)); }
 
+  bool needs_written_shadow(const Access &access) const {
+    return shop_.checks.uninit && !(shop_.screens && isa<Constant>(access.provenance.shadow));
+  }
+
+  void doubt_if_shared(const Access &access, Value *shadow) {
+    shop_.doubt(builder_.CreateAnd(builder_.CreateIsNotNull(shadow), builder_.CreateIsNull(access.provenance.shadow)));
+  }
+
+  /// Global memory forgets the padding of a struct, and local memory would remember it.
+  void doubt_copy(const Access &access, Value *shadow, uint64_t size) {
+    const std::vector<bool> &significant = site(access).significant;
+    const bool drops_padding =
+        !significant.empty() && access.pointer->getType()->getPointerAddressSpace() == AddressSpace::Global;
+    const unsigned piece = MinAlign(MinAlign(size, site(*(&access - 1)).alignment), 4);
+    Value *any = builder_.getIntN(8 * piece, 0);
+    for (uint64_t start = 0; start < size; start += piece) {
+      uint64_t mask = 0;
+      for (unsigned byte = 0; byte < piece; ++byte)
+        if (!drops_padding || significant[start + byte]) mask |= uint64_t{0xff} << 8 * byte;
+      Value *bytes = builder_.CreateLoad(any->getType(), builder_.CreatePtrAdd(shadow, builder_.getInt64(start)));
+      any = builder_.CreateOr(builder_.CreateAnd(bytes, mask), any);
+    }
+    doubt_if_shared(access, any);
+  }
+
   void watch_store(const Access &access, StoreInst &store) {
     builder_.SetInsertPoint(&store);
     const uint64_t size = cast<ConstantInt>(access.size)->getZExtValue();
     Value *value = store.getValueOperand(), *shadow = null();
-    if (shop_.checks.uninit) {
+    if (needs_written_shadow(access)) {
       shadow = shadow_address(access, written_shadow_, size);
       if (definedness_.shadow_type(value->getType()))
         builder_.CreateAlignedStore(definedness_.bytes(value), shadow, shadow_alignment(access));
@@ -202,6 +231,11 @@ private:
         builder_.CreateMemSet(shadow, builder_.getInt8(0), size, Align(1));
     }
     if (!is_shared(access)) return;
+    if (shop_.screens) {
+      if (shop_.checks.uninit && definedness_.shadow_type(value->getType()))
+        doubt_if_shared(access, definedness_.origin(value));
+      return;
+    }
     // The padding of a 3-vector must not make equal values differ.
     if (auto *padded = dyn_cast<ShuffleVectorInst>(value); padded && isa<UndefValue>(padded->getOperand(1)))
       padded->setOperand(1, Constant::getNullValue(padded->getOperand(1)->getType()));
@@ -214,7 +248,7 @@ private:
     builder_.SetInsertPoint(access.instruction);
     const auto *size = dyn_cast<ConstantInt>(access.size);
     Value *from = source ? read(*source) : null(), *shadow = null();
-    if (shop_.checks.uninit) {
+    if (needs_written_shadow(access)) {
       shadow = shadow_address(access, written_shadow_, size ? size->getZExtValue() : 0);
       Value *length = size ? static_cast<Value *>(access.size)
                            : builder_.CreateSelect(builder_.CreateIsNull(access.provenance.shadow),
@@ -225,6 +259,10 @@ private:
         builder_.CreateMemMove(shadow, Align(1), from, Align(1), length);
     }
     if (!is_shared(access)) return;
+    if (shop_.screens) {
+      if (size && !isa<Constant>(from)) doubt_copy(access, from, size->getZExtValue());
+      return;
+    }
     Value *value = source && !isa<MemMoveInst>(access.instruction) ? static_cast<Value *>(source->pointer) : null();
     if (!source && size) {
       value = value_.of_size(shop_, size->getZExtValue());
@@ -235,6 +273,7 @@ private:
 
   /// After the operation, as a compare-and-exchange that fails only reads.
   void watch_atomic(const Access &access) {
+    if (shop_.screens) return;
     Instruction &atomic = *access.instruction;
     builder_.SetInsertPoint(atomic.getNextNode());
     const StringRef name = builtin_name(atomic);

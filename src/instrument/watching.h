@@ -11,6 +11,9 @@ namespace runnel::check {
 ///     if (x > 0)              =>      if (x_shadow) undefined(branch_site, item, x_shadow);
 ///       p[j] = x;                     if (x > 0)
 ///                                       write(other_site, item, p_object, 4 * j, 4, &x_shadow), p[j] = x;
+///
+/// A screen follows only private values here. It doubts a launch in which an uninitialised one leaves its work-item,
+/// and so can take those that it reads from shared memory to be initialised.
 void watch_accesses(Workshop &shop, const std::vector<Access> &accesses, Provenances &provenances,
                     llvm::ArrayRef<llvm::Instruction *> branches);
 

@@ -23,7 +23,7 @@ constexpr StringLiteral user_suffix = ".user";
 
 StringRef marker_name(Marker marker) {
   static constexpr StringLiteral names[] = {"check.member.", "check.undefined.", "check.fresh.", "check.unproved.",
-                                            "check.general."};
+                                            "check.general.", "check.doubt.", "check.switch."};
   return names[static_cast<size_t>(marker)];
 }
 
@@ -245,6 +245,38 @@ Value *Workshop::record(uint32_t object) {
 Value *Workshop::load_field(Value *record, size_t offset) {
   return builder.CreateAlignedLoad(builder.getInt64Ty(), builder.CreatePtrAdd(record, builder.getInt64(offset)),
                                    Align(8));
+}
+
+Value *Workshop::image_field(Value *image, size_t offset) {
+  Value *word = load_field(image, offset);
+  cast<LoadInst>(word)->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
+  return word;
+}
+
+Value *Workshop::screen_field(size_t offset) {
+  Value *&field = screen_fields_[offset];
+  if (field) return field;
+  const IRBuilderBase::InsertPointGuard here(builder);
+  go_to_entry();
+  return field = load_field(kernel.getArg(kernel.arg_size() - added_arguments), offset);
+}
+
+Value *Workshop::add_test(std::vector<CallInst *> &tests, Value *fails, Value *implied) {
+  return tests.emplace_back(
+      create_marker(builder, Marker::Unproved, fails->getType(), {fails, builder.getInt32(tests.size()), implied}));
+}
+
+void Workshop::doubt(Value *condition, Value *implied) {
+  if (condition != builder.getFalse())
+    create_marker(builder, Marker::Doubt, builder.getVoidTy(), {condition, implied ? implied : builder.getTrue()});
+}
+
+Value *Workshop::create_variable(Function &function, Constant *initial) {
+  const IRBuilderBase::InsertPointGuard here(builder);
+  go_to_entry(function);
+  Value *variable = builder.CreateAlloca(initial->getType());
+  builder.CreateStore(initial, variable);
+  return variable;
 }
 
 void Workshop::enter_if(Value *condition, bool is_rare) {

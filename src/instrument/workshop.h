@@ -15,8 +15,10 @@ enum class Marker : uint8_t {
   Member,    ///< ptr (ptr, i32 object): the pointer, now bound to an array inside a struct or another array.
   Undefined, ///< T (i32 object): the value of a variable that has not been set.
   Fresh,     ///< void (ptr, i32 object): an aggregate's lifetime starts.
-  Unproved,  ///< i1 (i1, i32 index): a test of bounds, which a launch may show to be false.
+  Unproved,  ///< i1 (i1, i32 index, i1 implied): a test, which a launch may drop if it shows `implied` to be false.
   General,   ///< i1 (): whether pointers may start inside their objects, and the runtime may allow a doubtful access.
+  Doubt,     ///< void (i1, i1 implied): if it holds, the screen gives the launch up to the exact check.
+  Switch,    ///< i1 (i32 index): whether the launch needs this part of the screen.
 };
 llvm::CallInst *create_marker(llvm::IRBuilder<> &builder, Marker marker, llvm::Type *result,
                               llvm::ArrayRef<llvm::Value *> operands);
@@ -31,14 +33,15 @@ bool is_users(const llvm::GlobalValue &symbol);
 /// What the steps of instrumenting one kernel share.
 class Workshop {
 public:
-  Workshop(llvm::Function &kernel, const Checks &checks, KernelMap &map)
-      : kernel(kernel), module(*kernel.getParent()), data(module.getDataLayout()), checks(checks), map(map),
+  Workshop(llvm::Function &kernel, const Checks &checks, bool screens, KernelMap &map)
+      : kernel(kernel), module(*kernel.getParent()), data(module.getDataLayout()), checks(checks), screens(screens), map(map),
         builder(kernel.getContext()), calls(kernel) {}
 
   llvm::Function &kernel;
   llvm::Module &module;
   const llvm::DataLayout &data;
   const Checks &checks;
+  const bool screens; ///< Whether the code is to be a screen (screen/plan.h).
   KernelMap &map;
   llvm::IRBuilder<> builder;
   KeptCalls calls;
@@ -70,6 +73,14 @@ public:
   llvm::Value *local_item();
   llvm::Value *record(uint32_t object);
   llvm::Value *load_field(llvm::Value *record, size_t offset);
+  llvm::Value *image_field(llvm::Value *image, size_t offset);
+  llvm::Value *screen_field(size_t offset);
+  /// Appends a Marker::Unproved to `tests`.
+  llvm::Value *add_test(std::vector<llvm::CallInst *> &tests, llvm::Value *fails, llvm::Value *implied);
+  /// For a screen. `implied` follows from the condition, in a form that suits the prover of ranges.
+  void doubt(llvm::Value *condition, llvm::Value *implied = nullptr);
+  /// Set as the function starts. Leaves the builder where it is.
+  llvm::Value *create_variable(llvm::Function &function, llvm::Constant *initial);
   /// Moves the builder into a new block that runs only if the condition holds.
   void enter_if(llvm::Value *condition, bool is_rare = true);
   /// Calls a hook that returns only a report, and so keeps no optimisation from the code around it.
@@ -89,6 +100,21 @@ private:
   llvm::DenseMap<const llvm::DILocation *, uint32_t> places_;
   llvm::DenseMap<const void *, uint32_t> objects_;
   llvm::DenseMap<const llvm::DISubprogram *, uint32_t> helpers_;
+  std::map<size_t, llvm::Value *> screen_fields_;
+};
+
+/// While it lives, the builder emits code that runs only if the condition holds.
+class ConditionalCode {
+public:
+  ConditionalCode(Workshop &shop, llvm::Value *condition) : builder_(shop.builder), next_(&*builder_.GetInsertPoint()) {
+    if (condition != builder_.getTrue()) shop.enter_if(condition, false);
+  }
+  ConditionalCode(const ConditionalCode &) = delete;
+  ~ConditionalCode() { builder_.SetInsertPoint(next_); }
+
+private:
+  llvm::IRBuilder<> &builder_;
+  llvm::Instruction *next_;
 };
 
 } // namespace runnel::check

@@ -3,6 +3,7 @@
 #include "protocol/code_requests.h"
 #include "protocol/kernel_map.h"
 #include "protocol/range_program.h"
+#include "protocol/screen.h"
 #include "support/check_options.h"
 
 /// The requests (wire.h) by which the checker gets its kernels.
@@ -13,8 +14,9 @@ struct Instrumented {
   std::string bitcode;
   KernelMap map;
   size_t test_count = 0;
-  /// None if the checker follows work-items, which costs far more than tests do.
+  /// None if the code calls the runtime at each access, which costs far more than tests do.
   std::optional<RangeProgram> ranges;
+  std::optional<ScreenPlan> screen; ///< If one was asked for. With an obstacle, there is no code.
 };
 
 struct InstrumentRequest {
@@ -24,6 +26,7 @@ struct InstrumentRequest {
 
   compiler::KernelName kernel;
   Checks checks;
+  bool screens = false;
 };
 
 /// What a launch needs of the instrumented code.
@@ -31,6 +34,7 @@ struct Needs {
   std::vector<bool> tests; ///< Of bounds.
   /// An argument points into the middle of its object, or the runtime may allow an access that fails its test.
   bool is_general = false;
+  std::vector<bool> switches; ///< Of a screen: one for each Switch.
 };
 
 /// A unit with the one kernel, and only the tests that are needed. It shares the variables of the original.
@@ -42,6 +46,7 @@ struct SpecialiseRequest {
   Checks checks;
   std::string bitcode; ///< From Instrumented.
   Needs needs;
+  std::optional<ScreenPlan> screen;
 };
 
 } // namespace runnel::check

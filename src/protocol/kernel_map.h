@@ -16,6 +16,9 @@ using spir::AddressSpace;
 using Origin = uint8_t;
 inline constexpr Origin unknown_origin = 255;
 
+/// The bits of cl_mem_fence_flags.
+enum Fence : uint8_t { LocalFence = 1, GlobalFence = 2, ImageFence = 4 };
+
 /// A frame, and the index of its caller's place. Place 0 is nowhere.
 struct SourcePlace {
   Frame frame;

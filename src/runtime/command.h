@@ -72,6 +72,15 @@ struct HostCall {
   std::vector<Ref<Memory>> memories;
 };
 
+/// Stands between a thread and each run of a launch's groups, which it may skip, or leave with longjmp.
+class Supervisor {
+public:
+  virtual void run(const std::function<void()> &groups) = 0;
+
+protected:
+  ~Supervisor() = default;
+};
+
 struct Launch {
   struct BoundMemory {
     uint32_t argument;
@@ -90,6 +99,7 @@ struct Launch {
   bool uses_svm = false;
   /// Whether its groups must run one after another, on one thread. Only a device in the host's memory is asked to.
   bool in_group_order = false;
+  Supervisor *supervisor = nullptr; ///< Only for such a device too, and not for a kernel that is debugged.
   /// Of the memory objects and SVM blocks that it can reach; SIZE_MAX if one is of unknown size.
   size_t largest_object = 0;
 };

@@ -74,6 +74,7 @@ public:
   virtual Size3 choose_local_size(const NDRange &range) const = 0;
   /// Throws if the launch, which is about to be enqueued, passes a limit that the device's info does not show.
   virtual void require_room_for(const Launch &) const {}
+  virtual bool is_debugged() const { return false; }
 };
 
 /// The address of the driver's function of that name, or null.

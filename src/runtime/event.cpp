@@ -153,7 +153,8 @@ template <class Step> std::optional<cl_int> Event::attempt(const Step &step, Rea
   // The device may end the command, and so its queue, before the step has returned.
   const Ref<Event> kept = context_.migrates() || queue_->pipelined_ ? Ref<Event>(*this) : Ref<Event>();
   try {
-    const Stream::Progress progress = step();
+    Stream::Progress progress = step();
+    while (progress == Stream::Progress::Finished && sequel_) progress = std::exchange(sequel_, {})();
     if (progress == Stream::Progress::Finished) return CL_COMPLETE;
     Event *next = kept && progress == Stream::Progress::Ordered && queue_->pipelined_ ? queue_->pass(*this) : nullptr;
     if (next && next->satisfy_one()) ready.push(*next);
@@ -240,7 +241,13 @@ void Event::advance(cl_int status) {
 
 void Event::start() { advance(CL_RUNNING); }
 
-void Event::finish() { end_and_run_dependents(CL_COMPLETE); }
+void Event::finish() {
+  if (!sequel_) return end_and_run_dependents(CL_COMPLETE);
+  may_block_ = false;
+  ReadyList ready;
+  if (const std::optional<cl_int> status = attempt([] { return Stream::Progress::Finished; }, ready)) end(*status, ready);
+  ready.run();
+}
 
 void Event::fail(const std::exception_ptr &failure) { end_and_run_dependents(report(failure)); }
 
@@ -272,6 +279,7 @@ void Event::end(cl_int status, ReadyList &ready) {
   if (at_end_) std::exchange(at_end_, {})(status);
   if (queue_) status = settle_outputs(status);
   // First, so that whoever sees the status can count on the command's objects having been let go.
+  sequel_ = nullptr;
   made_for_run_.clear();
   command_.reset();
   if (observer) observer->ends(*this);

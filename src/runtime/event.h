@@ -74,6 +74,9 @@ public:
   void wait_for_earlier();
   /// Has `step` called with the final status, while the command still holds its objects and before anyone sees that.
   void at_end(std::function<void(cl_int)> step) { at_end_ = std::move(step); }
+  /// Once what is submitted next has finished, the command does not end, but goes on with `step` as if that were
+  /// Stream::submit.
+  void continue_with(std::function<Stream::Progress()> step) { sequel_ = std::move(step); }
 
 private:
   friend class Queue;
@@ -132,6 +135,7 @@ private:
   std::optional<const Command> command_; ///< None for a user event, or once it has ended.
   std::forward_list<Command> made_for_run_;
   std::function<void(cl_int)> at_end_;
+  std::function<Stream::Progress()> sequel_;
   /// Taken at the start if some memory is stale then, which its success may mend.
   std::vector<StaleMemory::Bytes> outputs_;
   /// Those of its wait list that its pipelined queue puts first anyway, so that only their failure matters.

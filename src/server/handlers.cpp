@@ -63,12 +63,11 @@ auto handle(const gpu::ProgramRequest &request, Provenance &) {
 }
 
 auto handle(const check::InstrumentRequest &request, Provenance &) {
-  return check::instrument(*request.kernel.unit, info_of(request.kernel), request.checks);
+  return check::instrument(*request.kernel.unit, info_of(request.kernel), request.checks, request.screens);
 }
 
 auto handle(const check::SpecialiseRequest &request, Provenance &) {
-  return check::specialise(request.bitcode, request.needs, *request.kernel.unit, info_of(request.kernel),
-                           request.checks);
+  return check::specialise(request, info_of(request.kernel));
 }
 
 auto handle(const profile::ExplanationRequest &request, Provenance &) {

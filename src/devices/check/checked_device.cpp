@@ -1,6 +1,7 @@
 #include "devices/check/checked_device.h"
 
 #include "devices/check/checked_kernel.h"
+#include "devices/check/screen/solitude.h"
 #include "devices/check/shadow/blocks.h"
 #include "support/check_options.h"
 #include "support/error.h"
@@ -29,7 +30,7 @@ public:
       : info_(unit.kernels[index]), inner_(program.kernel(index)), checked_(unit, info_, [&program](UnitPointer form) {
           const std::shared_ptr<Executable> loaded = program.load_derived(std::move(form), hook_named);
           return std::shared_ptr<DeviceKernel>(loaded, &loaded->kernel(0));
-        }) {}
+        }, inner_.is_debugged()) {}
 
   const std::string &name() const override { return info_.name; }
   size_t advised_group_size() const override { return lowered(inner_.advised_group_size(), limits().group); }
@@ -54,15 +55,13 @@ public:
     }
   }
 
-  /// What the inner device is to run for a launch of this kernel that is about to start.
-  Launch unwrap(Event &event, Launch launch) {
+  /// As Stream::submit.
+  Stream::Progress submit(Event &event, Launch launch, Route &route) {
     if (!launch.range.local[0] && info_.observes_groups) launch.range.local = choose_local_size(launch.range);
-    launch.in_group_order = checks().follows_work_items();
-    if (checks().in_kernels())
-      checked_.take_over(event, launch);
-    else
-      launch.kernel = {launch.kernel, &inner_};
-    return launch;
+    if (!checks().in_kernels()) launch.kernel = {launch.kernel, &inner_};
+    const Command &command = event.keep_for_run(std::move(launch));
+    return checks().in_kernels() ? checked_.submit(event, std::get<Launch>(command), route)
+                                 : route.stream.submit(event, command);
   }
 
 private:
@@ -90,16 +89,27 @@ public:
   explicit WrappedStream(std::unique_ptr<Stream> inner) : inner_(std::move(inner)) {}
 
   Progress submit(Event &event, const Command &command) override {
-    const auto *launch = std::get_if<Launch>(&command);
-    if (!launch) return inner_->submit(event, command);
-    auto &kernel = static_cast<WrappedKernel &>(*launch->kernel);
-    return inner_->submit(event, event.keep_for_run(kernel.unwrap(event, *launch)));
+    if (!Solitude::is_anothers()) return pass_on(event, command);
+    return event.run_blocking([this, &event, &command] {
+      Solitude::wait_for_its_end();
+      return pass_on(event, command);
+    });
   }
-  void wait(Event &event) override { inner_->wait(event); }
+  void wait(Event &event) override {
+    route_.awaited = std::max(route_.awaited.load(), event.sequence() + 1);
+    inner_->wait(event);
+  }
   void hurry() override { inner_->hurry(); }
 
 private:
+  Progress pass_on(Event &event, const Command &command) {
+    const auto *launch = std::get_if<Launch>(&command);
+    return launch ? static_cast<WrappedKernel &>(*launch->kernel).submit(event, *launch, route_)
+                  : inner_->submit(event, command);
+  }
+
   std::unique_ptr<Stream> inner_;
+  Route route_{*inner_};
 };
 
 class CheckedDevice final : public Device {

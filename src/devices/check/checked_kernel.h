@@ -1,26 +1,32 @@
 #pragma once
 
-#include "runtime/event.h"
+#include "devices/check/screen/screen.h"
 
 /// What a device that shares the host's memory needs in order to run its kernels checked.
 namespace runnel::check {
 
-/// The checked forms of one kernel, each of which is an ordinary kernel of a unit of its own.
+/// Runs the launches of one kernel: through its screen where it can, and through its exact check unless that is clean.
 class CheckedKernel {
 public:
-  /// Loads such a unit so that it shares the program's variables.
-  using Load = std::function<std::shared_ptr<DeviceKernel>(std::shared_ptr<const compiler::Unit>)>;
+  CheckedKernel(const compiler::Unit &unit, const compiler::KernelInfo &info, LoadForm load, bool is_debugged)
+      : unit_(unit), info_(info), load_(std::move(load)), is_debugged_(is_debugged) {}
 
-  CheckedKernel(const compiler::Unit &unit, const compiler::KernelInfo &info, Load load);
-  ~CheckedKernel();
-
-  /// Turns a launch of the kernel, which is about to start, into one of a checked form. If the checks follow
-  /// work-items, the device must then run its groups one after another on one thread.
-  void take_over(Event &event, Launch &launch);
+  /// As Stream::submit. The launch lives until the event ends.
+  Stream::Progress submit(Event &event, const Launch &launch, Route &route);
 
 private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void prepare();
+  void instrument_exactly();
+  Stream::Progress check_exactly(Event &event, Launch launch, Stream &stream);
+
+  const compiler::Unit &unit_;
+  const compiler::KernelInfo &info_;
+  const LoadForm load_;
+  const bool is_debugged_;
+  std::mutex mutex_;
+  bool is_prepared_ = false;
+  std::optional<Screen> screen_;
+  std::optional<Forms> exact_;
 };
 
 /// The address of a function that checked code calls, or null.

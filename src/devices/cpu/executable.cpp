@@ -2,6 +2,7 @@
 
 #include "devices/cpu/debug/debugger.h"
 #include "devices/cpu/launch_shape.h"
+#include "support/check_options.h"
 
 #include <deque>
 
@@ -60,7 +61,8 @@ size_t CpuKernel::advised_group_size() const {
 }
 
 Size3 CpuKernel::choose_local_size(const NDRange &range) const {
-  return cpu::choose_local_size(info(), range, threads_);
+  // The checker's reports name groups, and must be the same on any machine.
+  return cpu::choose_local_size(info(), range, check::checks().follows_work_items() ? 2 : threads_);
 }
 
 std::shared_ptr<Executable> load_executable(std::shared_ptr<const compiler::Unit> unit, unsigned threads) {

@@ -21,6 +21,7 @@ public:
   /// The only variant of a kernel that is being debugged, or null.
   Variant *debuggable() { return debuggable_ ? &*debuggable_ : nullptr; }
   const std::string &name() const override { return info().name; }
+  bool is_debugged() const override { return debuggable_.has_value(); }
   size_t max_group_size() const override;
   size_t advised_group_size() const override;
   std::optional<size_t> advised_group_multiple() const override;

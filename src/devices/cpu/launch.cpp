@@ -64,7 +64,7 @@ uint64_t place_local_arguments(const compiler::KernelInfo &kernel, const Launch 
 class PreparedLaunch {
 public:
   PreparedLaunch(const Launch &launch, const Size3 &local, Variant &variant, unsigned threads)
-      : variant_(variant), items_(volume(launch.range.global)), scalars_(hash_scalars(info(), launch.arguments)) {
+      : variant_(variant), supervisor_(launch.supervisor), items_(volume(launch.range.global)), scalars_(hash_scalars(info(), launch.arguments)) {
     const NDRange &range = launch.range;
     record_.work_dim = range.dimensions;
     for (size_t d = 0; d < 3; ++d) {
@@ -84,7 +84,7 @@ public:
       sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
   }
   PreparedLaunch(const PreparedLaunch &other)
-      : variant_(other.variant_), items_(other.items_), scalars_(other.scalars_),
+      : variant_(other.variant_), supervisor_(other.supervisor_), items_(other.items_), scalars_(other.scalars_),
         placed_arguments_(other.placed_arguments_), record_(other.record_), sums_(other.sums_) {
     if (!placed_arguments_.empty()) record_.arguments = placed_arguments_.data();
   }
@@ -135,10 +135,12 @@ private:
     if (variant_.facts().debuggable) return run_debuggable(variant_, record, arena, run.first, run.count);
     if (variant_.needs().fibres)
       return run_as_fibres(variant_.entry(), variant_.needs(), record, arena, run.first, run.count);
-    variant_.entry()(&record, arena, run.first, run.count);
+    const auto groups = [&] { variant_.entry()(&record, arena, run.first, run.count); };
+    supervisor_ ? supervisor_->run(std::cref(groups)) : groups();
   }
 
   Variant &variant_;
+  Supervisor *supervisor_;
   uint64_t items_;
   uint64_t scalars_;
   ArgumentBlock placed_arguments_;

@@ -68,6 +68,7 @@ CommandOrder &command_order() {
 
 void CommandOrder::queue_created(const Queue &queue) {
   const std::lock_guard lock(mutex_);
+  note_thread();
   queues_[&queue] = {++queue_count_};
   may_overlap_ = queue_count_ > 1 || !queue.in_order();
   is_awake_ = checks().races;
@@ -82,6 +83,22 @@ bool CommandOrder::follows(const Event &event) {
   if (!is_awake_) return false;
   const std::lock_guard lock(mutex_);
   return node_of(event) != nullptr;
+}
+
+void CommandOrder::note_thread() {
+  const std::thread::id last = std::exchange(thread_, std::this_thread::get_id());
+  has_several_threads_ |= last != std::thread::id() && last != thread_;
+}
+
+bool CommandOrder::stands_alone(const Event &event) {
+  if (!is_awake_) return true;
+  const std::lock_guard lock(mutex_);
+  const NodePointer node = node_of(event);
+  if (!node || !may_overlap_) return true;
+  return event.queue()->in_order() && !has_several_threads_ && unfinished_in_queue_.size() == 1 &&
+         std::ranges::all_of(recent_, [&](const NodePointer &other) {
+           return !other->use || (other->start < node->start && node->is_after(*other));
+         });
 }
 
 void CommandOrder::enqueued(Event &event, std::span<const cl_event> waits, const HostTrace &host_trace) {
@@ -101,6 +118,8 @@ void CommandOrder::enqueued(Event &event, std::span<const cl_event> waits, const
   if (is_in_order || event.type() == CL_COMMAND_BARRIER) queue.gate = node;
   nodes_[&event] = node;
   ++unfinished_;
+  ++unfinished_in_queue_[queue.number];
+  note_thread();
   has_launched_ |= event.type() == CL_COMMAND_NDRANGE_KERNEL;
 }
 
@@ -146,6 +165,7 @@ void CommandOrder::ended(Event &event) {
   }
   node->has_ended = true;
   --unfinished_;
+  if (--unfinished_in_queue_[node->queue] == 0) unfinished_in_queue_.erase(node->queue);
   forget_uses();
 }
 

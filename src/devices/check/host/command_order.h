@@ -7,6 +7,7 @@
 #include "runtime/queue.h"
 
 #include <deque>
+#include <thread>
 #include <unordered_map>
 
 namespace runnel::check {
@@ -40,6 +41,9 @@ public:
 
   bool is_awake() const { return is_awake_; }
   bool follows(const Event &event);
+  /// Whether all that has been enqueued is ordered with this running command, and all that will be is too if the host
+  /// now waits for it.
+  bool stands_alone(const Event &event);
 
 private:
   struct Node;
@@ -54,11 +58,15 @@ private:
   void see(Node &node);
   void forget_uses();
   void sleep_if_serial();
+  void note_thread();
   static void compare(const Node &first, const Node &last);
 
   std::mutex mutex_;
   std::atomic<bool> is_awake_{false};
   bool may_overlap_ = false, has_launched_ = false;
+  std::thread::id thread_; ///< The last to have made a queue or enqueued.
+  bool has_several_threads_ = false;
+  std::unordered_map<uint64_t, size_t> unfinished_in_queue_;
   uint64_t clock_ = 0, started_ = 0, queue_count_ = 0;
   size_t unfinished_ = 0, span_count_ = 0;
   std::unordered_map<const Queue *, QueueState> queues_;

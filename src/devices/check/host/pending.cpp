@@ -29,6 +29,11 @@ void PendingCommands::ended(const Event &event) {
   changed_.notify_all();
 }
 
+size_t PendingCommands::running_count() {
+  const std::lock_guard lock(mutex_);
+  return running_.size();
+}
+
 void PendingCommands::settle(std::chrono::seconds limit) {
   // A command that does not start this soon after the last has ended is taken to wait for a user event.
   constexpr std::chrono::milliseconds handover(200);

@@ -21,6 +21,7 @@ public:
   HostTrace trace_of(const Event &event);
   void started(const Event &event);
   void ended(const Event &event);
+  size_t running_count();
   /// Returns when all have ended but those that wait for the host, or at the limit.
   void settle(std::chrono::seconds limit);
 

@@ -1,5 +1,6 @@
 #include "devices/check/checked_kernel.h"
 #include "devices/check/launch/checked_launch.h"
+#include "devices/check/screen/screened_launch.h"
 
 namespace runnel::check {
 namespace {
@@ -23,6 +24,8 @@ template <class Result, class... Parameters, Result (CheckedLaunch::*member)(Par
 void *hook_named(std::string_view name) {
   if (!name.starts_with(hook_prefix)) return nullptr;
   name.remove_prefix(hook_prefix.size());
+  if (name == "suspect") return reinterpret_cast<void *>(&ScreenedLaunch::suspect);
+  if (name == "tally") return reinterpret_cast<void *>(&ScreenedLaunch::tally);
 #define HOOK(member)                                                                                                   \
   std::pair<std::string_view, void *>(#member, reinterpret_cast<void *>(&Hook<&CheckedLaunch::member>::call))
   const std::array hooks{HOOK(find),   HOOK(fault),     HOOK(texel), HOOK(broken_rule), HOOK(begin),

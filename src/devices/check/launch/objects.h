@@ -47,6 +47,7 @@ public:
 
   /// While several threads run the launch, only under `mutex`.
   LiveObject &operator[](uint64_t id) { return id < fixed_.size() ? fixed_[id] : found_[id - fixed_.size()]; }
+  const LiveObject &fixed(uint64_t id) const { return fixed_[id]; }
   size_t size() const { return fixed_.size() + found_.size(); }
   std::span<const ObjectRecord> records() const { return records_; }
   /// See Needs::is_general.

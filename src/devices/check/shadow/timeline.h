@@ -9,9 +9,6 @@ namespace runnel::check {
 using Stamp = uint64_t;
 inline constexpr unsigned stamp_bits = 40;
 
-/// The bits of cl_mem_fence_flags.
-enum Fence : uint8_t { LocalFence = 1, GlobalFence = 2, ImageFence = 4 };
-
 /// Says which accesses of a launch are ordered. Groups run one after another, and each barrier or release starts a new
 /// phase, so that most questions are one comparison of stamps.
 ///

@@ -1,0 +1,91 @@
+#include "devices/check/screen/screen.h"
+
+#include "devices/check/host/command_order.h"
+#include "devices/check/screen/screened_launch.h"
+#include "devices/check/screen/solitude.h"
+#include "support/error.h"
+#include "support/log.h"
+
+#include <algorithm>
+
+namespace runnel::check {
+
+struct Screen::Job {
+  Event &event;
+  const Launch &launch;
+  Route &route;
+  Step check_exactly;
+  Solitude solitude;
+  std::optional<ScreenedLaunch> screened;
+  bool on_one_thread = false;
+};
+
+Screen::Screen(const compiler::Unit &unit, const compiler::KernelInfo &info, LoadForm load)
+    : unit_(unit), info_(info), forms_(unit, info, std::move(load), true) {
+  require(forms_.plan().obstacle.empty(), CL_INVALID_OPERATION, "{}", forms_.plan().obstacle);
+}
+
+Stream::Progress Screen::give_up(Job &job, std::string_view reason) {
+  job.screened.reset();
+  job.solitude.give_up();
+  log("kernel {} is checked exactly, as {}", info_.name, reason);
+  return job.check_exactly();
+}
+
+void Screen::note_waste(const Launch &launch) {
+  constexpr unsigned most_doublings = 6;
+  resting_ = (1U << std::min(wasted_++, most_doublings)) - 1;
+  wasted_items_ = volume(launch.range.global);
+}
+
+Stream::Progress Screen::submit(Event &event, const Launch &launch, Route &route, Step check_exactly) {
+  const auto job = std::make_shared<Job>(event, launch, route, std::move(check_exactly));
+  if (!job->solitude.is_held() || !command_order().stands_alone(event))
+    return give_up(*job, "other commands are not ordered with it");
+  if (resting_ && volume(launch.range.global) <= wasted_items_) {
+    --resting_;
+    return give_up(*job, "its screen has lately been of no use");
+  }
+  if (const char *obstacle = job->screened.emplace(forms_, info_, &unit_, launch).obstacle())
+    return give_up(*job, obstacle);
+  job->on_one_thread = on_one_thread_;
+  return begin_pass(job);
+}
+
+Stream::Progress Screen::begin_pass(const std::shared_ptr<Job> &job) {
+  std::optional<Launch> pass = job->screened->begin_pass(rewrites_, job->on_one_thread);
+  if (!pass) return give_up(*job, "it is too large for its screen");
+  const Command &command = job->event.keep_for_run(std::move(*pass));
+  job->event.continue_with([this, job] { return end_pass(job); });
+  return job->route.stream.submit(job->event, command);
+}
+
+Stream::Progress Screen::end_pass(const std::shared_ptr<Job> &job) {
+  using enum ScreenedLaunch::Verdict;
+  // Only the exact check tells which bytes a launch used. Nobody will ask if the host is waiting for it.
+  const bool may_stand = !command_order().follows(job->event) ||
+                         (job->route.awaited > job->event.sequence() && command_order().stands_alone(job->event));
+  const ScreenedLaunch::Verdict verdict = job->screened->end_pass(may_stand);
+  if (may_stand && verdict == Clean) {
+    on_one_thread_ = job->on_one_thread;
+    if (job->screened->has_wasted_time())
+      note_waste(job->launch);
+    else
+      wasted_ = 0;
+    job->screened.reset();
+    job->solitude.give_up();
+    log("kernel {} has passed its screen", info_.name);
+    return Stream::Progress::Finished;
+  }
+  if (may_stand && verdict == Unbalanced) {
+    // One work-item may have written twice, or two threads may have claimed a share of one cell at once.
+    const ScreenPlan &plan = forms_.plan();
+    const auto gains_owners = [](const ScreenedArgument &about) { return about.ledger_for(true) != about.ledger; };
+    if (std::ranges::any_of(plan.arguments, gains_owners) && !std::exchange(rewrites_, true)) return begin_pass(job);
+    if (!plan.is_serial && !std::exchange(job->on_one_thread, true)) return begin_pass(job);
+  }
+  note_waste(job->launch);
+  return give_up(*job, verdict == Clean ? "a later command might race with it" : "its screen has doubts");
+}
+
+} // namespace runnel::check
