@@ -169,10 +169,10 @@ void guard(Workshop &shop, const Access &access) {
   head->getTerminator()->eraseFromParent();
   builder.SetInsertPoint(head);
   builder.SetCurrentDebugLocation(instruction.getDebugLoc());
-  if (shop.screens) shop.doubt(access.is_bad);
+  if (shop.screen) shop.doubt(access.is_bad);
   builder.CreateCondBr(access.is_bad, fault, body, MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
   builder.SetInsertPoint(fault);
-  builder.CreateCondBr(shop.screens ? builder.getFalse() : report_fault(shop, access), body, after);
+  builder.CreateCondBr(shop.screen ? builder.getFalse() : report_fault(shop, access), body, after);
   if (instruction.use_empty()) return;
   PHINode *result = PHINode::Create(instruction.getType(), 2, "", after->begin());
   instruction.replaceAllUsesWith(result);

@@ -114,7 +114,7 @@ private:
 
   /// The same in twice the bits, which is slower to run and easier to prove. Null where that serves nothing.
   Value *overflows_widely(BinaryOperator &operation) {
-    if (!shop_.screens || !operation.getType()->isIntegerTy(32)) return nullptr;
+    if (!shop_.screen || !operation.getType()->isIntegerTy(32)) return nullptr;
     Value *a = builder_.CreateSExt(operand(0), builder_.getInt64Ty()), *b = builder_.CreateSExt(operand(1), a->getType());
     Value *exact = builder_.CreateBinOp(operation.getOpcode(), a, b);
     return builder_.CreateICmpUGT(builder_.CreateSub(exact, builder_.getInt64(INT32_MIN)), builder_.getInt64(UINT32_MAX));

@@ -183,7 +183,7 @@ void merge_repeated_arithmetic(Function &kernel) {
     }
 }
 
-bool calls_at_each_access(const Workshop &shop) { return shop.checks.follows_work_items() && !shop.screens; }
+bool calls_at_each_access(const Workshop &shop) { return shop.checks.follows_work_items() && !shop.screen; }
 
 /// The library's code is checked where it touches the user's memory.
 bool touches_users_memory(Workshop &shop, CallInst &call, Function &callee) {
@@ -272,15 +272,16 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
     Provenances provenances(shop);
     std::vector<CallInst *> tests = test_accesses(shop, accesses, provenances);
     provenances.record_stored_pointers(unchecked);
-    const ScreenDraft draft = shop.screens ? plan_screen(shop, info, accesses) : ScreenDraft();
-    if (shop.screens) result.screen = draft.plan;
+    const ScreenDraft draft = shop.screen ? plan_screen(shop, info, accesses) : ScreenDraft();
+    if (shop.screen) result.screen = draft.plan;
     if (!draft.plan.obstacle.empty()) return;
     add_provable_doubts(shop, tests);
     result.test_count = tests.size();
     if (!calls_at_each_access(shop)) result.ranges = extract_ranges(kernel, info, tests);
     guard_accesses(shop, accesses);
     if (shop.checks.races || shop.checks.uninit) watch_accesses(shop, accesses, provenances, branches);
-    if (shop.screens) keep_cells(shop, draft);
+    if (draft.may_read_too_early) limit_trips(shop);
+    if (shop.screen) keep_cells(shop, draft);
     gather_doubts(shop);
   }
   for (Function *function : shop.functions) keep_watched_loops_rolled(*function);
@@ -322,12 +323,12 @@ compiler::KernelInfo with_added_arguments(compiler::KernelInfo info, const Check
 
 } // namespace
 
-Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks, bool screens) {
+Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks, const std::optional<ScreenOptions> &screen) {
   Instrumented result{.map = {.kernel = kernel.name}};
   LLVMContext context;
   const ir::ErrorCollector errors(context);
   const std::unique_ptr<Module> module = ir::load_kernel(unit, &kernel, context);
-  Workshop shop(add_arguments(*module->getFunction(kernel.name), kernel, screens), checks, screens, result.map);
+  Workshop shop(add_arguments(*module->getFunction(kernel.name), kernel, screen.has_value()), checks, screen, result.map);
   for (Function &function : *module)
     if (is_users(function) || &function == &shop.kernel) name_in_call_stacks(function);
   add_checks(shop, kernel, result);

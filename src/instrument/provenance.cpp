@@ -354,7 +354,7 @@ Provenance Provenances::choose(Value *condition, Provenance first, Provenance se
 
 Provenance Provenances::from_runtime(Value *address) {
   // No access passes these bounds, and so a screen leaves the search to the exact check.
-  if (shop_.screens) return sized(0, builder_.getInt64(0), builder_.getInt64(0));
+  if (shop_.screen) return sized(0, builder_.getInt64(0), builder_.getInt64(0));
   shop_.map.finds_objects = true;
   CallInst *record = shop_.call_hook("find", shop_.records()->getType(), {address});
   record->getCalledFunction()->setDoesNotAccessMemory();

@@ -38,9 +38,10 @@ void Rules::forbid(Value *is_broken, Rule rule, ArrayRef<Shown> values, Value *i
     for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
       in_any = builder_.CreateOr(builder_.CreateExtractElement(is_broken, lane), in_any);
   }
-  if (shop_.screens) return shop_.doubt(in_any, implied);
+  rule.number = shop_.rule_count++;
+  if (shop_.screen && !is_contained(shop_.screen->counted_rules, rule.number)) return shop_.doubt(in_any, implied);
   Instruction *next = &*builder_.GetInsertPoint();
-  shop_.enter_if(in_any);
+  shop_.enter_if(in_any, !shop_.screen);
   SmallVector<Value *> words(Rule::most_values + 1, builder_.getInt64(0));
   for (const auto [index, shown] : enumerate(values)) {
     words[index] = as_word(shown, is_broken);

@@ -61,7 +61,7 @@ public:
     for (Instruction *instruction : shop_.instructions()) {
       if (is_reduction(builtin_name(*instruction))) require_operands(*cast<CallInst>(instruction), 0);
       if (const StringRef name = builtin_name(*instruction); name.starts_with("read_image") || name.starts_with("write_image"))
-        if (shop_.screens) require_operands(*cast<CallInst>(instruction), 0);
+        if (shop_.screen) require_operands(*cast<CallInst>(instruction), 0);
       if (CallInst *hook = as_hook(instruction, rule_hook)) excuse_uninitialised(*hook);
     }
     for (Instruction *branch : branches)
@@ -102,7 +102,7 @@ private:
     builder_.SetInsertPoint(&place);
     Value *origin = definedness_.origin(value);
     if (origin == builder_.getInt8(0)) return;
-    if (shop_.screens) return shop_.doubt(builder_.CreateIsNotNull(origin));
+    if (shop_.screen) return shop_.doubt(builder_.CreateIsNotNull(origin));
     const uint32_t index = site();
     shop_.enter_if(builder_.CreateIsNotNull(origin));
     shop_.call_reporting_hook("undefined", builder_.getVoidTy(),
@@ -165,14 +165,14 @@ private:
   /// Returns the address of the shadow, which is null for a size that is no constant.
   Value *read(const Access &access) {
     Value *shadow = null();
-    if (shop_.screens && isa<Constant>(access.provenance.shadow)) return shadow;
+    if (shop_.screen && isa<Constant>(access.provenance.shadow)) return shadow;
     if (const auto *size = dyn_cast<ConstantInt>(access.size); size && shop_.checks.uninit) {
       if (isa<Constant>(access.provenance.shadow) || !is_private(access))
         builder_.CreateMemSet(read_shadow_.of_size(shop_, size->getZExtValue()), builder_.getInt8(0), access.size,
                               Align(16));
       shadow = shadow_address(access, read_shadow_, size->getZExtValue());
     }
-    if (!is_shared(access) || shop_.screens) return shadow;
+    if (!is_shared(access) || shop_.screen) return shadow;
     const ObjectInfo *object = known_object(access);
     if (object && object->role == ObjectInfo::Role::Argument && object->space != AddressSpace::Local) {
       Value *record = shop_.record(object - shop_.map.objects.data());
@@ -195,7 +195,7 @@ private:
   Align shadow_alignment(const Access &access) const { return Align(std::min(site(access).alignment, 16U)); }
 
   bool needs_written_shadow(const Access &access) const {
-    return shop_.checks.uninit && !(shop_.screens && isa<Constant>(access.provenance.shadow));
+    return shop_.checks.uninit && !(shop_.screen && isa<Constant>(access.provenance.shadow));
   }
 
   void doubt_if_shared(const Access &access, Value *shadow) {
@@ -231,7 +231,7 @@ private:
         builder_.CreateMemSet(shadow, builder_.getInt8(0), size, Align(1));
     }
     if (!is_shared(access)) return;
-    if (shop_.screens) {
+    if (shop_.screen) {
       if (shop_.checks.uninit && definedness_.shadow_type(value->getType()))
         doubt_if_shared(access, definedness_.origin(value));
       return;
@@ -259,7 +259,7 @@ private:
         builder_.CreateMemMove(shadow, Align(1), from, Align(1), length);
     }
     if (!is_shared(access)) return;
-    if (shop_.screens) {
+    if (shop_.screen) {
       if (size && !isa<Constant>(from)) doubt_copy(access, from, size->getZExtValue());
       return;
     }
@@ -273,7 +273,7 @@ private:
 
   /// After the operation, as a compare-and-exchange that fails only reads.
   void watch_atomic(const Access &access) {
-    if (shop_.screens) return;
+    if (shop_.screen) return;
     Instruction &atomic = *access.instruction;
     builder_.SetInsertPoint(atomic.getNextNode());
     const StringRef name = builtin_name(atomic);

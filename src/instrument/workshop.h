@@ -2,6 +2,7 @@
 
 #include "instrument/kept_calls.h"
 #include "protocol/kernel_map.h"
+#include "protocol/screen.h"
 #include "support/check_options.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -33,18 +34,19 @@ bool is_users(const llvm::GlobalValue &symbol);
 /// What the steps of instrumenting one kernel share.
 class Workshop {
 public:
-  Workshop(llvm::Function &kernel, const Checks &checks, bool screens, KernelMap &map)
-      : kernel(kernel), module(*kernel.getParent()), data(module.getDataLayout()), checks(checks), screens(screens), map(map),
+  Workshop(llvm::Function &kernel, const Checks &checks, const std::optional<ScreenOptions> &screen, KernelMap &map)
+      : kernel(kernel), module(*kernel.getParent()), data(module.getDataLayout()), checks(checks), screen(screen), map(map),
         builder(kernel.getContext()), calls(kernel) {}
 
   llvm::Function &kernel;
   llvm::Module &module;
   const llvm::DataLayout &data;
   const Checks &checks;
-  const bool screens; ///< Whether the code is to be a screen (screen/plan.h).
+  const std::optional<ScreenOptions> &screen; ///< If the code is to be one (screen/plan.h).
   KernelMap &map;
   llvm::IRBuilder<> builder;
   KeptCalls calls;
+  uint32_t rule_count = 0;
   llvm::SmallVector<llvm::Function *>
       functions; ///< The helpers, each before its callers, and then the kernel. Until calls.connect().
 

@@ -26,7 +26,7 @@ struct InstrumentRequest {
 
   compiler::KernelName kernel;
   Checks checks;
-  bool screens = false;
+  std::optional<ScreenOptions> screen; ///< None for the exact check.
 };
 
 /// What a launch needs of the instrumented code.

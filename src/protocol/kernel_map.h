@@ -61,6 +61,7 @@ struct Rule {
   std::string message; ///< With a `{}` for each value.
   std::string fix;
   std::array<Notation, most_values> notations{};
+  uint32_t number = 0; ///< The same in all forms of a kernel.
 };
 
 /// An instruction that is checked.

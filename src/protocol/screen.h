@@ -43,6 +43,20 @@ struct ScreenedArgument {
   }
 };
 
+/// What a screen is made for, besides its kernel.
+struct ScreenOptions {
+  /// Empty, or for each argument the first that is the same buffer, whose planes it then shares.
+  std::vector<uint32_t> homes;
+  /// The rules, by Rule::number, that have been reported already. The screen only counts how often each is broken.
+  std::vector<uint32_t> counted_rules;
+
+  uint32_t home_of(uint32_t argument) const { return homes.empty() ? argument : homes[argument]; }
+  auto operator<=>(const ScreenOptions &) const = default;
+};
+
+/// Each thread has so many: that of the ledgers, and then one for each counted rule.
+inline constexpr unsigned tally_count = 32;
+
 struct ScreenPlan {
   std::string obstacle; ///< Why the kernel has no screen, or empty.
   std::vector<ScreenedArgument> arguments;

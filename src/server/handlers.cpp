@@ -63,7 +63,7 @@ auto handle(const gpu::ProgramRequest &request, Provenance &) {
 }
 
 auto handle(const check::InstrumentRequest &request, Provenance &) {
-  return check::instrument(*request.kernel.unit, info_of(request.kernel), request.checks, request.screens);
+  return check::instrument(*request.kernel.unit, info_of(request.kernel), request.checks, request.screen);
 }
 
 auto handle(const check::SpecialiseRequest &request, Provenance &) {

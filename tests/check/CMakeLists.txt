@@ -7,7 +7,7 @@ target_compile_options(checker_test PRIVATE -O0 -gline-tables-only) # Reports na
 runnel_precompile(checker_test standard test)
 add_dependencies(checker_test driver runnel-cli)
 
-add_test(NAME checker.all COMMAND checker_test --gtest_brief=1)
+add_test(NAME checker.all COMMAND checker_test --gtest_brief=1 --gtest_filter=-Screen*)
 add_test(NAME checker.memory_alone COMMAND checker_test --gtest_brief=1 --gtest_filter=Memory*)
 add_test(NAME checker.rules_alone COMMAND checker_test --gtest_brief=1 --gtest_filter=Arithmetic*:Builtins*)
 # With a seed the checker keeps the calls of `noinline` functions, and others at random.
@@ -16,5 +16,12 @@ set_tests_properties(checker.across_calls PROPERTIES TIMEOUT 600 ENVIRONMENT "RU
 set_tests_properties(checker.all PROPERTIES TIMEOUT 600 ENVIRONMENT RUNNEL_CHECK=all)
 set_tests_properties(checker.memory_alone PROPERTIES TIMEOUT 600 ENVIRONMENT RUNNEL_CHECK=memory,division)
 set_tests_properties(checker.rules_alone PROPERTIES TIMEOUT 600 ENVIRONMENT RUNNEL_CHECK=arithmetic,builtins)
+
+# These read the log, to see that a screen has passed a launch.
+add_test(NAME checker.screen COMMAND checker_test --gtest_brief=1 --gtest_filter=Screen*)
+add_test(NAME checker.screen_in_hot_code COMMAND checker_test --gtest_brief=1 --gtest_filter=Screen*)
+set_tests_properties(checker.screen PROPERTIES TIMEOUT 600 ENVIRONMENT "RUNNEL_CHECK=all;RUNNEL_LOG=1")
+set_tests_properties(checker.screen_in_hot_code PROPERTIES TIMEOUT 600 ENVIRONMENT
+                     "RUNNEL_CHECK=all;RUNNEL_LOG=1;RUNNEL_SPECIALISE=always;RUNNEL_THREADS=4;SCREEN_SEEDS=61-120")
 
 runnel_test(interval_tests ONE_PROCESS SOURCES intervals/interval_test.cpp LIBRARIES check)

@@ -33,7 +33,7 @@ void check_constant_memory(const KernelMap &map) {
 } // namespace
 
 void CheckedKernel::instrument_exactly() try {
-  if (!exact_) exact_.emplace(unit_, info_, load_, false);
+  if (!exact_) exact_.emplace(unit_, info_, load_);
 } catch (const Error &error) {
   warn("kernel '{}' cannot be checked: {}", info_.name, error.what()); // Its launch fails with only a code.
   throw;
@@ -42,14 +42,14 @@ void CheckedKernel::instrument_exactly() try {
 void CheckedKernel::prepare() {
   const std::lock_guard lock(mutex_);
   if (is_prepared_) return;
-  // A screen may have to be undone, which neither printed text nor a user's steps in a debugger can be.
-  if (checks().follows_work_items() && !info_.uses_printf && !is_debugged_) try {
+  // A screen may have to be undone, which a user's steps in a debugger cannot be.
+  if (checks().follows_work_items() && !is_debugged_) try {
       screen_.emplace(unit_, info_, load_);
     } catch (const Error &error) {
       log("kernel {} has no screen, as {}", info_.name, error.what());
     }
   if (!screen_) instrument_exactly();
-  check_constant_memory(screen_ ? *screen_->map() : *exact_->map());
+  check_constant_memory(screen_ ? screen_->map() : *exact_->map());
   is_prepared_ = true;
 }
 
@@ -65,6 +65,11 @@ Stream::Progress CheckedKernel::check_exactly(Event &event, Launch launch, Strea
   launch.kernel = {running, exact_->form_for(launch, objects).kernel.get()};
   add_arguments(info_, launch,
                 std::array{reinterpret_cast<uintptr_t>(&running->launch), reinterpret_cast<uintptr_t>(objects.records().data())});
+  if (screen_)
+    event.continue_with([this, &reports = running->launch.reports()] {
+      screen_->note_reported(reports.broken_rules());
+      return Stream::Progress::Finished;
+    });
   return stream.submit(event, event.keep_for_run(std::move(launch)));
 }
 

@@ -1,7 +1,10 @@
 #include "instrument/screen/cells.h"
 
+#include "instrument/rules.h"
 #include "instrument/screen/steps.h"
 #include "protocol/image_descriptor.h"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
@@ -10,6 +13,8 @@ namespace {
 
 /// A stamp's owner is a phase, and below it a work-item of the group.
 constexpr unsigned stamp_item_bits = 13;
+/// A larger access takes a loop.
+constexpr uint64_t most_cells_at_once = 16;
 
 class Cells {
 public:
@@ -20,7 +25,9 @@ public:
       if (is_local(object) && about.has_stamps) add_local_stamps(object, about.granule);
     for (const Touch &touch : draft_.touches) visit(touch);
     for (CallInst *write : draft_.image_writes) visit_image_write(*write);
-    for (const auto &[function, tally] : tallies_) hand_in(*function, tally);
+    for (Instruction *instruction : shop_.instructions())
+      if (CallInst *hook = as_hook(instruction, rule_hook)) count_broken_rule(*hook);
+    for (const auto &[key, tally] : tallies_) hand_in(*key.first, key.second, tally);
     steps_.lower();
   }
 
@@ -29,7 +36,7 @@ private:
   struct Span {
     uint32_t object;
     Value *first;
-    unsigned count;
+    uint64_t count;
   };
 
   bool is_local(uint32_t object) const { return shop_.map.objects[object].space == AddressSpace::Local; }
@@ -73,9 +80,19 @@ private:
     const ScreenedArgument &about = draft_.objects.at(touch.object);
     builder_.SetInsertPoint(access.instruction);
     const ConditionalCode in_object(shop_,
-                                    builder_.CreateICmpEQ(access.provenance.object, builder_.getInt64(touch.object)));
-    const Span span{touch.object, builder_.CreateAShr(access.provenance.offset, Log2_32(about.granule)),
-                    static_cast<unsigned>(cast<ConstantInt>(access.size)->getZExtValue() / about.granule)};
+                                    builder_.CreateICmpEQ(access.provenance.object, builder_.getInt64(touch.named)));
+    Span span{touch.object, builder_.CreateAShr(access.provenance.offset, Log2_32(about.granule)),
+              cast<ConstantInt>(access.size)->getZExtValue() / about.granule};
+    if (span.count > most_cells_at_once) {
+      const uint64_t step = MinAlign(span.count, most_cells_at_once / 2);
+      const auto [body, trip] = SplitBlockAndInsertSimpleForLoop(builder_.getInt64(span.count / step), builder_.GetInsertPoint());
+      builder_.SetInsertPoint(body);
+      span = {span.object, builder_.CreateAdd(span.first, builder_.CreateMul(trip, builder_.getInt64(step))), step};
+    }
+    visit_cells(touch, about, span);
+  }
+
+  void visit_cells(const Touch &touch, const ScreenedArgument &about, const Span &span) {
     const bool sets = touch.kind == cell::Exclusive || touch.kind == cell::SameValue;
     if (is_local(touch.object)) {
       if (about.has_stamps) visit_local(touch, span, sets);
@@ -179,21 +196,30 @@ private:
     }
   }
 
-  void add_to_tally(Value *amount) {
-    Value *&tally = tallies_[&shop_.current_function()];
+  void count_broken_rule(CallInst &hook) {
+    const std::vector<uint32_t> &counted = shop_.screen->counted_rules;
+    const uint32_t number = shop_.map.sites[constant_operand(hook, 1)].rule.number;
+    builder_.SetInsertPoint(&hook);
+    shop_.doubt(builder_.CreateIsNotNull(hook.getArgOperand(hook.arg_size() - 1)));
+    add_to_tally(word(1), 1 + (find(counted, number) - counted.begin()));
+    hook.eraseFromParent();
+  }
+
+  void add_to_tally(Value *amount, unsigned which = 0) {
+    Value *&tally = tallies_[{&shop_.current_function(), which}];
     if (!tally) tally = shop_.create_variable(shop_.current_function(), builder_.getInt64(0));
     Type *type = builder_.getInt64Ty();
     builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(type, tally), builder_.CreateZExt(amount, type)), tally);
   }
 
-  void hand_in(Function &function, Value *tally) {
+  void hand_in(Function &function, unsigned which, Value *tally) {
     for (ReturnInst *exit : returns_of(function)) {
       builder_.SetInsertPoint(exit);
-      CallInst *threads = shop_.call_hook("tally", builder_.getPtrTy(AddressSpace::Global), {});
+      CallInst *threads = shop_.call_hook("tallies", builder_.getPtrTy(AddressSpace::Global), {});
       threads->getCalledFunction()->setDoesNotAccessMemory();
       threads->getCalledFunction()->setWillReturn();
       threads->getCalledFunction()->setSpeculatable();
-      builder_.CreateAtomicRMW(AtomicRMWInst::Add, threads, builder_.CreateLoad(builder_.getInt64Ty(), tally), Align(8),
+      builder_.CreateAtomicRMW(AtomicRMWInst::Add, builder_.CreateConstGEP1_32(builder_.getInt64Ty(), threads, which), builder_.CreateLoad(builder_.getInt64Ty(), tally), Align(8),
                                AtomicOrdering::Monotonic, SyncScope::SingleThread);
     }
   }
@@ -261,7 +287,7 @@ private:
   const ScreenDraft &draft_;
   ScreenSteps steps_;
   DenseMap<uint32_t, Value *> local_stamps_;
-  MapVector<Function *, Value *> tallies_;
+  MapVector<std::pair<Function *, unsigned>, Value *> tallies_;
 };
 
 } // namespace

@@ -29,6 +29,28 @@ bool only_counts(const Loop &loop) {
          match(phi->getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(phi), m_One()));
 }
 
+struct BackEdge {
+  BasicBlock *latch, *header;
+  Value *bound; ///< Null unless its loop only counts.
+  SmallVector<BasicBlock *> entries; ///< None for a loop that can be entered in the middle.
+};
+
+SmallVector<BackEdge> back_edges_of(Function &function) {
+  const LoopInfo loops{DominatorTree(function)};
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> found;
+  FindFunctionBackedges(function, found);
+  SmallVector<BackEdge> edges;
+  for (const auto &[latch, header] : found) {
+    BackEdge &edge = edges.emplace_back(BackEdge{const_cast<BasicBlock *>(latch), const_cast<BasicBlock *>(header)});
+    const Loop *loop = loops.getLoopFor(header);
+    if (!loops.isLoopHeader(header) || !loop->contains(latch)) continue;
+    if (only_counts(*loop)) edge.bound = cast<ICmpInst>(header->getTerminator()->getOperand(0))->getOperand(1);
+    for (BasicBlock *from : predecessors(edge.header))
+      if (!loop->contains(from)) edge.entries.push_back(from);
+  }
+  return edges;
+}
+
 SetVector<Instruction *> points_of_no_return(Function &function) {
   SetVector<Instruction *> points;
   for (Instruction &instruction : instructions(function)) {
@@ -37,16 +59,11 @@ SetVector<Instruction *> points_of_no_return(Function &function) {
         name.starts_with("work_group_"))
       points.insert(&instruction);
   }
-  const LoopInfo loops{DominatorTree(function)};
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> back_edges;
-  FindFunctionBackedges(function, back_edges);
-  for (const auto &[latch, header] : back_edges) {
-    const Loop *loop = loops.isLoopHeader(header) ? loops.getLoopFor(header) : nullptr;
-    const bool counts = loop && loop->getLoopLatch() == latch && only_counts(*loop);
-    if (counts && isa<Constant>(cast<ICmpInst>(header->getTerminator()->getOperand(0))->getOperand(1))) continue;
-    // A wrong bound would make even that one long.
-    for (const BasicBlock *from : predecessors(header))
-      if ((from == latch) != counts) points.insert(const_cast<BasicBlock *>(from)->getTerminator());
+  for (const BackEdge &edge : back_edges_of(function)) {
+    if (!edge.bound) points.insert(edge.latch->getTerminator());
+    // A wrong bound would make even a loop that counts long.
+    if (edge.bound && !isa<Constant>(edge.bound))
+      for (BasicBlock *entry : edge.entries) points.insert(entry->getTerminator());
   }
   return points;
 }
@@ -80,6 +97,21 @@ void add_provable_doubts(Workshop &shop, std::vector<CallInst *> &tests) {
     shop.builder.SetInsertPoint(doubt);
     doubt->setArgOperand(0, shop.add_test(tests, doubt->getArgOperand(0), doubt->getArgOperand(1)));
   }
+}
+
+void limit_trips(Workshop &shop) {
+  constexpr uint32_t most_trips = 1 << 25;
+  IRBuilder<> &builder = shop.builder;
+  for (Function *function : shop.functions)
+    for (const BackEdge &edge : back_edges_of(*function)) {
+      if (edge.bound) continue;
+      Value *trips = shop.create_variable(*function, builder.getInt32(0));
+      for (BasicBlock *entry : edge.entries) IRBuilder<>(entry->getTerminator()).CreateStore(builder.getInt32(0), trips);
+      builder.SetInsertPoint(edge.latch->getTerminator());
+      Value *next = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), trips), builder.getInt32(1));
+      builder.CreateStore(next, trips);
+      shop.doubt(builder.CreateICmpUGT(next, builder.getInt32(most_trips)));
+    }
 }
 
 void gather_doubts(Workshop &shop) {

@@ -13,6 +13,8 @@ namespace runnel::check {
 
 /// Adds the doubts that a launch may prove to be false to its tests (accesses.h).
 void add_provable_doubts(Workshop &shop, std::vector<llvm::CallInst *> &tests);
+/// Doubts a launch in which a work-item stays very long in one loop. It may be waiting for a lane that cannot run.
+void limit_trips(Workshop &shop);
 /// Replaces all Marker::Doubt.
 void gather_doubts(Workshop &shop);
 

@@ -10,8 +10,9 @@ using namespace llvm;
 namespace runnel::check {
 namespace {
 
-/// The cells of an access are spelled out.
-constexpr uint64_t most_cells = 64, largest_granule = 64;
+constexpr uint64_t largest_granule = 64;
+/// The shadow of a private struct is tested word by word.
+constexpr uint64_t largest_copy_out = 4096;
 
 bool is_same_value(Value *a, Value *b, unsigned depth = 0) {
   constexpr unsigned deepest = 8;
@@ -45,13 +46,13 @@ public:
       for (const uint32_t object : objects_in_reach(access)) add_touch(access, object);
     for (Instruction *instruction : shop_.instructions()) visit(*instruction);
     if (plan_.is_serial && info_.uses_sub_groups) plan_.obstacle = "its sub-groups may wait for each other";
-    if (any_of(draft_.touches, [&](const Touch &touch) { return size_of(touch) > most_cells * granule_of(touch); }))
-      plan_.obstacle = "it copies a large struct";
     if (!plan_.obstacle.empty()) return std::move(draft_);
 
     find_covered_reads();
     for (const bool local : {false, true}) find_rivals(local);
     for (auto &[object, about] : draft_.objects) choose_planes(object, about);
+    for (const auto &[object, about] : draft_.objects)
+      draft_.may_read_too_early |= about.is_read && about.is_written && !plan_.is_serial;
     plan_.arguments.resize(info_.arguments.size());
     for (const auto &[object, about] : draft_.objects)
       if (object <= plan_.arguments.size()) plan_.arguments[object - 1] = about;
@@ -60,7 +61,6 @@ public:
 
 private:
   static uint64_t size_of(const Touch &touch) { return cast<ConstantInt>(touch.access->size)->getZExtValue(); }
-  uint64_t granule_of(const Touch &touch) const { return draft_.objects.at(touch.object).granule; }
   bool is_local(uint32_t object) const { return shop_.map.objects[object].space == AddressSpace::Local; }
 
   bool is_shared(uint32_t object) const {
@@ -94,7 +94,8 @@ private:
            one_value_.try_emplace(object, value).first->second == value;
   }
 
-  void add_touch(const Access &access, uint32_t object) {
+  void add_touch(const Access &access, uint32_t named) {
+    const uint32_t object = named <= info_.arguments.size() ? shop_.screen->home_of(named - 1) + 1 : named;
     const Site &site = shop_.map.sites[access.site];
     const bool writes = site.action == Site::Action::Write;
     const auto *size = dyn_cast<ConstantInt>(access.size);
@@ -111,12 +112,13 @@ private:
     if (site.is_group_wide && !is_local(object)) plan_.obstacle = "a global atomic has the scope of a group";
     if (!size) plan_.obstacle = "it copies a block of unknown size";
     if (!size || size->isZero()) return;
+    if (writes && size->getZExtValue() > largest_copy_out) plan_.obstacle = "it copies a very large struct";
 
     ScreenedArgument &about = draft_.objects[object];
     about.granule = MinAlign(MinAlign(about.granule, largest_granule), MinAlign(size->getZExtValue(), site.alignment));
     about.is_read |= !writes || site.is_atomic;
     about.is_written |= writes;
-    draft_.touches.push_back({&access, object,
+    draft_.touches.push_back({&access, named, object,
                               site.is_atomic || site.is_guess        ? cell::Atomic
                               : !writes                              ? cell::Read
                               : stores_the_one_value(access, object) ? cell::SameValue
@@ -182,7 +184,6 @@ private:
   }
 
   void find_rivals(bool local) {
-    if (!shop_.checks.races) return;
     const auto last = find_last_barriers(local);
     std::map<std::pair<uint32_t, cell::State>, SmallBitVector> used;
     const auto counts = [&](const Touch &touch) { return is_local(touch.object) == local && !touch.is_covered; };
@@ -194,6 +195,7 @@ private:
           touch.has_rivals |= used[{touch.object, kind}].anyCommon(last.at(touch.access->instruction));
   }
 
+  /// Also where races are not to be reported, as one would make the other reports depend on the order of the threads.
   void choose_planes(uint32_t object, ScreenedArgument &about) const {
     unsigned kinds = about.is_image ? cell::Exclusive : 0;
     bool only_writes = true, has_rivals = false;
@@ -205,7 +207,7 @@ private:
     }
     if (is_local(object)) {
       about.has_stamps = has_rivals || (shop_.checks.uninit && about.is_read);
-    } else if (shop_.checks.races && about.is_written && !isPowerOf2_32(kinds)) {
+    } else if (about.is_written && !isPowerOf2_32(kinds)) {
       about.ledger = only_writes ? Ledger::Once : Ledger::Owners;
       about.has_stamps = has_rivals && plan_.owners_are_groups;
     }

@@ -15,7 +15,8 @@ namespace runnel::check {
 /// One access, and one shared object that it may fall in.
 struct Touch {
   const Access *access;
-  uint32_t object;
+  uint32_t named;  ///< As the access's provenance has it.
+  uint32_t object; ///< Whose planes it uses (ScreenOptions::homes).
   cell::State kind;
   bool is_covered = false; ///< A read whose work-item goes on to write the same bytes, which claims more.
   bool has_rivals = false; ///< Some access between the same barriers may race with it.
@@ -26,6 +27,8 @@ struct ScreenDraft {
   std::vector<Touch> touches;
   std::vector<llvm::CallInst *> image_writes;
   std::map<uint32_t, ScreenedArgument> objects; ///< The local variables too.
+  /// A work-item may read what another has yet to write, before any cell shows that they race.
+  bool may_read_too_early = false;
 };
 
 /// Whether a step of the group (the hook `arrive`) may, or is sure to, order accesses in local or in global memory.

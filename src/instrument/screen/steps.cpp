@@ -8,6 +8,12 @@ using namespace llvm;
 
 namespace runnel::check {
 
+/// Text cannot be taken back, and so only the exact check prints.
+static bool prints(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledOperand()->getName() == "__runnel_printf";
+}
+
 Value *opaque(Workshop &shop, Value *address, unsigned which) {
   return shop.builder.CreatePtrAdd(address, shop.screen_field(offsetof(ScreenRecord, zeros) + which * sizeof(uint64_t)));
 }
@@ -118,8 +124,9 @@ void ScreenSteps::lower() {
       arrive_in_sub_group(*hook);
     } else if (as_hook(instruction, "end")) {
       if (steps_) compare_step(builder_.getInt64(shop_.map.sites.size()), builder_.getInt64(0), builder_.getInt64(0));
-    } else if (as_hook(instruction, "texel")) {
+    } else if (as_hook(instruction, "texel") || prints(*instruction)) {
       shop_.doubt(builder_.getTrue());
+      if (!instruction->use_empty()) instruction->replaceAllUsesWith(builder_.getInt32(0));
     } else if (!as_hook(instruction, "begin") && !as_hook(instruction, "fence")) {
       continue;
     }

@@ -13,6 +13,7 @@ public:
   ~CheckedLaunch();
 
   LaunchObjects &objects() { return objects_; }
+  const LaunchReports &reports() const { return reports_; }
 
   // Any thread may call these. Their parameters are all 64 bits wide, as are the others'. A path is a CallPath.
   const ObjectRecord *find(uint64_t address) { return &objects_.find(address); }

@@ -25,7 +25,7 @@ void *hook_named(std::string_view name) {
   if (!name.starts_with(hook_prefix)) return nullptr;
   name.remove_prefix(hook_prefix.size());
   if (name == "suspect") return reinterpret_cast<void *>(&ScreenedLaunch::suspect);
-  if (name == "tally") return reinterpret_cast<void *>(&ScreenedLaunch::tally);
+  if (name == "tallies") return reinterpret_cast<void *>(&ScreenedLaunch::tallies);
 #define HOOK(member)                                                                                                   \
   std::pair<std::string_view, void *>(#member, reinterpret_cast<void *>(&Hook<&CheckedLaunch::member>::call))
   const std::array hooks{HOOK(find),   HOOK(fault),     HOOK(texel), HOOK(broken_rule), HOOK(begin),

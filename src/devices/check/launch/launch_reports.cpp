@@ -310,6 +310,17 @@ void LaunchReports::broken_rule(uint64_t site, uint64_t global_item, std::array<
   });
 }
 
+std::map<uint32_t, FindingId> LaunchReports::broken_rules() const {
+  std::map<uint32_t, FindingId> rules;
+  for (const auto &[key, tally] : tallies_) {
+    const uint64_t site = std::get<1>(key);
+    if (site >= map_.sites.size() || map_.sites[site].action != Action::Compute) continue;
+    if (const Rule &rule = map_.sites[site].rule; rule.kind == std::get<Kind>(key) && rule.kind != Kind::NonFinite)
+      rules[rule.number] = tally.id;
+  }
+  return rules;
+}
+
 void LaunchReports::check_image_arguments(const Launch &launch) {
   const auto qualifier = [&](const Launch::BoundMemory &bound) {
     return kernel_.arguments[bound.argument].access_qualifier;

@@ -45,6 +45,9 @@ public:
   /// `other` is a work-item that does otherwise, at a site of its own or at none.
   void divergence(Actor actor, std::string_view message, std::string_view fix, std::optional<Actor> other = {});
 
+  /// The finding of each rule that has been broken, by its number, where that depends on nothing else.
+  std::map<uint32_t, FindingId> broken_rules() const;
+
   Subject describe(uint64_t object) const;
   /// Of the group with this number, which may be smaller than the others.
   Size3 group_size(uint64_t group) const;

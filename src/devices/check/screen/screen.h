@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/check/forms.h"
+#include "devices/check/report/reporter.h"
 #include "runtime/event.h"
 
 namespace runnel::check {
@@ -20,13 +21,16 @@ public:
   /// Throws Error, which says why the kernel has none.
   Screen(const compiler::Unit &unit, const compiler::KernelInfo &info, LoadForm load);
 
-  std::shared_ptr<const KernelMap> map() const { return forms_.map(); }
+  const KernelMap &map() const { return *plain_.map(); }
   /// As Stream::submit. Any thread may call it.
   Stream::Progress submit(Event &event, const Launch &launch, Route &route, Step check_exactly);
+  /// From now on these rules, by their numbers, are only counted. Any thread may call it.
+  void note_reported(const std::map<uint32_t, FindingId> &rules);
 
 private:
   struct Job;
 
+  Forms &choose_forms(Job &job);
   Stream::Progress begin_pass(const std::shared_ptr<Job> &job);
   Stream::Progress end_pass(const std::shared_ptr<Job> &job);
   Stream::Progress give_up(Job &job, std::string_view reason);
@@ -34,8 +38,12 @@ private:
 
   const compiler::Unit &unit_;
   const compiler::KernelInfo &info_;
-  Forms forms_;
+  const LoadForm load_;
+  Forms plain_;
+  std::mutex mutex_;
+  std::map<uint32_t, FindingId> reported_rules_;
   // Only the holder of the Solitude touches the rest.
+  std::map<ScreenOptions, Forms> others_;
   bool rewrites_ = false, on_one_thread_ = false;
   /// After wasted passes, so many launches of up to so many work-items go straight to the exact check.
   unsigned wasted_ = 0, resting_ = 0;

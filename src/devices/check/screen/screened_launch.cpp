@@ -11,7 +11,7 @@ namespace {
 
 struct ThreadsRun {
   std::jmp_buf way_out;
-  uint64_t tally = 0;
+  std::array<uint64_t, tally_count> tallies{};
 };
 thread_local ThreadsRun *threads_run = nullptr;
 
@@ -32,7 +32,7 @@ ScreenedLaunch::ScreenedLaunch(Forms &forms, const compiler::KernelInfo &info, c
   if (plan_.owners_are_groups) record_.item_bits = std::bit_width(volume(launch_.range.local) - 1);
 }
 
-const char *ScreenedLaunch::obstacle() const {
+const char *ScreenedLaunch::obstacle(const ScreenOptions &options) const {
   if (launch_.uses_svm) return "it uses shared virtual memory";
   if (objects_.need_general_code()) return "the host has mapped some of its memory";
   for (const Launch::BoundMemory &bound : launch_.memories) {
@@ -40,9 +40,10 @@ const char *ScreenedLaunch::obstacle() const {
     const ScreenedArgument &about = plan_.arguments[bound.argument];
     const auto qualifier = [&](uint32_t argument) { return info_.arguments[argument].access_qualifier; };
     for (const Launch::BoundMemory &other : launch_.memories)
-      if (&other != &bound && object.overlaps(objects_.fixed(other.argument + 1)) &&
+      if (options.home_of(other.argument) != options.home_of(bound.argument) && object.overlaps(objects_.fixed(other.argument + 1)) &&
           (about.is_written || qualifier(bound.argument) != qualifier(other.argument)))
         return "its arguments overlap";
+    if (!object.rivals.empty()) return "its restrict arguments overlap";
     if (!about.is_image) continue;
     if (about.is_read && object.tracks_writes) return "it reads an image that is not all written";
     if ((about.is_read ? object.record.readable : object.record.writable) == 0) return "an image forbids the access";
@@ -106,7 +107,7 @@ std::optional<Launch> ScreenedLaunch::begin_pass(bool rewrites, bool on_one_thre
   pass.kernel = {launch_.kernel, form.kernel.get()};
   pass.in_group_order = on_one_thread || plan_.is_serial;
   pass.supervisor = this;
-  tally_ = 0;
+  for (std::atomic<uint64_t> &tally : tallies_) tally.store(0, std::memory_order_relaxed);
   nanoseconds_in_planes_ += host_time() - start;
   return pass;
 } catch (const std::bad_alloc &) {
@@ -121,19 +122,20 @@ void ScreenedLaunch::run(const std::function<void()> &groups) {
   threads_run = &run;
   if (!runs_to_end(run, groups)) is_suspect_ = true;
   threads_run = nullptr;
-  tally_.fetch_add(run.tally, std::memory_order_relaxed);
+  for (size_t index = 0; index < tally_count; ++index)
+    if (run.tallies[index]) tallies_[index].fetch_add(run.tallies[index], std::memory_order_relaxed);
   nanoseconds_in_groups_.fetch_add(host_time() - start, std::memory_order_relaxed);
 }
 
 // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): nothing unwinds through a kernel.
 void ScreenedLaunch::suspect() { std::longjmp(threads_run->way_out, 1); }
 
-uint64_t *ScreenedLaunch::tally() { return &threads_run->tally; }
+uint64_t *ScreenedLaunch::tallies() { return threads_run->tallies.data(); }
 
 ScreenedLaunch::Verdict ScreenedLaunch::end_pass(bool may_stand) {
   uint64_t sum = 0;
   for (const Planes &planes : planes_) sum += is_suspect_ ? 0 : planes.sum();
-  const Verdict verdict = is_suspect_ ? Verdict::Suspect : sum == tally_ ? Verdict::Clean : Verdict::Unbalanced;
+  const Verdict verdict = is_suspect_ ? Verdict::Suspect : sum == tallies_[0] ? Verdict::Clean : Verdict::Unbalanced;
   for (const Planes &planes : planes_) verdict == Verdict::Clean && may_stand ? planes.commit() : planes.roll_back();
   planes_.clear();
   return verdict;

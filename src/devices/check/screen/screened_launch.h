@@ -16,12 +16,15 @@ public:
 
   ScreenedLaunch(Forms &forms, const compiler::KernelInfo &info, const void *program, const Launch &launch);
 
+  const ScreenPlan &plan() const { return plan_; }
   /// Why this launch cannot be screened, or null.
-  const char *obstacle() const;
+  const char *obstacle(const ScreenOptions &options) const;
   /// What the device is to run. Nothing if the planes find no room, or the ledgers none for so many owners.
   std::optional<Launch> begin_pass(bool rewrites, bool on_one_thread);
   /// Unless the pass is clean and `may_stand`, all is as before it.
   Verdict end_pass(bool may_stand);
+  /// In the last pass, for each of ScreenOptions::counted_rules.
+  uint64_t times_broken(size_t rule) const { return tallies_[1 + rule]; }
   /// Whether the planes have taken longer than the exact check would have.
   bool has_wasted_time() const;
 
@@ -29,7 +32,7 @@ public:
 
   // The hooks of a screen, for the thread that is in run().
   [[noreturn]] static void suspect();
-  static uint64_t *tally();
+  static uint64_t *tallies();
 
 private:
   bool can_name_owners() const;
@@ -43,7 +46,8 @@ private:
   ScreenRecord record_;
   std::vector<Planes> planes_;
   std::atomic<bool> is_suspect_{false};
-  std::atomic<uint64_t> tally_{0}, nanoseconds_in_groups_{0};
+  std::array<std::atomic<uint64_t>, tally_count> tallies_{};
+  std::atomic<uint64_t> nanoseconds_in_groups_{0};
   uint64_t nanoseconds_in_planes_ = 0;
 };
 
