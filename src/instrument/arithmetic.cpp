@@ -75,7 +75,8 @@ private:
     if (Value *by_zero = shop_.checks.division ? builder_.CreateIsNull(operand(1)) : nullptr)
       rules_.forbid(by_zero,
                     {Kind::DivisionByZero, "integer division by zero",
-                     "test the divisor first: the result differs from device to device"}, {}, if_scalar(by_zero));
+                     "test the divisor first: the result differs from device to device"},
+                    {}, if_scalar(by_zero));
     const unsigned opcode = instruction_.getOpcode();
     if (!shop_.checks.arithmetic || (opcode != Instruction::SDiv && opcode != Instruction::SRem)) return;
     Type *type = instruction_.getType();
@@ -115,16 +116,22 @@ private:
   /// The same in twice the bits, which is slower to run and easier to prove. Null where that serves nothing.
   Value *overflows_widely(BinaryOperator &operation) {
     if (!shop_.screen || !operation.getType()->isIntegerTy(32)) return nullptr;
-    Value *a = builder_.CreateSExt(operand(0), builder_.getInt64Ty()), *b = builder_.CreateSExt(operand(1), a->getType());
+    Value *a = builder_.CreateSExt(operand(0), builder_.getInt64Ty()),
+          *b = builder_.CreateSExt(operand(1), a->getType());
     Value *exact = builder_.CreateBinOp(operation.getOpcode(), a, b);
-    return builder_.CreateICmpUGT(builder_.CreateSub(exact, builder_.getInt64(INT32_MIN)), builder_.getInt64(UINT32_MAX));
+    return builder_.CreateICmpUGT(builder_.CreateSub(exact, builder_.getInt64(INT32_MIN)),
+                                  builder_.getInt64(UINT32_MAX));
   }
 
   void check_overflow(BinaryOperator &operation) {
     operation.dropPoisonGeneratingFlags();
     const unsigned opcode = operation.getOpcode();
     Value *implied = overflows_widely(operation);
-    forbid_overflow(overflows(operation), opcode == Instruction::Add ? "+" : opcode == Instruction::Sub ? "-" : "*", implied);
+    forbid_overflow(overflows(operation),
+                    opcode == Instruction::Add   ? "+"
+                    : opcode == Instruction::Sub ? "-"
+                                                 : "*",
+                    implied);
   }
 
   void check_conversion(bool is_signed, Intrinsic::ID rounding) {

@@ -66,6 +66,7 @@ void describe_arguments(Workshop &shop, const compiler::KernelInfo &info) {
     const auto space =
         type->isPointerTy() ? static_cast<AddressSpace>(type->getPointerAddressSpace()) : AddressSpace::Private;
     shop.map.objects.push_back({ObjectInfo::Role::Argument, space, argument.name, argument.size});
+    shop.map.objects.back().is_image = argument.kind == compiler::ArgumentKind::Image;
   }
 }
 
@@ -280,7 +281,7 @@ void add_checks(Workshop &shop, const compiler::KernelInfo &info, Instrumented &
     if (!calls_at_each_access(shop)) result.ranges = extract_ranges(kernel, info, tests);
     guard_accesses(shop, accesses);
     if (shop.checks.races || shop.checks.uninit) watch_accesses(shop, accesses, provenances, branches);
-    if (draft.may_read_too_early) limit_trips(shop);
+    if (draft.may_wait) limit_trips(shop);
     if (shop.screen) keep_cells(shop, draft);
     gather_doubts(shop);
   }
@@ -323,18 +324,21 @@ compiler::KernelInfo with_added_arguments(compiler::KernelInfo info, const Check
 
 } // namespace
 
-Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks, const std::optional<ScreenOptions> &screen) {
+Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks,
+                        const std::optional<ScreenOptions> &screen) {
   Instrumented result{.map = {.kernel = kernel.name}};
   LLVMContext context;
   const ir::ErrorCollector errors(context);
   const std::unique_ptr<Module> module = ir::load_kernel(unit, &kernel, context);
-  Workshop shop(add_arguments(*module->getFunction(kernel.name), kernel, screen.has_value()), checks, screen, result.map);
+  Workshop shop(add_arguments(*module->getFunction(kernel.name), kernel, screen.has_value()), checks, screen,
+                result.map);
   for (Function &function : *module)
     if (is_users(function) || &function == &shop.kernel) name_in_call_stacks(function);
   add_checks(shop, kernel, result);
   if (result.screen && !result.screen->obstacle.empty()) return result;
   if (!unit.options.debug_info && !settings::crash_reports.enabled()) StripDebugInfo(*module);
-  if ((result.screen ? result.screen->is_serial : checks.follows_work_items()) && !kernel.uses_sub_groups) shop.kernel.addFnAttr(ir::prefers_scalar_attribute);
+  if ((result.screen ? result.screen->is_serial : checks.follows_work_items()) && !kernel.uses_sub_groups)
+    shop.kernel.addFnAttr(ir::prefers_scalar_attribute);
   ir::mark_as_loaded(*module);
   result.bitcode = bitcode_of(*module, shop.kernel);
   std::string faults;

@@ -13,7 +13,8 @@ namespace runnel::check {
 ///       p[id] = 1;                    =>        if (unproved(4 * id >= records[1].writable - 3)) fault(launch, site);
 ///     }                                         else p[id] = 1;
 ///                                             }
-Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks, const std::optional<ScreenOptions> &screen);
+Instrumented instrument(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Checks &checks,
+                        const std::optional<ScreenOptions> &screen);
 
 /// Answers a SpecialiseRequest.
 std::shared_ptr<const compiler::Unit> specialise(const SpecialiseRequest &request, const compiler::KernelInfo &kernel);

@@ -308,7 +308,8 @@ Provenance Provenances::of_constant(Constant &constant) {
   Provenance none = sized(0, builder_.getInt64(0), builder_.getInt64(0));
   if (const auto *address = dyn_cast<ConstantExpr>(base); address && address->getOpcode() == Instruction::IntToPtr) {
     shop_.go_to_entry();
-    none = from_runtime(builder_.CreateZExt(address->getOperand(0), builder_.getInt64Ty()));
+    none = from_runtime(builder_.CreateZExt(address->getOperand(0), builder_.getInt64Ty()),
+                        constant.getType()->getPointerAddressSpace());
   }
   return moved(std::move(none), builder_.getInt(distance));
 }
@@ -352,10 +353,26 @@ Provenance Provenances::choose(Value *condition, Provenance first, Provenance se
   return first;
 }
 
-Provenance Provenances::from_runtime(Value *address) {
-  // No access passes these bounds, and so a screen leaves the search to the exact check.
-  if (shop_.screen) return sized(0, builder_.getInt64(0), builder_.getInt64(0));
+/// Any other address gets bounds that no access passes, and so a screen leaves it to the exact check.
+Provenance Provenances::among_buffers(Value *address, unsigned space) {
+  Provenance found = sized(0, builder_.getInt64(0), builder_.getInt64(0));
+  for (const auto [object, about] : enumerate(shop_.map.objects)) {
+    if (about.role != ObjectInfo::Role::Argument || about.is_image ||
+        about.space != (space == AddressSpace::Constant ? AddressSpace::Constant : AddressSpace::Global))
+      continue;
+    const auto field = [&](size_t offset) { return shop_.load_field(shop_.record(object), offset); };
+    Value *readable = field(offsetof(ObjectRecord, readable)), *writable = field(offsetof(ObjectRecord, writable));
+    Provenance buffer = sized(object, readable, writable);
+    buffer.offset = builder_.CreateSub(address, field(offsetof(ObjectRecord, base)));
+    Value *is_inside = builder_.CreateICmpULT(buffer.offset, builder_.CreateOr(readable, writable));
+    found = choose(is_inside, std::move(buffer), std::move(found));
+  }
+  return found;
+}
+
+Provenance Provenances::from_runtime(Value *address, unsigned space) {
   shop_.map.finds_objects = true;
+  if (shop_.screen) return among_buffers(address, space);
   CallInst *record = shop_.call_hook("find", shop_.records()->getType(), {address});
   record->getCalledFunction()->setDoesNotAccessMemory();
   record->getCalledFunction()->setWillReturn();
@@ -390,11 +407,11 @@ Provenance Provenances::by_address(Instruction &pointer, Instruction *after) {
     found = choose(is_inside, std::move(candidate), std::move(found));
   }
   if (space == AddressSpace::Private || space == AddressSpace::Local) return found;
-  if (candidates.empty()) return from_runtime(address);
+  if (candidates.empty()) return from_runtime(address, space);
 
   BasicBlock *before = builder_.GetInsertBlock();
   shop_.enter_if(builder_.CreateIsNull(found.object), space == AddressSpace::Constant);
-  Provenance asked = from_runtime(address);
+  Provenance asked = from_runtime(address, space);
   return join(std::move(found), before, std::move(asked), after->getParent());
 }
 

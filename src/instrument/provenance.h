@@ -50,7 +50,8 @@ private:
   Provenance of_phi(llvm::PHINode &phi);
   Provenance moved(Provenance base, llvm::Value *distance);
   Provenance by_address(llvm::Instruction &pointer, llvm::Instruction *after);
-  Provenance from_runtime(llvm::Value *address);
+  Provenance from_runtime(llvm::Value *address, unsigned space);
+  Provenance among_buffers(llvm::Value *address, unsigned space);
   Provenance choose(llvm::Value *condition, Provenance first, Provenance second);
   Provenance join(Provenance first, llvm::BasicBlock *from, Provenance second, llvm::BasicBlock *at);
   llvm::Value *create_zeros(llvm::Function &function, uint64_t size);

@@ -60,7 +60,8 @@ public:
         require_operands(*call, 1);
     for (Instruction *instruction : shop_.instructions()) {
       if (is_reduction(builtin_name(*instruction))) require_operands(*cast<CallInst>(instruction), 0);
-      if (const StringRef name = builtin_name(*instruction); name.starts_with("read_image") || name.starts_with("write_image"))
+      if (const StringRef name = builtin_name(*instruction);
+          name.starts_with("read_image") || name.starts_with("write_image"))
         if (shop_.screen) require_operands(*cast<CallInst>(instruction), 0);
       if (CallInst *hook = as_hook(instruction, rule_hook)) excuse_uninitialised(*hook);
     }

@@ -22,8 +22,8 @@ namespace {
 constexpr StringLiteral user_suffix = ".user";
 
 StringRef marker_name(Marker marker) {
-  static constexpr StringLiteral names[] = {"check.member.", "check.undefined.", "check.fresh.", "check.unproved.",
-                                            "check.general.", "check.doubt.", "check.switch."};
+  static constexpr StringLiteral names[] = {"check.member.",  "check.undefined.", "check.fresh.", "check.unproved.",
+                                            "check.general.", "check.doubt.",     "check.switch."};
   return names[static_cast<size_t>(marker)];
 }
 

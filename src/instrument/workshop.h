@@ -35,8 +35,8 @@ bool is_users(const llvm::GlobalValue &symbol);
 class Workshop {
 public:
   Workshop(llvm::Function &kernel, const Checks &checks, const std::optional<ScreenOptions> &screen, KernelMap &map)
-      : kernel(kernel), module(*kernel.getParent()), data(module.getDataLayout()), checks(checks), screen(screen), map(map),
-        builder(kernel.getContext()), calls(kernel) {}
+      : kernel(kernel), module(*kernel.getParent()), data(module.getDataLayout()), checks(checks), screen(screen),
+        map(map), builder(kernel.getContext()), calls(kernel) {}
 
   llvm::Function &kernel;
   llvm::Module &module;

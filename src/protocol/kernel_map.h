@@ -46,6 +46,7 @@ struct ObjectInfo {
   uint64_t element_size = 0; ///< Of the struct or 3-vector that an argument points to.
   uint32_t place = 0;        ///< Of its declaration.
   Origin origin = 0;
+  bool is_image = false;
   bool is_written = false;
   bool is_scattered = false; ///< Some write of it goes to an index that was read from memory.
 };

@@ -22,6 +22,8 @@ namespace cell {
 /// Accesses of one of the first three kinds do not race with each other.
 enum State : uint8_t { Read = 1, Atomic = 2, SameValue = 4, Exclusive = 7, Shared = 8 };
 inline constexpr unsigned bytes = 4, state_bits = 4, state_mask = 15, owner_bits = 28;
+/// The owner in a stamp is a phase, and below it a work-item of the group. The last one stands for async copies.
+inline constexpr unsigned item_bits = 13, copier = (1 << item_bits) - 1;
 } // namespace cell
 
 enum class Ledger : uint8_t {
@@ -36,6 +38,7 @@ struct ScreenedArgument {
   bool is_read = false;
   bool is_written = false;
   Ledger ledger = Ledger::None;
+  bool is_copied = false;  ///< By an async copy, from it or to it.
   bool has_stamps = false; ///< Where it is local, or its ledger has owners.
 
   Ledger ledger_for(bool rewrites) const {
@@ -63,11 +66,12 @@ struct ScreenPlan {
   /// What the kernel does depends on the order of its work-items, so they must run in that of the exact check.
   bool is_serial = false;
   bool owners_are_groups = false;
+  bool has_async_copies = false;
 };
 
 /// Parts of the code that a launch may do without.
 enum Switch : uint8_t {
-  HasPeers,   ///< A group has several work-items.
+  HasPeers,   ///< A group has several work-items, or async copies.
   Rewrites,   ///< Owners take the place of Ledger::Once.
   FirstUnset, ///< And one more for each further argument: some of it has not been written.
 };

@@ -245,7 +245,8 @@ void Event::finish() {
   if (!sequel_) return end_and_run_dependents(CL_COMPLETE);
   may_block_ = false;
   ReadyList ready;
-  if (const std::optional<cl_int> status = attempt([] { return Stream::Progress::Finished; }, ready)) end(*status, ready);
+  if (const std::optional<cl_int> status = attempt([] { return Stream::Progress::Finished; }, ready))
+    end(*status, ready);
   ready.run();
 }
 

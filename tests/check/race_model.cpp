@@ -30,8 +30,8 @@ std::string source_of(const Kernel &kernel, const Statement &statement) {
   const auto filled = [&](const std::string &byte) {
     return fmt::format("({})({})({} * {}UL)", type, width == 16 ? "uint" : type, byte, each_byte);
   };
-  const std::string access = action == Action::Read ? fmt::format("sum += {}{}", place, width == 16 ? ".w" : "")
-                             : action == Action::Write         ? place + " = " + filled("(i + 1)")
+  const std::string access = action == Action::Read    ? fmt::format("sum += {}{}", place, width == 16 ? ".w" : "")
+                             : action == Action::Write ? place + " = " + filled("(i + 1)")
                              : action == Action::WriteConstant ? place + " = " + filled(std::to_string(constant_byte))
                              : action == Action::Update        ? place + " ^= " + filled("(i + 1)")
                                                                : "atomic_add(&" + place + ", i + 1)";
@@ -67,7 +67,9 @@ private:
   };
 
   std::vector<Byte> &memory(Array array, unsigned item) {
-    std::vector<Byte> &bytes = memories_[{array, array == Private ? item : is_local(array) ? item / kernel_.group_size : 0}];
+    std::vector<Byte> &bytes = memories_[{array, array == Private  ? item
+                                                 : is_local(array) ? item / kernel_.group_size
+                                                                   : 0}];
     bytes.resize(kernel_.bytes(array));
     return bytes;
   }
@@ -81,7 +83,8 @@ private:
         is_set |= earlier.action != Action::Read;
       } else if (earlier.action != action || action == Action::Write || action == Action::Update) {
         // A write is excused if it happens to change nothing.
-        const bool may_be_excused = std::min(earlier.action, action) == Action::Write && std::max(earlier.action, action) == Action::WriteConstant;
+        const bool may_be_excused = std::min(earlier.action, action) == Action::Write &&
+                                    std::max(earlier.action, action) == Action::WriteConstant;
         (may_be_excused ? result_.is_unclear : result_.has_race) = true;
       }
     }
@@ -97,11 +100,13 @@ private:
     const std::array ids{item, local, item / kernel_.group_size, kernel_.shuffled[item]};
     std::vector<Byte> &bytes = memory(array, item);
     for (unsigned trip = 0; trip < trips; ++trip) {
-      const unsigned start = ((ids[static_cast<size_t>(id)] ^ flip) * scale + trip * step + shift) % (bytes.size() / width) * width;
+      const unsigned start =
+          ((ids[static_cast<size_t>(id)] ^ flip) * scale + trip * step + shift) % (bytes.size() / width) * width;
       // Of a vector, only the last component is read.
       const unsigned first = start + (action == Action::Read && width == 16 ? 12 : 0);
       uint32_t old = 0;
-      for (unsigned at = first; at < std::min(first + 4, start + width); ++at) old |= bytes[at].value << 8 * (at - first);
+      for (unsigned at = first; at < std::min(first + 4, start + width); ++at)
+        old |= bytes[at].value << 8 * (at - first);
       if (action == Action::Read) result_.sums[item] += old;
       for (unsigned at = first; at < start + width; ++at) {
         note(array, at, bytes[at], item, action);
@@ -123,7 +128,9 @@ private:
 
 } // namespace
 
-unsigned Kernel::bytes(Array array) const { return array == Private ? 32 : 32 * (is_local(array) ? group_size : items()); }
+unsigned Kernel::bytes(Array array) const {
+  return array == Private ? 32 : 32 * (is_local(array) ? group_size : items());
+}
 
 std::string Kernel::source(const std::string &name) const {
   std::string text = fmt::format("kernel void {}(global uint4 *full, global uint4 *half_set, local uint4 *argument,\n"

@@ -18,21 +18,26 @@ protected:
                        const std::string &arguments = "global int *out, global const int *in") {
     static unsigned serial = 0;
     const std::string name = fmt::format("screened_{}", serial++);
-    return session().kernel(fmt::format("{}\nkernel void {}({}) {{\nint i = get_global_id(0), l = get_local_id(0);\n{}\n}}",
-                                        before, name, arguments, body),
-                            name.c_str(), "-cl-std=CL3.0 -w");
+    return session().kernel(
+        fmt::format("{}\nkernel void {}({}) {{\nint i = get_global_id(0), l = get_local_id(0);\n{}\n}}", before, name,
+                    arguments, body),
+        name.c_str(), "-cl-std=CL3.0 -w");
   }
   static std::vector<int> ramp(int first = 0) {
     std::vector<int> values(items);
     std::iota(values.begin(), values.end(), first);
     return values;
   }
-  static Memory unwritten() { return Memory(create(clCreateBuffer, session().context, 0, items * sizeof(int), nullptr)); }
+  static Memory unwritten() {
+    return Memory(create(clCreateBuffer, session().context, 0, items * sizeof(int), nullptr));
+  }
 
   template <class... Args> static Outcome launch(cl_kernel kernel, const Args &...args) {
     return observe([&] { session().run(kernel, {{items}, {64}}, args...); });
   }
-  Outcome run(const std::string &body, const std::string &before = "") const { return launch(kernel(body, before), out_, in_); }
+  Outcome run(const std::string &body, const std::string &before = "") const {
+    return launch(kernel(body, before), out_, in_);
+  }
 
   Memory out_, in_;
 
@@ -59,11 +64,20 @@ TEST_F(Screens, PassCommonIdioms) {
            "atomic_add(out + in[i] % 7, 1);",
            "if (i < 99) out[1 + atomic_inc(out + 16383) % 9999] = i;",
            "local int a[64], b[64]; local int *p = a, *q = b; p[l] = i;\n"
-           "for (int k = 0; k < in[3]; k++) { barrier(CLK_LOCAL_MEM_FENCE); q[l] = p[63 - l]; local int *t = p; p = q; q = t; }\n"
+           "for (int k = 0; k < in[3]; k++) { barrier(CLK_LOCAL_MEM_FENCE); q[l] = p[63 - l]; local int *t = p; p = q; "
+           "q = t; }\n"
            "out[i] = p[l];",
            "out[i] = work_group_reduce_add(l) + sub_group_reduce_add(1);",
+           "global int *p[2] = {out, out + 1}; *(p[i & 1] + (i & ~1)) = i;",
+           "local int t[64]; event_t e = async_work_group_copy(t, in + (i - l), 64, 0); wait_group_events(1, &e);\n"
+           "t[63 - l]++; barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "e = async_work_group_copy(out + (i - l), t, 64, 0); wait_group_events(1, &e);",
+           "local int t[2][64]; event_t e[2]; e[0] = async_work_group_copy(t[0], in, 64, 0); int sum = 0;\n"
+           "for (int k = 0; k < 99; k++) { if (k < 98) e[~k & 1] = async_work_group_copy(t[~k & 1], in + k, 64, 0);\n"
+           "wait_group_events(1, &e[k & 1]); sum += t[k & 1][l ^ 1]; barrier(CLK_LOCAL_MEM_FENCE); } out[i] = sum;",
            "if (in[i] < 0) printf(\"never\");",
-           "typedef struct { char c; int n[63]; } S; if (l == 0) { S s; s.c = 1; for (int k = 0; k < 63; k++) s.n[k] = k;\n"
+           "typedef struct { char c; int n[63]; } S; if (l == 0) { S s; s.c = 1; for (int k = 0; k < 63; k++) s.n[k] = "
+           "k;\n"
            "((global S *)out)[i / 64] = s; }",
        })
     EXPECT_THAT(run(body), IsScreened()) << body;
@@ -81,13 +95,30 @@ TEST_F(Screens, MissNoSingleFaultInALargeLaunch) {
                          "int x = t[i == 640 ? 1 : in[l]]; t[l] = x + 1; out[i] = x;"},
            {"data-race", "local int t[64]; t[l] = i; barrier(CLK_LOCAL_MEM_FENCE);\n"
                          "int x = t[i == 641 ? 0 : in[l]]; t[l] = x + 1; out[i] = x;"},
-           {"data-race", "typedef struct { int n[64]; } S; if (l == 0) ((global S *)out)[i / 64] = ((global const S *)in)[1];\n"
-                         "if (i == 9000) out[63] = -1;"},
-           {"uninitialised-value", "local int t[64]; if (i != 9000) t[l] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[63 - l];"},
+           {"data-race",
+            "typedef struct { int n[64]; } S; if (l == 0) ((global S *)out)[i / 64] = ((global const S *)in)[1];\n"
+            "if (i == 9000) out[63] = -1;"},
+           {"uninitialised-value",
+            "local int t[64]; if (i != 9000) t[l] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = t[63 - l];"},
            {"uninitialised-value", "int a[4]; a[i == 9000] = 1; out[i] = a[0];"},
            {"barrier-divergence", "if (i == 9000) return; barrier(CLK_LOCAL_MEM_FENCE);"},
            {"barrier-divergence", "barrier(i == 9000 ? CLK_GLOBAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE);"},
            {"barrier-divergence", "if (i != 9000) out[i] = sub_group_reduce_add(1);"},
+           {"data-race", "global int *p[2] = {out, out + 1}; *(p[i & 1 && i != 9001] + (i & ~1)) = i;"},
+           {"data-race", "local int t[64]; t[l] = 0; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                         "event_t e = async_work_group_copy(t, in, 64, 0); barrier(CLK_LOCAL_MEM_FENCE);\n"
+                         "if (i == 9000) out[i] = t[l]; wait_group_events(1, &e);"},
+           {"data-race", "local int t[64]; t[l] = 0; barrier(CLK_LOCAL_MEM_FENCE); if (i == 9000) out[i] = t[l];\n"
+                         "event_t e = async_work_group_copy(t, in, 64, 0); wait_group_events(1, &e);"},
+           {"data-race", "local int t[64]; t[l] = i; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                         "event_t e = async_work_group_copy(out + (i - l), t, 64, 0);\n"
+                         "if (i == 9000 && out[i] < 0) t[0] = 1; wait_group_events(1, &e);"},
+           {"data-race", "local int t[64], u[64]; t[l] = i; event_t e = async_work_group_copy(u, in, 64, 0);\n"
+                         "wait_group_events(1, &e); if (i == 9000) out[i] = t[0];"},
+           {"async-copy", "local int t[64]; event_t e = async_work_group_copy(t, in, 64, 0); if (i / 64 != 9) "
+                          "wait_group_events(1, &e);"},
+           {"async-copy", "local int t[64]; event_t e = async_work_group_copy(t, in + (i == 9000), 64, 0); "
+                          "wait_group_events(1, &e);"},
            {"signed-overflow", "out[i] = i * 131081;"},
            {"out-of-bounds", "out[i] = in[i + (i == 16383)];"},
        }) {
@@ -148,9 +179,11 @@ TEST_F(Screens, FollowTheTexelsOfImages) {
   const cl_image_desc shape{.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 128, .image_height = items / 128};
   const Memory image(create(clCreateImage, session().context, 0, &format, &shape, nullptr));
   const auto writer = [](const std::string &texel) {
-    return kernel("int t = " + texel + "; if (t >= 0) write_imageui(to, (int2)(t % 128, t / 128), (uint4)(l));", "", "write_only image2d_t to");
+    return kernel("int t = " + texel + "; if (t >= 0) write_imageui(to, (int2)(t % 128, t / 128), (uint4)(l));", "",
+                  "write_only image2d_t to");
   };
-  const Kernel reader = kernel("out[i] = read_imageui(from, (int2)(i % 128, i / 128)).x;", "", "global int *out, read_only image2d_t from");
+  const Kernel reader = kernel("out[i] = read_imageui(from, (int2)(i % 128, i / 128)).x;", "",
+                               "global int *out, read_only image2d_t from");
   EXPECT_THAT(launch(writer("i == 9000 ? -1 : i"), image), IsScreened());
   EXPECT_THAT(launch(reader, out_, image).reports, is_one("uninitialised-value"));
   EXPECT_THAT(launch(writer("i == 9000 ? i : -1"), image), IsScreened());

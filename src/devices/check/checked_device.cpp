@@ -27,10 +27,14 @@ DeviceInfo with_limits(DeviceInfo info) {
 class WrappedKernel final : public DeviceKernel {
 public:
   WrappedKernel(Executable &program, const compiler::Unit &unit, size_t index)
-      : info_(unit.kernels[index]), inner_(program.kernel(index)), checked_(unit, info_, [&program](UnitPointer form) {
-          const std::shared_ptr<Executable> loaded = program.load_derived(std::move(form), hook_named);
-          return std::shared_ptr<DeviceKernel>(loaded, &loaded->kernel(0));
-        }, inner_.is_debugged()) {}
+      : info_(unit.kernels[index]), inner_(program.kernel(index)),
+        checked_(
+            unit, info_,
+            [&program](UnitPointer form) {
+              const std::shared_ptr<Executable> loaded = program.load_derived(std::move(form), hook_named);
+              return std::shared_ptr<DeviceKernel>(loaded, &loaded->kernel(0));
+            },
+            inner_.is_debugged()) {}
 
   const std::string &name() const override { return info_.name; }
   size_t advised_group_size() const override { return lowered(inner_.advised_group_size(), limits().group); }

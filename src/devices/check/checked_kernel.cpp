@@ -59,12 +59,14 @@ Stream::Progress CheckedKernel::check_exactly(Event &event, Launch launch, Strea
     instrument_exactly();
   }
   launch.in_group_order = checks().follows_work_items();
-  if (!launch.range.local[0] && launch.in_group_order) launch.range.local = launch.kernel->choose_local_size(launch.range);
+  if (!launch.range.local[0] && launch.in_group_order)
+    launch.range.local = launch.kernel->choose_local_size(launch.range);
   const auto running = std::make_shared<Running>(exact_->map(), info_, &unit_, event, launch);
   const LaunchObjects &objects = running->launch.objects();
   launch.kernel = {running, exact_->form_for(launch, objects).kernel.get()};
-  add_arguments(info_, launch,
-                std::array{reinterpret_cast<uintptr_t>(&running->launch), reinterpret_cast<uintptr_t>(objects.records().data())});
+  add_arguments(
+      info_, launch,
+      std::array{reinterpret_cast<uintptr_t>(&running->launch), reinterpret_cast<uintptr_t>(objects.records().data())});
   if (screen_)
     event.continue_with([this, &reports = running->launch.reports()] {
       screen_->note_reported(reports.broken_rules());

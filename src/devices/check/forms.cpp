@@ -18,7 +18,8 @@ void include(std::vector<bool> &all, const std::vector<bool> &some) {
 
 } // namespace
 
-Forms::Forms(const compiler::Unit &unit, const compiler::KernelInfo &info, LoadForm load, const std::optional<ScreenOptions> &screen)
+Forms::Forms(const compiler::Unit &unit, const compiler::KernelInfo &info, LoadForm load,
+             const std::optional<ScreenOptions> &screen)
     : unit_(unit), info_(info), load_(std::move(load)),
       code_(std::make_shared<Instrumented>(jit::ask(InstrumentRequest{name(), checks(), screen}).reply)) {
   if (code_->ranges) prover_.emplace(std::move(*code_->ranges));

@@ -21,7 +21,8 @@ public:
   };
 
   /// Waits for the compiler. Throws Error.
-  Forms(const compiler::Unit &unit, const compiler::KernelInfo &info, LoadForm load, const std::optional<ScreenOptions> &screen = {});
+  Forms(const compiler::Unit &unit, const compiler::KernelInfo &info, LoadForm load,
+        const std::optional<ScreenOptions> &screen = {});
 
   std::shared_ptr<const KernelMap> map() const { return {code_, &code_->map}; }
   const ScreenPlan &plan() const { return *code_->screen; }

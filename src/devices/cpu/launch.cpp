@@ -64,7 +64,8 @@ uint64_t place_local_arguments(const compiler::KernelInfo &kernel, const Launch 
 class PreparedLaunch {
 public:
   PreparedLaunch(const Launch &launch, const Size3 &local, Variant &variant, unsigned threads)
-      : variant_(variant), supervisor_(launch.supervisor), items_(volume(launch.range.global)), scalars_(hash_scalars(info(), launch.arguments)) {
+      : variant_(variant), supervisor_(launch.supervisor), items_(volume(launch.range.global)),
+        scalars_(hash_scalars(info(), launch.arguments)) {
     const NDRange &range = launch.range;
     record_.work_dim = range.dimensions;
     for (size_t d = 0; d < 3; ++d) {

@@ -11,8 +11,6 @@ using namespace llvm;
 namespace runnel::check {
 namespace {
 
-/// A stamp's owner is a phase, and below it a work-item of the group.
-constexpr unsigned stamp_item_bits = 13;
 /// A larger access takes a loop.
 constexpr uint64_t most_cells_at_once = 16;
 
@@ -45,7 +43,8 @@ private:
 
   Value *plane(uint32_t object, Plane which) const {
     if (Value *own = local_stamps_.lookup(object)) return own;
-    return shop_.kernel.getArg(draft_.plan.arguments.size() + (object - 1) * plane_count + static_cast<unsigned>(which));
+    return shop_.kernel.getArg(draft_.plan.arguments.size() + (object - 1) * plane_count +
+                               static_cast<unsigned>(which));
   }
 
   void add_local_stamps(uint32_t object, unsigned granule) {
@@ -73,7 +72,9 @@ private:
     for (const auto [index, cell] : enumerate(cells))
       builder_.CreateStore(cell, address(cell->getType(), base, span, index));
   }
-  void fill(Value *cell, Value *base, const Span &span) const { store(SmallVector<Value *>(span.count, cell), base, span); }
+  void fill(Value *cell, Value *base, const Span &span) const {
+    store(SmallVector<Value *>(span.count, cell), base, span);
+  }
 
   void visit(const Touch &touch) {
     const Access &access = *touch.access;
@@ -85,7 +86,8 @@ private:
               cast<ConstantInt>(access.size)->getZExtValue() / about.granule};
     if (span.count > most_cells_at_once) {
       const uint64_t step = MinAlign(span.count, most_cells_at_once / 2);
-      const auto [body, trip] = SplitBlockAndInsertSimpleForLoop(builder_.getInt64(span.count / step), builder_.GetInsertPoint());
+      const auto [body, trip] =
+          SplitBlockAndInsertSimpleForLoop(builder_.getInt64(span.count / step), builder_.GetInsertPoint());
       builder_.SetInsertPoint(body);
       span = {span.object, builder_.CreateAdd(span.first, builder_.CreateMul(trip, builder_.getInt64(step))), step};
     }
@@ -109,7 +111,7 @@ private:
     claim(span, touch.kind);
     if (!about.has_stamps || !touch.has_rivals) return;
     const ConditionalCode with_peers(shop_, is_switched_on(shop_, HasPeers));
-    stamp(span, touch.kind);
+    stamp(touch, span);
   }
 
   void visit_local(const Touch &touch, const Span &span, bool sets) {
@@ -123,7 +125,7 @@ private:
     }
     if (!touch.has_rivals) return;
     const ConditionalCode stamped(shop_, is_stamped);
-    stamp(span, touch.kind);
+    stamp(touch, span);
   }
 
   void visit_image_write(CallInst &write) {
@@ -171,14 +173,25 @@ private:
     return builder_.CreateIsNotNull(builder_.CreateLShr(builder_.CreateXor(a, b), bits));
   }
 
-  void stamp(const Span &span, cell::State kind) {
+  Value *make_stamp(Value *phase, Value *item) const {
+    return builder_.CreateShl(builder_.CreateOr(builder_.CreateShl(phase, cell::item_bits), item), cell::state_bits);
+  }
+
+  /// A barrier ends the phase of a work-item's stamp, and only a wait that of an async copy's.
+  void stamp(const Touch &touch, const Span &span) {
+    const bool is_of_copy = shop_.map.sites[touch.access->site].is_of_copy;
+    const cell::State kind = is_of_copy ? cell::Exclusive : touch.kind;
     Type *type = builder_.getInt32Ty();
     Value *stamps = plane(span.object, Plane::Stamps);
-    Value *phase = builder_.CreateShl(steps_.phase(is_local(span.object)), stamp_item_bits);
-    Value *me = builder_.CreateShl(builder_.CreateOr(phase, as_word(shop_.local_item())), cell::state_bits);
+    Value *item = make_stamp(steps_.phase(is_local(span.object)), as_word(shop_.local_item()));
+    Value *copier = draft_.objects.at(span.object).is_copied ? make_stamp(steps_.waits(), word(cell::copier)) : nullptr;
+    Value *me = is_of_copy ? copier : item;
     SmallVector<Value *> cells = load(type, opaque(shop_, stamps, 0), span);
     for (Value *&seen : cells) {
-      Value *is_stale = differs_above(seen, me, word(stamp_item_bits + cell::state_bits));
+      Value *now = item;
+      if (Value *all = word(cell::copier << cell::state_bits); copier)
+        now = builder_.CreateSelect(builder_.CreateICmpEQ(builder_.CreateAnd(seen, all), all), copier, item);
+      Value *is_stale = differs_above(seen, now, word(cell::item_bits + cell::state_bits));
       Value *held = builder_.CreateSelect(is_stale, word(0), builder_.CreateAnd(seen, cell::state_mask));
       seen = builder_.CreateOr(me, advance(held, differs_above(seen, me, word(cell::state_bits)), kind));
     }
@@ -209,7 +222,8 @@ private:
     Value *&tally = tallies_[{&shop_.current_function(), which}];
     if (!tally) tally = shop_.create_variable(shop_.current_function(), builder_.getInt64(0));
     Type *type = builder_.getInt64Ty();
-    builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(type, tally), builder_.CreateZExt(amount, type)), tally);
+    builder_.CreateStore(builder_.CreateAdd(builder_.CreateLoad(type, tally), builder_.CreateZExt(amount, type)),
+                         tally);
   }
 
   void hand_in(Function &function, unsigned which, Value *tally) {
@@ -219,8 +233,9 @@ private:
       threads->getCalledFunction()->setDoesNotAccessMemory();
       threads->getCalledFunction()->setWillReturn();
       threads->getCalledFunction()->setSpeculatable();
-      builder_.CreateAtomicRMW(AtomicRMWInst::Add, builder_.CreateConstGEP1_32(builder_.getInt64Ty(), threads, which), builder_.CreateLoad(builder_.getInt64Ty(), tally), Align(8),
-                               AtomicOrdering::Monotonic, SyncScope::SingleThread);
+      builder_.CreateAtomicRMW(AtomicRMWInst::Add, builder_.CreateConstGEP1_32(builder_.getInt64Ty(), threads, which),
+                               builder_.CreateLoad(builder_.getInt64Ty(), tally), Align(8), AtomicOrdering::Monotonic,
+                               SyncScope::SingleThread);
     }
   }
 
@@ -238,7 +253,9 @@ private:
       return {builder_.CreateShl(as_word(shop_.global_item()), cell::state_bits), word(cell::state_bits)};
     Value *group = word(0), *item_bits = as_word(shop_.screen_field(offsetof(ScreenRecord, item_bits)));
     for (const unsigned dimension : {2, 1, 0}) {
-      const auto query = [&](StringRef name) { return as_word(shop_.call_work_item_function(name, {word(dimension)})); };
+      const auto query = [&](StringRef name) {
+        return as_word(shop_.call_work_item_function(name, {word(dimension)}));
+      };
       group = builder_.CreateMul(group, query("_Z14get_num_groupsj"));
       group = builder_.CreateAdd(group, query("_Z12get_group_idj"));
     }
@@ -266,7 +283,8 @@ private:
   }
 
   /// Lanes may rightly claim a share of one cell at once. Those whose claim is lost take it back, and try once more.
-  void claim_share(const Span &span, unsigned index, Value *seen, const Claimant &who, cell::State kind, bool is_first) {
+  void claim_share(const Span &span, unsigned index, Value *seen, const Claimant &who, cell::State kind,
+                   bool is_first) {
     Type *type = builder_.getInt32Ty();
     Value *ledger = plane(span.object, Plane::Ledger), *held = builder_.CreateAnd(seen, cell::state_mask);
     Value *state = advance(held, differs_above(seen, who.me, who.bits_below_owner), kind);

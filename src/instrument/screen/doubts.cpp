@@ -20,8 +20,8 @@ bool only_counts(const Loop &loop) {
   CmpPredicate predicate;
   Value *counter = nullptr, *bound = nullptr;
   BasicBlock *body = nullptr, *exit = nullptr;
-  if (!loop.getLoopLatch() || !match(loop.getHeader()->getTerminator(),
-                                     m_Br(m_ICmp(predicate, m_Value(counter), m_Value(bound)), body, exit)))
+  if (!loop.getLoopLatch() ||
+      !match(loop.getHeader()->getTerminator(), m_Br(m_ICmp(predicate, m_Value(counter), m_Value(bound)), body, exit)))
     return false;
   const auto *phi = dyn_cast<PHINode>(counter);
   return ICmpInst::isLT(predicate) && !loop.contains(exit) && loop.isLoopInvariant(bound) && phi &&
@@ -31,7 +31,7 @@ bool only_counts(const Loop &loop) {
 
 struct BackEdge {
   BasicBlock *latch, *header;
-  Value *bound; ///< Null unless its loop only counts.
+  Value *bound;                      ///< Null unless its loop only counts.
   SmallVector<BasicBlock *> entries; ///< None for a loop that can be entered in the middle.
 };
 
@@ -106,7 +106,8 @@ void limit_trips(Workshop &shop) {
     for (const BackEdge &edge : back_edges_of(*function)) {
       if (edge.bound) continue;
       Value *trips = shop.create_variable(*function, builder.getInt32(0));
-      for (BasicBlock *entry : edge.entries) IRBuilder<>(entry->getTerminator()).CreateStore(builder.getInt32(0), trips);
+      for (BasicBlock *entry : edge.entries)
+        IRBuilder<>(entry->getTerminator()).CreateStore(builder.getInt32(0), trips);
       builder.SetInsertPoint(edge.latch->getTerminator());
       Value *next = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), trips), builder.getInt32(1));
       builder.CreateStore(next, trips);

@@ -46,13 +46,15 @@ public:
       for (const uint32_t object : objects_in_reach(access)) add_touch(access, object);
     for (Instruction *instruction : shop_.instructions()) visit(*instruction);
     if (plan_.is_serial && info_.uses_sub_groups) plan_.obstacle = "its sub-groups may wait for each other";
+    // The screen's barrier at each copy would change the order of the work-items.
+    if (plan_.is_serial && plan_.has_async_copies) plan_.obstacle = "it has async copies, and depends on an order";
     if (!plan_.obstacle.empty()) return std::move(draft_);
 
     find_covered_reads();
     for (const bool local : {false, true}) find_rivals(local);
     for (auto &[object, about] : draft_.objects) choose_planes(object, about);
-    for (const auto &[object, about] : draft_.objects)
-      draft_.may_read_too_early |= about.is_read && about.is_written && !plan_.is_serial;
+    draft_.may_wait = plan_.is_serial;
+    for (const auto &[object, about] : draft_.objects) draft_.may_wait |= about.is_read && about.is_written;
     plan_.arguments.resize(info_.arguments.size());
     for (const auto &[object, about] : draft_.objects)
       if (object <= plan_.arguments.size()) plan_.arguments[object - 1] = about;
@@ -118,6 +120,7 @@ private:
     about.granule = MinAlign(MinAlign(about.granule, largest_granule), MinAlign(size->getZExtValue(), site.alignment));
     about.is_read |= !writes || site.is_atomic;
     about.is_written |= writes;
+    about.is_copied |= site.is_of_copy;
     draft_.touches.push_back({&access, named, object,
                               site.is_atomic || site.is_guess        ? cell::Atomic
                               : !writes                              ? cell::Read
@@ -126,7 +129,12 @@ private:
   }
 
   void visit(Instruction &instruction) {
-    if (as_hook(&instruction, "copy") || as_hook(&instruction, "wait")) plan_.obstacle = "it has async copies";
+    if (as_hook(&instruction, "copy")) plan_.has_async_copies = plan_.owners_are_groups = true;
+    if (const CallInst *wait = as_hook(&instruction, "wait")) {
+      const auto *count = dyn_cast<ConstantInt>(wait->getArgOperand(3));
+      if (!count || count->getZExtValue() > most_awaited_events) plan_.obstacle = "it may wait for many events";
+      plan_.has_async_copies = true;
+    }
     if (CallInst *step = as_hook(&instruction, "arrive")) {
       steps_.push_back(step);
       plan_.owners_are_groups |= may_fence(shop_, *step, false);
@@ -152,7 +160,7 @@ private:
       if (touch.kind == cell::Exclusive && isa<ConstantInt>(touch.access->provenance.object))
         writes[touch.access->instruction] = &touch;
     for (Touch &read : draft_.touches) {
-      if (read.kind != cell::Read) continue;
+      if (read.kind != cell::Read || draft_.objects.at(read.object).is_copied) continue;
       for (Instruction *next = read.access->instruction; next && !read.is_covered && !as_hook(next, "arrive");
            next = next->getNextNode())
         if (const Touch *write = writes.lookup(next); write && write->object == read.object)
@@ -189,10 +197,12 @@ private:
     const auto counts = [&](const Touch &touch) { return is_local(touch.object) == local && !touch.is_covered; };
     for (const Touch &touch : make_filter_range(draft_.touches, counts))
       used[{touch.object, touch.kind}] |= last.at(touch.access->instruction);
-    for (Touch &touch : make_filter_range(draft_.touches, counts))
+    for (Touch &touch : make_filter_range(draft_.touches, counts)) {
+      touch.has_rivals = draft_.objects.at(touch.object).is_copied; // A copy goes on past barriers.
       for (const cell::State kind : {cell::Read, cell::Atomic, cell::SameValue, cell::Exclusive})
         if (kind != touch.kind || kind == cell::Exclusive)
           touch.has_rivals |= used[{touch.object, kind}].anyCommon(last.at(touch.access->instruction));
+    }
   }
 
   /// Also where races are not to be reported, as one would make the other reports depend on the order of the threads.

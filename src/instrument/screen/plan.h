@@ -27,9 +27,12 @@ struct ScreenDraft {
   std::vector<Touch> touches;
   std::vector<llvm::CallInst *> image_writes;
   std::map<uint32_t, ScreenedArgument> objects; ///< The local variables too.
-  /// A work-item may read what another has yet to write, before any cell shows that they race.
-  bool may_read_too_early = false;
+  /// A work-item may wait for what another has yet to write, before any cell shows that they race.
+  bool may_wait = false;
 };
+
+/// That one call of wait_group_events may name.
+inline constexpr unsigned most_awaited_events = 8;
 
 /// Whether a step of the group (the hook `arrive`) may, or is sure to, order accesses in local or in global memory.
 bool may_fence(const Workshop &shop, const llvm::CallInst &step, bool local);

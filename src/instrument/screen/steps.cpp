@@ -15,18 +15,27 @@ static bool prints(const Instruction &instruction) {
 }
 
 Value *opaque(Workshop &shop, Value *address, unsigned which) {
-  return shop.builder.CreatePtrAdd(address, shop.screen_field(offsetof(ScreenRecord, zeros) + which * sizeof(uint64_t)));
+  return shop.builder.CreatePtrAdd(address,
+                                   shop.screen_field(offsetof(ScreenRecord, zeros) + which * sizeof(uint64_t)));
 }
 
 Value *is_switched_on(Workshop &shop, unsigned index) {
   return create_marker(shop.builder, Marker::Switch, shop.builder.getInt1Ty(), {shop.builder.getInt32(index)});
 }
 
-ScreenSteps::ScreenSteps(Workshop &shop) : shop_(shop), builder_(shop.builder) {
+ScreenSteps::ScreenSteps(Workshop &shop)
+    : shop_(shop), builder_(shop.builder), waits_(shop.create_variable(shop.kernel, builder_.getInt32(1))),
+      last_event_(shop.create_variable(shop.kernel, builder_.getInt64(0))),
+      unwaited_(shop.create_variable(shop.kernel, builder_.getInt64(0))) {
   for (Value *&phase : phases_) phase = shop.create_variable(shop.kernel, builder_.getInt32(1));
 }
 
-Value *ScreenSteps::phase(bool local) { return builder_.CreateLoad(builder_.getInt32Ty(), phases_[local]); }
+Value *ScreenSteps::load(Value *variable) {
+  return builder_.CreateLoad(cast<AllocaInst>(variable)->getAllocatedType(), variable);
+}
+
+Value *ScreenSteps::phase(bool local) { return load(phases_[local]); }
+Value *ScreenSteps::waits() { return load(waits_); }
 
 Value *ScreenSteps::create_words(uint64_t count) {
   Type *type = ArrayType::get(builder_.getInt32Ty(), count);
@@ -40,14 +49,15 @@ Value *ScreenSteps::create_words(uint64_t count) {
 Value *ScreenSteps::group_size() {
   Value *size = builder_.getInt64(1);
   for (unsigned dimension = 0; dimension < 3; ++dimension)
-    size = builder_.CreateMul(shop_.call_work_item_function("_Z14get_local_sizej", {builder_.getInt32(dimension)}), size);
+    size =
+        builder_.CreateMul(shop_.call_work_item_function("_Z14get_local_sizej", {builder_.getInt32(dimension)}), size);
   return size;
 }
 
 /// While all have taken the same steps, each takes its next one before any takes a further one.
-void ScreenSteps::compare_step(Value *site, Value *iteration, Value *argument) {
+void ScreenSteps::compare_step(Value *site, Value *iteration, ArrayRef<Value *> arguments) {
   Type *word = builder_.getInt64Ty();
-  Value *parity = builder_.CreateXor(builder_.CreateLoad(word, steps_), 1);
+  Value *parity = builder_.CreateXor(load(steps_), 1);
   builder_.CreateStore(parity, steps_);
   const ConditionalCode with_peers(shop_, is_switched_on(shop_, HasPeers));
   Value *is_later = nullptr;
@@ -60,7 +70,8 @@ void ScreenSteps::compare_step(Value *site, Value *iteration, Value *argument) {
     shop_.doubt(builder_.CreateICmpNE(builder_.CreateLoad(word, at(opaque(shop_, last_step_, 1))), mine));
   };
   compare(0, builder_.CreateOr({builder_.CreateShl(iteration, 32), builder_.CreateShl(site, 1), parity}));
-  if (!isa<Constant>(argument)) compare(sizeof(uint64_t), argument);
+  for (const auto [index, argument] : enumerate(arguments))
+    if (!isa<Constant>(argument)) compare((index + 1) * sizeof(uint64_t), argument);
 }
 
 void ScreenSteps::arrive(CallInst &hook) {
@@ -80,6 +91,52 @@ void ScreenSteps::arrive_in_sub_group(CallInst &hook) {
   Value *first = builder_.CreateAnd(hook.getArgOperand(2), builder_.CreateNeg(width));
   Value *size = builder_.CreateBinaryIntrinsic(Intrinsic::umin, width, builder_.CreateSub(group_size(), first));
   shop_.doubt(builder_.CreateICmpNE(builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, hook.getArgOperand(3)), size));
+}
+
+Value *ScreenSteps::bit_of_event(Value *event) {
+  Value *age = builder_.CreateSub(load(last_event_), event);
+  shop_.doubt(builder_.CreateOr(builder_.CreateIsNull(event), builder_.CreateICmpUGE(age, builder_.getInt64(64))));
+  return builder_.CreateShl(builder_.getInt64(1), builder_.CreateAnd(event, 63));
+}
+
+/// Returns its event.
+Value *ScreenSteps::start_copy(CallInst &hook) {
+  SmallVector<Value *> arguments;
+  for (Value *argument : drop_begin(hook.args(), 3))
+    arguments.push_back(builder_.CreateBitOrPointerCast(argument, builder_.getInt64Ty()));
+  compare_step(hook.getArgOperand(1), builder_.getInt64(0), arguments);
+  shop_.call_primitive("__runnel_barrier", builder_.getVoidTy(), {builder_.getInt32(LocalFence)});
+  Value *is_new = builder_.CreateIsNull(arguments.back());
+  Value *last = builder_.CreateAdd(load(last_event_), builder_.CreateZExt(is_new, builder_.getInt64Ty()));
+  builder_.CreateStore(last, last_event_);
+  Value *event = builder_.CreateSelect(is_new, last, arguments.back()), *bit = bit_of_event(event);
+  Value *unwaited = load(unwaited_);
+  shop_.doubt(builder_.CreateAnd(is_new, builder_.CreateIsNotNull(builder_.CreateAnd(unwaited, bit))));
+  builder_.CreateStore(builder_.CreateOr(unwaited, bit), unwaited_);
+  return event;
+}
+
+void ScreenSteps::wait(CallInst &hook) {
+  Type *word = builder_.getInt64Ty();
+  Value *list = hook.getArgOperand(4);
+  builder_.CreateStore(builder_.CreateAdd(waits(), builder_.getInt32(1)), waits_);
+  // A variable's address is not null, and stays out of memory if nothing asks.
+  Value *has_list = all_of(objects_of(list), IsaPred<AllocaInst>) ? builder_.getTrue() : builder_.CreateIsNotNull(list);
+  shop_.doubt(builder_.CreateNot(has_list));
+  const ConditionalCode with_list(shop_, has_list);
+  SmallVector<Value *> events;
+  for (unsigned index = 0; index < constant_operand(hook, 3); ++index) {
+    Value *event = events.emplace_back(builder_.CreateLoad(word, builder_.CreateConstGEP1_32(word, list, index)));
+    Value *others = builder_.CreateNot(bit_of_event(event));
+    builder_.CreateStore(builder_.CreateAnd(load(unwaited_), others), unwaited_);
+  }
+  compare_step(hook.getArgOperand(1), builder_.getInt64(0), events);
+}
+
+void ScreenSteps::end() {
+  if (!steps_) return;
+  shop_.doubt(builder_.CreateIsNotNull(load(unwaited_)));
+  compare_step(builder_.getInt64(shop_.map.sites.size()), builder_.getInt64(0), {});
 }
 
 void ScreenSteps::start_group() {
@@ -111,9 +168,12 @@ void ScreenSteps::start_group() {
 
 void ScreenSteps::lower() {
   const std::vector<Instruction *> all = shop_.instructions();
-  if (any_of(all, [](Instruction *instruction) { return as_hook(instruction, "arrive"); })) {
+  const auto calls = [&](StringRef hook) {
+    return any_of(all, [&](Instruction *call) { return as_hook(call, hook); });
+  };
+  if (const bool copies = calls("copy") || calls("wait"); copies || calls("arrive")) {
     steps_ = shop_.create_variable(shop_.kernel, builder_.getInt64(0));
-    last_step_ = create_words(4);
+    last_step_ = create_words(2 * (1 + uint64_t{copies ? most_awaited_events : 1}));
   }
   start_group();
   for (Instruction *instruction : all) {
@@ -123,7 +183,11 @@ void ScreenSteps::lower() {
     } else if (CallInst *hook = as_hook(instruction, "sub_group")) {
       arrive_in_sub_group(*hook);
     } else if (as_hook(instruction, "end")) {
-      if (steps_) compare_step(builder_.getInt64(shop_.map.sites.size()), builder_.getInt64(0), builder_.getInt64(0));
+      end();
+    } else if (CallInst *hook = as_hook(instruction, "copy")) {
+      hook->replaceAllUsesWith(start_copy(*hook));
+    } else if (CallInst *hook = as_hook(instruction, "wait")) {
+      wait(*hook);
     } else if (as_hook(instruction, "texel") || prints(*instruction)) {
       shop_.doubt(builder_.getTrue());
       if (!instruction->use_empty()) instruction->replaceAllUsesWith(builder_.getInt32(0));

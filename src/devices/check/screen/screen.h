@@ -12,8 +12,8 @@ struct Route {
   std::atomic<uint64_t> awaited{0}; ///< The host has begun to wait for so many of the queue's first commands.
 };
 
-/// One kernel's screen: code that runs a launch at nearly full speed, and tells whether the exact check would be silent.
-/// If it cannot, the launch is undone and checked exactly, so what is reported never depends on the screen.
+/// One kernel's screen: code that runs a launch at nearly full speed, and tells whether the exact check would be
+/// silent. If it cannot, the launch is undone and checked exactly, so what is reported never depends on the screen.
 class Screen {
 public:
   using Step = std::function<Stream::Progress()>;

@@ -25,7 +25,8 @@ thread_local ThreadsRun *threads_run = nullptr;
 
 } // namespace
 
-ScreenedLaunch::ScreenedLaunch(Forms &forms, const compiler::KernelInfo &info, const void *program, const Launch &launch)
+ScreenedLaunch::ScreenedLaunch(Forms &forms, const compiler::KernelInfo &info, const void *program,
+                               const Launch &launch)
     : forms_(forms), plan_(forms.plan()), info_(info), launch_(launch),
       objects_(*forms.map(), info, launch, program, false) {
   if (plan_.is_serial && !launch.range.local[0]) launch_.range.local = launch.kernel->choose_local_size(launch.range);
@@ -35,14 +36,18 @@ ScreenedLaunch::ScreenedLaunch(Forms &forms, const compiler::KernelInfo &info, c
 const char *ScreenedLaunch::obstacle(const ScreenOptions &options) const {
   if (launch_.uses_svm) return "it uses shared virtual memory";
   if (objects_.need_general_code()) return "the host has mapped some of its memory";
+  if (plan_.has_async_copies && volume(launch_.range.local) > cell::copier) return "its groups are too large";
   for (const Launch::BoundMemory &bound : launch_.memories) {
     const LiveObject &object = objects_.fixed(bound.argument + 1);
     const ScreenedArgument &about = plan_.arguments[bound.argument];
     const auto qualifier = [&](uint32_t argument) { return info_.arguments[argument].access_qualifier; };
-    for (const Launch::BoundMemory &other : launch_.memories)
-      if (options.home_of(other.argument) != options.home_of(bound.argument) && object.overlaps(objects_.fixed(other.argument + 1)) &&
-          (about.is_written || qualifier(bound.argument) != qualifier(other.argument)))
+    for (const Launch::BoundMemory &other : launch_.memories) {
+      if (&other == &bound || !object.overlaps(objects_.fixed(other.argument + 1))) continue;
+      const bool shares_planes = options.home_of(other.argument) == options.home_of(bound.argument);
+      if ((about.is_written && !shares_planes) || qualifier(bound.argument) != qualifier(other.argument) ||
+          forms_.map()->finds_objects)
         return "its arguments overlap";
+    }
     if (!object.rivals.empty()) return "its restrict arguments overlap";
     if (!about.is_image) continue;
     if (about.is_read && object.tracks_writes) return "it reads an image that is not all written";
@@ -74,10 +79,10 @@ std::array<uint64_t, plane_count> ScreenedLaunch::add_planes(size_t argument, co
 
   const Ledger ledger = about.ledger_for(switches[Rewrites]);
   const size_t granule = about.is_image ? static_cast<Image &>(*bound->memory).layout().texel_bytes : about.granule;
-  const Planes &planes = planes_.emplace_back(
-      object, Planes::Wanted{granule, about.is_written, ledger,
-                             about.has_stamps && ledger == Ledger::Owners && switches[HasPeers],
-                             switches[FirstUnset + argument]});
+  const Planes &planes =
+      planes_.emplace_back(object, Planes::Wanted{granule, about.is_written, ledger,
+                                                  about.has_stamps && ledger == Ledger::Owners && switches[HasPeers],
+                                                  switches[FirstUnset + argument]});
   for (size_t index = 0; index < plane_count; ++index) {
     const Scratch &plane = planes[static_cast<Plane>(index)];
     values[index] = reinterpret_cast<uintptr_t>(plane.data());
@@ -87,7 +92,7 @@ std::array<uint64_t, plane_count> ScreenedLaunch::add_planes(size_t argument, co
 }
 
 std::optional<Launch> ScreenedLaunch::begin_pass(bool rewrites, bool on_one_thread) try {
-  std::vector<bool> switches{volume(launch_.range.local) != 1, rewrites};
+  std::vector<bool> switches{volume(launch_.range.local) != 1 || plan_.has_async_copies, rewrites};
   for (size_t argument = 0; argument < plan_.arguments.size(); ++argument)
     switches.push_back(objects_.fixed(argument + 1).tracks_writes);
   const Forms::Form &form = forms_.form_for(launch_, objects_, std::move(switches));
@@ -102,7 +107,8 @@ std::optional<Launch> ScreenedLaunch::begin_pass(bool rewrites, bool on_one_thre
   added.reserve(plan_.arguments.size() * plane_count + added_arguments);
   for (size_t argument = 0; argument < plan_.arguments.size(); ++argument)
     std::ranges::copy(add_planes(argument, form.needs.switches, pass), std::back_inserter(added));
-  added.insert(added.end(), {reinterpret_cast<uintptr_t>(&record_), reinterpret_cast<uintptr_t>(objects_.records().data())});
+  added.insert(added.end(),
+               {reinterpret_cast<uintptr_t>(&record_), reinterpret_cast<uintptr_t>(objects_.records().data())});
   add_arguments(info_, pass, added);
   pass.kernel = {launch_.kernel, form.kernel.get()};
   pass.in_group_order = on_one_thread || plan_.is_serial;
@@ -136,7 +142,7 @@ ScreenedLaunch::Verdict ScreenedLaunch::end_pass(bool may_stand) {
   uint64_t sum = 0;
   for (const Planes &planes : planes_) sum += is_suspect_ ? 0 : planes.sum();
   const Verdict verdict = is_suspect_ ? Verdict::Suspect : sum == tallies_[0] ? Verdict::Clean : Verdict::Unbalanced;
-  for (const Planes &planes : planes_) verdict == Verdict::Clean && may_stand ? planes.commit() : planes.roll_back();
+  for (const Planes &planes : planes_) verdict == Verdict::Clean &&may_stand ? planes.commit() : planes.roll_back();
   planes_.clear();
   return verdict;
 }
