@@ -22,6 +22,8 @@ namespace cell {
 /// Accesses of one of the first three kinds do not race with each other.
 enum State : uint8_t { Read = 1, Atomic = 2, SameValue = 4, Exclusive = 7, Shared = 8 };
 inline constexpr unsigned bytes = 4, state_bits = 4, state_mask = 15, owner_bits = 28;
+/// So many fit in half a word.
+inline constexpr unsigned few_owners = 1 << (16 - state_bits);
 /// The owner in a stamp is a phase, and below it a work-item of the group. The last one stands for async copies.
 inline constexpr unsigned item_bits = 13, copier = (1 << item_bits) - 1;
 } // namespace cell
@@ -29,7 +31,7 @@ inline constexpr unsigned item_bits = 13, copier = (1 << item_bits) - 1;
 enum class Ledger : uint8_t {
   None,
   Once,   ///< A byte, which is 1 once the granule is written. A second write unbalances the tally.
-  Owners, ///< A word.
+  Owners, ///< A word, or half of one (ManyOwners).
 };
 
 struct ScreenedArgument {
@@ -73,6 +75,7 @@ struct ScreenPlan {
 enum Switch : uint8_t {
   HasPeers,   ///< A group has several work-items, or async copies.
   Rewrites,   ///< Owners take the place of Ledger::Once.
+  ManyOwners, ///< More than cell::few_owners, so that even the ledger of an object of bytes takes words.
   FirstUnset, ///< And one more for each further argument: some of it has not been written.
 };
 

@@ -59,6 +59,7 @@ TEST_F(Screens, PassCommonIdioms) {
            "out[i] += in[i];",
            "out[i] = 1; if (in[i] % 3) out[i] = in[i];",
            "if (in[i] > 5) out[0] = 1;",
+           "global char *b = (global char *)out; b[i] = b[in[i]] + 1;",
            "if (i) out[i] = out[0] + i;",
            "out[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); int x = out[i ^ 1]; barrier(CLK_GLOBAL_MEM_FENCE); out[i] = x;",
            "atomic_add(out + in[i] % 7, 1);",
@@ -90,6 +91,7 @@ TEST_F(Screens, MissNoSingleFaultInALargeLaunch) {
            {"data-race", "out[i == 7001 ? 7000 : i] += i;"},
            {"data-race", "int x = out[i == 7000 ? 7001 : in[i]]; if (i != 7000) out[i] = x + 1;"},
            {"data-race", "int x = out[i == 7001 ? 7000 : in[i]]; if (i != 7001) out[i] = x + 1;"},
+           {"data-race", "global char *b = (global char *)out; b[i == 4097 ? 1 : i] = b[in[i]] + i / 4096 + 1;"},
            {"data-race", "if (i == 9000) out[0] = 2; else out[0] = 1;"},
            {"data-race", "local int t[64]; t[l] = i; barrier(CLK_LOCAL_MEM_FENCE);\n"
                          "int x = t[i == 640 ? 1 : in[l]]; t[l] = x + 1; out[i] = x;"},

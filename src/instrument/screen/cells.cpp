@@ -39,7 +39,7 @@ private:
 
   bool is_local(uint32_t object) const { return shop_.map.objects[object].space == AddressSpace::Local; }
   Value *word(uint32_t value) const { return builder_.getInt32(value); }
-  Value *as_word(Value *value) const { return builder_.CreateTrunc(value, builder_.getInt32Ty()); }
+  Value *as_word(Value *value) const { return builder_.CreateZExtOrTrunc(value, builder_.getInt32Ty()); }
 
   Value *plane(uint32_t object, Plane which) const {
     if (Value *own = local_stamps_.lookup(object)) return own;
@@ -108,7 +108,15 @@ private:
       write_once(span);
     }
     const ConditionalCode with_owners(shop_, has_owners);
-    claim(span, touch.kind);
+    Value *takes_words = about.granule > 1 ? builder_.getTrue() : is_switched_on(shop_, ManyOwners);
+    if (about.granule == 1) {
+      const ConditionalCode in_halves(shop_, builder_.CreateNot(takes_words));
+      claim(span, touch.kind, builder_.getInt16Ty());
+    }
+    {
+      const ConditionalCode in_words(shop_, takes_words);
+      claim(span, touch.kind, builder_.getInt32Ty());
+    }
     if (!about.has_stamps || !touch.has_rivals) return;
     const ConditionalCode with_peers(shop_, is_switched_on(shop_, HasPeers));
     stamp(touch, span);
@@ -264,12 +272,13 @@ private:
             builder_.CreateAdd(item_bits, word(cell::state_bits))};
   }
 
-  void claim(const Span &span, cell::State kind) {
+  void claim(const Span &span, cell::State kind, Type *type) {
     const Claimant who = claimant();
     Value *ledger = plane(span.object, Plane::Ledger);
-    const SmallVector<Value *> cells = load(builder_.getInt32Ty(), ledger, span);
+    SmallVector<Value *> cells = load(type, ledger, span);
+    for (Value *&seen : cells) seen = as_word(seen);
     if (kind != cell::Exclusive) {
-      for (const auto [index, seen] : enumerate(cells)) claim_share(span, index, seen, who, kind, true);
+      for (const auto [index, seen] : enumerate(cells)) claim_share(span, index, seen, who, kind, type, true);
       return;
     }
     Value *gain = word(0);
@@ -278,26 +287,25 @@ private:
       Value *state = advance(held, differs_above(seen, who.me, who.bits_below_owner), kind);
       gain = builder_.CreateAdd(builder_.CreateSub(state, held), gain);
     }
-    fill(builder_.CreateOr(who.me, kind), ledger, span);
+    fill(builder_.CreateTrunc(builder_.CreateOr(who.me, kind), type), ledger, span);
     add_to_tally(gain);
   }
 
   /// Lanes may rightly claim a share of one cell at once. Those whose claim is lost take it back, and try once more.
-  void claim_share(const Span &span, unsigned index, Value *seen, const Claimant &who, cell::State kind,
+  void claim_share(const Span &span, unsigned index, Value *seen, const Claimant &who, cell::State kind, Type *type,
                    bool is_first) {
-    Type *type = builder_.getInt32Ty();
     Value *ledger = plane(span.object, Plane::Ledger), *held = builder_.CreateAnd(seen, cell::state_mask);
     Value *state = advance(held, differs_above(seen, who.me, who.bits_below_owner), kind);
     const ConditionalCode if_changed(shop_, builder_.CreateICmpNE(state, held));
     Value *claimed = builder_.CreateOr(who.me, state);
-    builder_.CreateStore(claimed, address(type, ledger, span, index));
-    Value *kept = builder_.CreateLoad(type, address(type, opaque(shop_, ledger, 1), span, index));
+    builder_.CreateStore(builder_.CreateTrunc(claimed, type), address(type, ledger, span, index));
+    Value *kept = as_word(builder_.CreateLoad(type, address(type, opaque(shop_, ledger, 1), span, index)));
     Value *is_lost = builder_.CreateAnd(builder_.CreateICmpNE(kept, claimed),
                                         builder_.CreateICmpEQ(builder_.CreateAnd(kept, cell::state_mask), state));
     add_to_tally(builder_.CreateSelect(is_lost, word(0), builder_.CreateSub(state, held)));
     if (!is_first) return;
     const ConditionalCode if_lost(shop_, is_lost);
-    claim_share(span, index, kept, who, kind, false);
+    claim_share(span, index, kept, who, kind, type, false);
   }
 
   Workshop &shop_;

@@ -44,8 +44,7 @@ void Scratch::GiveBack::operator()(std::byte *memory) const {
 
 Planes::Planes(const LiveObject &object, const Wanted &wanted) : object_(object), wanted_(wanted) {
   const size_t cells = object.size / wanted.granule;
-  if (wanted.ledger != Ledger::None)
-    at(Plane::Ledger) = {cells * (wanted.ledger == Ledger::Owners ? cell::bytes : 1), Contents::Zeros};
+  at(Plane::Ledger) = {cells * wanted.ledger_cell, Contents::Zeros};
   if (wanted.has_stamps) at(Plane::Stamps) = {cells * cell::bytes, Contents::Zeros};
   if (wanted.has_unset) at(Plane::Unset) = {cells, Contents::Zeros};
   if (wanted.has_unset && object.tracks_writes) mark_unset();
@@ -69,8 +68,9 @@ void Planes::mark_unset() {
 
 uint64_t Planes::sum() const {
   const Scratch &ledger = (*this)[Plane::Ledger];
-  return wanted_.ledger == Ledger::Owners ? sum_of_states<uint32_t, uint32_t>(ledger)
-                                          : sum_of_states<uint8_t, uint16_t>(ledger);
+  return wanted_.ledger_cell == cell::bytes ? sum_of_states<uint32_t, uint32_t>(ledger)
+         : wanted_.ledger_cell > 1          ? sum_of_states<uint16_t, uint16_t>(ledger)
+                                            : sum_of_states<uint8_t, uint16_t>(ledger);
 }
 
 void Planes::commit() const {

@@ -30,7 +30,7 @@ public:
   struct Wanted {
     size_t granule;
     bool is_written;
-    Ledger ledger;
+    size_t ledger_cell; ///< In bytes, or 0.
     bool has_stamps, has_unset;
   };
 

@@ -2,6 +2,7 @@
 
 #include "runtime/event.h"
 #include "runtime/image.h"
+#include "support/invariant.h"
 
 #include <algorithm>
 #include <csetjmp>
@@ -57,14 +58,14 @@ const char *ScreenedLaunch::obstacle(const ScreenOptions &options) const {
   return nullptr;
 }
 
-bool ScreenedLaunch::can_name_owners() const {
+uint64_t ScreenedLaunch::owner_count() const {
   const NDRange &range = launch_.range;
   uint64_t owners = volume(range.global);
   if (plan_.owners_are_groups) {
     owners = uint64_t{1} << record_.item_bits;
     for (size_t d = 0; d < 3; ++d) owners *= (range.global[d] - 1) / range.local[d] + 1;
   }
-  return owners <= uint64_t{1} << cell::owner_bits;
+  return owners;
 }
 
 std::array<uint64_t, plane_count> ScreenedLaunch::add_planes(size_t argument, const std::vector<bool> &switches,
@@ -79,8 +80,10 @@ std::array<uint64_t, plane_count> ScreenedLaunch::add_planes(size_t argument, co
 
   const Ledger ledger = about.ledger_for(switches[Rewrites]);
   const size_t granule = about.is_image ? static_cast<Image &>(*bound->memory).layout().texel_bytes : about.granule;
+  const size_t owner_bytes = granule > 1 || switches[ManyOwners] ? cell::bytes : cell::bytes / 2;
+  const size_t ledger_cell = ledger == Ledger::Owners ? owner_bytes : ledger == Ledger::Once;
   const Planes &planes =
-      planes_.emplace_back(object, Planes::Wanted{granule, about.is_written, ledger,
+      planes_.emplace_back(object, Planes::Wanted{granule, about.is_written, ledger_cell,
                                                   about.has_stamps && ledger == Ledger::Owners && switches[HasPeers],
                                                   switches[FirstUnset + argument]});
   for (size_t index = 0; index < plane_count; ++index) {
@@ -92,14 +95,17 @@ std::array<uint64_t, plane_count> ScreenedLaunch::add_planes(size_t argument, co
 }
 
 std::optional<Launch> ScreenedLaunch::begin_pass(bool rewrites, bool on_one_thread) try {
-  std::vector<bool> switches{volume(launch_.range.local) != 1 || plan_.has_async_copies, rewrites};
+  bool has_many_owners = false;
+  for (const ScreenedArgument &about : plan_.arguments) {
+    if (about.ledger_for(rewrites) != Ledger::Owners) continue;
+    if (owner_count() > uint64_t{1} << cell::owner_bits) return std::nullopt;
+    has_many_owners |= about.granule == 1 && owner_count() > cell::few_owners;
+  }
+  std::vector<bool> switches{volume(launch_.range.local) != 1 || plan_.has_async_copies, rewrites, has_many_owners};
   for (size_t argument = 0; argument < plan_.arguments.size(); ++argument)
     switches.push_back(objects_.fixed(argument + 1).tracks_writes);
   const Forms::Form &form = forms_.form_for(launch_, objects_, std::move(switches));
-  const auto has_owners = [&](const ScreenedArgument &about) {
-    return about.ledger_for(form.needs.switches[Rewrites]) == Ledger::Owners;
-  };
-  if (std::ranges::any_of(plan_.arguments, has_owners) && !can_name_owners()) return std::nullopt;
+  invariant(form.needs.switches[Rewrites] == rewrites, "a kernel that has rewritten keeps its owners");
 
   const cl_ulong start = host_time();
   Launch pass = launch_;

@@ -35,7 +35,7 @@ public:
   static uint64_t *tallies();
 
 private:
-  bool can_name_owners() const;
+  uint64_t owner_count() const;
   std::array<uint64_t, plane_count> add_planes(size_t argument, const std::vector<bool> &switches, Launch &pass);
 
   Forms &forms_;
