@@ -115,6 +115,8 @@ const Case memory_cases[] = {
 const Case race_cases[] = {
   {"missing_barrier", "data-race", "read-write data race within a work-group, on local memory",
    "local int t[8];\n t[l] = 0; barrier(CLK_LOCAL_MEM_FENCE);\n t[l] = i; //!\n PICK(, barrier(CLK_LOCAL_MEM_FENCE));\n out[i] = t[7 - l]; //!"},
+  {"read_before_equal_writes", "data-race", "read-write data race between work-groups",
+   "if (i == 0) scratch[0] = out[PICK(0, 1)]; //!\n if (l == 0) out[0] = 7; //!"},
   {"wrong_fence", "data-race", "add CLK_GLOBAL_MEM_FENCE",
    "out[i] = i; //!\n barrier(PICK(CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE));\n scratch[l] = out[i ^ 1]; //!"},
   {"lock_step", "data-race", "lock step",

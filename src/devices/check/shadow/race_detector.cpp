@@ -126,6 +126,8 @@ inline bool RaceDetector::conflict(Trace earlier, Trace later) const {
 /// nothing that comes can be ordered with it by a barrier.
 [[gnu::always_inline]] inline void RaceDetector::remember(Cell &cell, const Access &access) const {
   const Trace trace = access.trace;
+  for (Trace &other : cell.others)
+    if (other.is_overwritten()) other = {};
   for (Trace &other : cell.others) {
     const bool is_in_reach = timeline_.is_of_this_group(other.stamp());
     if (!other || (access.is_local && !is_in_reach) ||
@@ -150,7 +152,7 @@ template <size_t width>
   };
   const bool is_plain_write = access.trace.is_plain_write();
   for (const Trace other : cell.others)
-    if (other && (is_plain_write || conflict(other, access.trace)) && races(other)) [[unlikely]]
+    if (other && !other.is_overwritten() && (is_plain_write || conflict(other, access.trace)) && races(other)) [[unlikely]]
       report_(access, access.key + done, other);
   if (!is_plain_write) {
     if (races(cell.write)) [[unlikely]]
@@ -161,12 +163,17 @@ template <size_t width>
   // Work-items in lock step all come here before any of them stores, and each must see the value of the one before.
   if (access.value) std::memmove(access.memory + done, access.value + done, width);
   if (races(cell.write)) [[unlikely]] {
-    if (!changes && !same_value_races_) return;
+    if (!changes && !same_value_races_) {
+      for (const Trace other : cell.others)
+        if (other.is_overwritten() && races(other)) report_(access, access.key + done, other);
+      return;
+    }
     report_(access, access.key + done, cell.write);
   }
   // The reads stay, for the sake of other commands that write the same value.
   cell.write = access.trace.with_change(changes || cell.write.changed());
-  if (cell.write.changed() || access.is_local) cell.others = {};
+  if (cell.write.changed() || access.is_local)
+    for (Trace &other : cell.others) other = other.with_change(static_cast<bool>(other));
 }
 
 void RaceDetector::check_bytes(Page &page, const Access &access, size_t done, size_t count) {
@@ -202,6 +209,7 @@ Footprint RaceDetector::footprint(ByteKey end) const {
   const auto add = [&](const Cell &cell, ByteKey key, size_t size) {
     if (cell.write) used.add(Footprint::Written, key, size, cell.write.slot());
     if (cell.write.changed()) used.add(Footprint::Changed, key, size, cell.write.slot());
+    if (cell.others[0].is_overwritten()) return;
     const auto read = std::ranges::find_if(cell.others, [](Trace trace) { return trace && !trace.is_atomic(); });
     const auto update = std::ranges::find_if(cell.others, &Trace::writes);
     if (read != cell.others.end()) used.add(Footprint::Read, key, size, read->slot());

@@ -27,6 +27,8 @@ public:
   unsigned kind() const { return bits_ & (write_bit | atomic_bit); }
   /// Whether this write, or an earlier one of the launch, gave the bytes a new value.
   bool changed() const { return bits_ & changed_bit; }
+  /// The same bit, of a read or an atomic: a later write stands for it, unless one of the same value races with that.
+  bool is_overwritten() const { return changed(); }
   Trace with_change(bool changed) const { return Trace(bits_ | (changed ? changed_bit : 0)); }
 
 private:
