@@ -152,7 +152,8 @@ template <size_t width>
   };
   const bool is_plain_write = access.trace.is_plain_write();
   for (const Trace other : cell.others)
-    if (other && !other.is_overwritten() && (is_plain_write || conflict(other, access.trace)) && races(other)) [[unlikely]]
+    if (other && !other.is_overwritten() && (is_plain_write || conflict(other, access.trace)) && races(other))
+        [[unlikely]]
       report_(access, access.key + done, other);
   if (!is_plain_write) {
     if (races(cell.write)) [[unlikely]]
