@@ -29,7 +29,7 @@ Value *Rules::as_word(const Shown &shown, Value *is_broken) {
   return builder_.CreateIntCast(value, builder_.getInt64Ty(), shown.notation == Notation::Signed);
 }
 
-void Rules::forbid(Value *is_broken, Rule rule, ArrayRef<Shown> values) {
+void Rules::forbid(Value *is_broken, Rule rule, ArrayRef<Shown> values, Value *implied) {
   if (is_never(is_broken)) return;
   Value *in_any = is_broken;
   if (const auto *vector = dyn_cast<FixedVectorType>(is_broken->getType())) {
@@ -38,8 +38,10 @@ void Rules::forbid(Value *is_broken, Rule rule, ArrayRef<Shown> values) {
     for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
       in_any = builder_.CreateOr(builder_.CreateExtractElement(is_broken, lane), in_any);
   }
+  rule.number = shop_.rule_count++;
+  if (shop_.screen && !is_contained(shop_.screen->counted_rules, rule.number)) return shop_.doubt(in_any, implied);
   Instruction *next = &*builder_.GetInsertPoint();
-  shop_.enter_if(in_any);
+  shop_.enter_if(in_any, !shop_.screen);
   SmallVector<Value *> words(Rule::most_values + 1, builder_.getInt64(0));
   for (const auto [index, shown] : enumerate(values)) {
     words[index] = as_word(shown, is_broken);

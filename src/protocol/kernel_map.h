@@ -16,6 +16,9 @@ using spir::AddressSpace;
 using Origin = uint8_t;
 inline constexpr Origin unknown_origin = 255;
 
+/// The bits of cl_mem_fence_flags.
+enum Fence : uint8_t { LocalFence = 1, GlobalFence = 2, ImageFence = 4 };
+
 /// A frame, and the index of its caller's place. Place 0 is nowhere.
 struct SourcePlace {
   Frame frame;
@@ -43,6 +46,7 @@ struct ObjectInfo {
   uint64_t element_size = 0; ///< Of the struct or 3-vector that an argument points to.
   uint32_t place = 0;        ///< Of its declaration.
   Origin origin = 0;
+  bool is_image = false;
   bool is_written = false;
   bool is_scattered = false; ///< Some write of it goes to an index that was read from memory.
 };
@@ -58,6 +62,7 @@ struct Rule {
   std::string message; ///< With a `{}` for each value.
   std::string fix;
   std::array<Notation, most_values> notations{};
+  uint32_t number = 0; ///< The same in all forms of a kernel.
 };
 
 /// An instruction that is checked.
