@@ -8,9 +8,10 @@ include(cmake/Precompile.cmake)
 
 # From the bottom up: what both sides share, the compiler's process, the driver, and the tools.
 foreach(room support protocol libcuda
-             builtins ir compiler simd instrument targets/cpu targets/gpu targets/nvptx targets/amdgpu analysis server
+             builtins ir compiler simd instrument targets/cpu targets/gpu targets/nvptx targets/amdgpu analysis
+             simplify server
              runtime jit devices/check devices/cpu devices/cuda api
-             bridge capture brook cli)
+             bridge capture reduce brook cli)
   add_subdirectory(src/${room})
 endforeach()
 add_subdirectory(examples)

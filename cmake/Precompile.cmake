@@ -3,9 +3,10 @@ set(standard_headers algorithm array atomic chrono cmath filesystem functional m
                      sstream string thread unordered_map variant vector fmt/core.h)
 set(llvm_headers llvm/Analysis/LoopInfo.h llvm/Analysis/ValueTracking.h llvm/IR/Dominators.h llvm/IR/IRBuilder.h
                  llvm/IR/InstIterator.h llvm/IR/IntrinsicInst.h llvm/IR/Module.h llvm/Transforms/Utils/Cloning.h)
+set(clang_headers clang/AST/ASTContext.h clang/AST/Expr.h clang/AST/Stmt.h)
 set(test_headers gtest/gtest.h)
 
-# runnel_precompile(TARGET standard|llvm|test...)
+# runnel_precompile(TARGET standard|llvm|clang|test...)
 function(runnel_precompile target)
   foreach(kind ${ARGN})
     foreach(header ${${kind}_headers})

@@ -4,7 +4,7 @@ set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
 # None of this is hot, and optimising CLI11 takes long.
 target_compile_options(runnel-cli PRIVATE -O0)
 runnel_precompile(runnel-cli standard)
-target_link_libraries(runnel-cli PRIVATE check capture jit compiler_identity support ${CMAKE_DL_LIBS})
+target_link_libraries(runnel-cli PRIVATE check capture reduce jit compiler_identity support ${CMAKE_DL_LIBS})
 # Only the replayer's side of `capture` calls the ICD loader. Without it, `runnel doctor` starts where there is none.
 target_link_options(runnel-cli PRIVATE LINKER:--as-needed)
 add_dependencies(runnel-cli driver record-layer replayer)

@@ -9,6 +9,7 @@
 #include "doctor/doctor.h"
 #include "help.h"
 #include "profile/profile.h"
+#include "reduce/reduce.h"
 #include "run.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -94,6 +95,7 @@ public:
     add_replay();
     add_diff();
     add_extract();
+    add_reduce();
   }
 
   int run(int count, char **words) {
@@ -326,6 +328,17 @@ private:
     add_timeout(tool, extract_.timeout);
   }
 
+  void add_reduce() {
+    CLI::App *tool = add_reader("reduce", reduce_, reduce::reduce, 1);
+    add(tool, "--on", "DEVICE", reduce_.devices,
+        "A side of the comparison. May be repeated (default: the recorded device, or else the first)");
+    add_launch(tool, reduce_.launch, "The launch, counted from 1 (default: the first that differs)");
+    add(tool, "-o,--output", "DIR", reduce_.output, "The folder for the results")->capture_default_str();
+    add(tool, "--time-limit", "SECONDS", reduce_.time_limit, "Stop with the best result after reducing for this long")
+        ->check(CLI::Range(0.001, 1e9));
+    add_timeout(tool, reduce_.timeout, "After how long a launch or a build counts as hung");
+  }
+
   CLI::App app_{"", "runnel"};
   Words program_; ///< What follows "--".
   int status_ = 0;
@@ -341,6 +354,7 @@ private:
   capture::ReplayOptions replay_;
   capture::DiffOptions diff_;
   capture::ExtractOptions extract_;
+  reduce::Options reduce_;
 };
 
 } // namespace

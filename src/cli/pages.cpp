@@ -125,7 +125,7 @@ const std::vector<Page> &pages() {
       {.name = "record",
        .summary = "Record a program's OpenCL work, on any driver",
        .usages = {"-o FILE [OPTION...] -- PROGRAM [ARGUMENT...]"},
-       .paragraphs = {"The recording is for replay, diff, extract, check and debug, and survives a crash. It holds the "
+       .paragraphs = {"The recording is for replay, diff, extract, reduce, check and debug, and survives a crash. It holds the "
                       "kernels' sources and all of the program's data in OpenCL memory.",
                       "Further processes are recorded in FILE.PID, and the ranks of mpirun or srun in FILE.rankN."},
        .arguments = {program, device},
@@ -163,6 +163,21 @@ const std::vector<Page> &pages() {
        .arguments = {recording, device},
        .examples = {{"runnel extract run.rec --on pocl -o report", "Write report/reproducer.c, to send to the vendor"}},
        .statuses = {{"0", "The program was written"}, {"1", "It was not"}, misuse}},
+
+      {.name = "reduce",
+       .summary = "Shrink a kernel that a driver gets wrong to a few lines",
+       .usages = {"RECORDING [--on DEVICE]... [OPTION...]"},
+       .paragraphs =
+           {"Takes the first launch on which a device gives wrong results, crashes or hangs, or a build on which it "
+            "crashes or hangs. It shrinks the source, the launch and the data, for as long as that device still fails, "
+            "the others and the scalar reference do not, and the checker is quiet.",
+            "It writes a standalone program, the kernel and a short report. They always hold the best result so far, "
+            "so Ctrl-C loses nothing."},
+       .arguments = {recording, device},
+       .examples = {{"runnel reduce run.rec --on runnel --on pocl -o report", "Write a report to send to the vendor"}},
+       .statuses = {{"0", "The results were written, even if it was stopped early"},
+                    {"1", "There is nothing to reduce, or the results cannot be written"},
+                    misuse}},
 
       {.name = "completion",
        .summary = "Print the shell's completion script for runnel and brcc",

@@ -1,4 +1,4 @@
-runnel_room(server PRIVATE analysis compiler instrument cpu_target nvptx_target simd llvm)
+runnel_room(server PRIVATE analysis compiler instrument cpu_target nvptx_target simd simplify llvm)
 get_target_property(sources server SOURCES)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 set_target_properties(server PROPERTIES SOURCES "${sources}")

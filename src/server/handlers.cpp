@@ -6,6 +6,7 @@
 #include "instrument/instrument.h"
 #include "server/explanation.h"
 #include "server/line_tables.h"
+#include "simplify/simplify.h"
 #include "targets/cpu/codegen.h"
 #include "targets/cpu/host_target.h"
 #include "targets/nvptx/ptx_target.h"
@@ -80,6 +81,10 @@ auto handle(const profile::ExplanationRequest &request, Provenance &) {
 auto handle(const KernelLinesRequest &request, Provenance &) { return kernel_lines(request.object, request.address); }
 auto handle(const HostLinesRequest &request, Provenance &) { return host_lines(request.path, request.address); }
 auto handle(const analysis::Request &request, Provenance &) { return analysis::answer_to(request); }
+auto handle(const simplify::EditsRequest &request, Provenance &) { return simplify::answer_to(request); }
+auto handle(const simplify::ProbeRequest &request, Provenance &) { return simplify::answer_to(request); }
+auto handle(const simplify::TidyRequest &request, Provenance &) { return simplify::answer_to(request); }
+auto handle(const simplify::ExpandRequest &request, Provenance &) { return simplify::answer_to(request); }
 
 template <class Request> std::string serve(compiler::serial::Reader &reader) {
   Request request;
@@ -106,7 +111,8 @@ std::string answer(compiler::serial::Reader &request) {
   return serve_one_of<compiler::BuildRequest, compiler::SizeRequest, cpu::TargetRequest, cpu::KernelRequest,
                       cpu::VariablesRequest, gpu::PtxRequest, gpu::ProgramRequest, check::InstrumentRequest,
                       check::SpecialiseRequest, KernelLinesRequest, HostLinesRequest, analysis::Request,
-                      profile::ExplanationRequest>(request);
+                      profile::ExplanationRequest, simplify::EditsRequest, simplify::ProbeRequest,
+                      simplify::TidyRequest, simplify::ExpandRequest>(request);
 }
 
 } // namespace runnel::server

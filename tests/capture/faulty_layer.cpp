@@ -1,7 +1,7 @@
 // Makes a faulty driver of Runnel, in a process that loads it under a name with "faulty" in it. That driver is called
 // Faulty, lists no cl_khr_fp16 and groups of 256, and builds with -DFAULTY, and with -DFAULTY_OPTIMISER unless told not
 // to optimise. With "hasty" in the name too, it loses a launch that has 100 unfinished before it. Under any name, it
-// has some functions and properties of extensions.
+// has some functions and properties of extensions. FAULTY_OPTIONS can plant a miscompile in the faulty driver.
 #include <CL/cl_layer.h>
 
 #include <cstdlib>
@@ -37,6 +37,7 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, con
   if (std::strstr(source, "fatal to Faulty")) std::abort();
   std::string all = std::string(options ? options : "") + " -DFAULTY -D__FAULTY_VENDOR__";
   if (all.find("-cl-opt-disable") == std::string::npos) all += " -DFAULTY_OPTIMISER";
+  if (const char *planted = std::getenv("FAULTY_OPTIONS")) all.append(" ").append(planted);
   return next.clBuildProgram(program, count, devices, all.c_str(), notify, data);
 }
 

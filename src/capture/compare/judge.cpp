@@ -291,6 +291,7 @@ Finding judge(Workshop &workshop, const Snapshot &snapshot, const std::vector<Op
   }
   Panel panel(views, reference.reply.state, traits, consult, spent.count(), workshop.seconds);
   for (const Opinion &opinion : opinions) finding.standings.push_back(panel.standing(opinion.reply));
+  finding.wrong_value = panel.wrong_value;
   if (panel.wrong_value) finding.evidence = show_difference(views, all, panel.wrong_value);
   if (opinions.size() == 1)
     for (size_t view = 0; view < views.size(); ++view) finding.tolerances.push_back(panel.tolerance(view));

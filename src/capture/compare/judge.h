@@ -17,6 +17,11 @@ struct Opinion {
 /// How an opinion stands to the scalar reference, from best to worst.
 enum class Standing : uint8_t { Same, Near, Rounding, Reordered, Unsure, Alone, Crashed, Failed };
 
+struct WrongValue {
+  size_t view;
+  Distance::Place place;
+};
+
 struct Finding {
   Verdict verdict = Verdict::Agree;
   std::string evidence, reason; ///< Indented lines, and a sentence or two.
@@ -24,6 +29,7 @@ struct Finding {
   std::vector<Standing> standings;
   State reference;
   std::vector<double> tolerances; ///< For each view, how far legal differences were seen to reach.
+  std::optional<WrongValue> wrong_value;
 
   bool is_harmless() const { return verdict <= Verdict::AtomicOrder; }
 };
@@ -37,11 +43,6 @@ Finding judge(Workshop &workshop, const Snapshot &snapshot, const std::vector<Op
 
 /// For a build, or a launch that the recorded driver refused, that did not end alike on all sides.
 Finding judge_attempt(const std::vector<Opinion> &opinions, bool is_build);
-
-struct WrongValue {
-  size_t view;
-  Distance::Place place;
-};
 
 /// That value, or else the first in which the opinions differ, as each has it.
 std::string show_difference(const std::vector<View> &views, const std::vector<const Opinion *> &opinions,

@@ -196,7 +196,7 @@ private:
     result_.failures_on_all_sides += all_refuse;
     if (all_refuse || count(Reply::Outcome::Done) == opinions.size()) return;
     const bool is_build = step_.kind == Step::Kind::Build;
-    result_.decisive = {step_.launch, place({}), false, judge_attempt(opinions, is_build)};
+    result_.decisive = {step_.launch, place({}), false, judge_attempt(opinions, is_build), {}, step_.program};
   }
 
   std::vector<Opinion> gather_opinions() const {

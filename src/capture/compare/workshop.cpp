@@ -76,12 +76,16 @@ Checker::Outcome Checker::run(const Request &request, double seconds, Budget bud
   const Progress progress("Checking");
   bool is_spent = false;
   worker_->send(request);
-  const Reply reply = worker_->receive(seconds, [&](double used) {
+  std::optional<double> used_before; // By earlier requests.
+  Reply reply = worker_->receive(seconds, [&](double total) {
+    if (!used_before) used_before = total;
+    const double used = total - *used_before;
     return is_spent = used > budget.otherwise || (used > budget.once_it_has_an_error && read_log().errors);
   });
   Outcome outcome = read_log();
   outcome.was_stopped = is_spent;
   if (!reply.done() && !is_spent) outcome.failure = failure_of(reply);
+  outcome.state = std::move(reply.state);
   return outcome;
 }
 

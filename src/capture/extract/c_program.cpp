@@ -54,7 +54,7 @@ public:
     build();
     for (const Memory &memory : snapshot_.memories) create(memory);
     for (size_t root = 0; root < snapshot_.roots.size(); ++root) upload(root);
-    launch();
+    if (!snapshot_.kernel.empty()) launch();
     line("size_t wrong = 0;");
     for (size_t root = 0; root < snapshot_.roots.size(); ++root) verify(root);
     line("printf(wrong ? \"FAIL: %zu wrong values\\n\" : \"PASS: %zu wrong values\\n\", wrong);");

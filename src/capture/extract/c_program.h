@@ -4,7 +4,7 @@
 
 namespace runnel::capture {
 
-/// A launch, and what it should leave.
+/// A launch, and what it should leave. With no kernel, only a build.
 struct Reproducer {
   const Snapshot &snapshot;
   const State &expected;

@@ -1,11 +1,11 @@
 #include "capture/compare/search.h"
 #include "capture/extract/c_program.h"
+#include "capture/extract/launch_snapshot.h"
+#include "capture/extract/sealed_file.h"
 #include "capture/extract/shrink.h"
 #include "capture/replay/progress.h"
 #include "capture/tools.h"
-#include "support/files.h"
 #include "support/log.h"
-#include "support/outputs.h"
 #include "support/text.h"
 
 namespace runnel::capture {
@@ -28,17 +28,6 @@ uint64_t choose_launch(Workshop &workshop, const Choice &choice, uint64_t asked)
   return found.harmless->launch;
 }
 
-/// Runnel replays what comes before. It follows the recorded results as far as there are any.
-Snapshot take_snapshot(Workshop &workshop, uint64_t launch) {
-  const Progress progress("Replaying up to the launch");
-  const auto guide = workshop.hire(own_cpu(), {.follows_recording = true});
-  Reply reply = guide->ask({Request::Kind::StepToLaunch, launch}, workshop.seconds * launch);
-  if (reply.done()) reply = guide->ask({Request::Kind::Describe}, workshop.seconds);
-  require(reply.done(), bad_input, "before launch {}, Runnel {}", launch, failure_of(reply));
-  require(reply.snapshot.number == launch, bad_input, "launch {} did not run", launch);
-  return std::move(reply.snapshot);
-}
-
 Trial shrink(Shrinker &shrinker, Trial whole) {
   const Progress progress("Shrinking");
   return shrinker.shrink(std::move(whole));
@@ -57,15 +46,6 @@ const char *symptom_of(Standing standing) {
   }
 }
 
-/// A program's last line. It shows whether anybody has edited the rest, as those who report a fault do.
-std::string seal_of(std::string_view text) { return fmt::format("/* runnel extract {:016x} */\n", hash64(text)); }
-
-bool is_as_extracted(const std::string &path) {
-  const std::string text = read_file(path, UINT64_MAX).value_or("");
-  const size_t seal_size = seal_of("").size();
-  return text.size() > seal_size && text.ends_with(seal_of(std::string_view(text).substr(0, text.size() - seal_size)));
-}
-
 /// Only the user's own words make the path.
 fs::path program_path(const ExtractOptions &options) {
   fs::path path = options.output;
@@ -74,15 +54,8 @@ fs::path program_path(const ExtractOptions &options) {
             options.output);
     path /= "reproducer.c";
   }
-  require(!fs::is_other(path), bad_input, "{} is not a regular file", path.native());
-  if (!is_as_extracted(path)) require_replaceable(path, {"the program"}, {options.recording});
+  require_sealed_or_free(path, "the program", options.recording);
   return path;
-}
-
-void write_program(const fs::path &path, const std::string &text) {
-  create_private_directories(path.parent_path());
-  create_private(path);
-  replace_file(path, text + seal_of(text));
 }
 
 } // namespace
@@ -120,7 +93,7 @@ int extract(const ExtractOptions &options) {
                  exact ? std::vector<double>{} : trial.finding.tolerances,
                  fmt::format("{} {}.", describe(choice.device), symptom_of(standing)), choice.device.platform,
                  choice.device.platform == workshop.survey.device.platform});
-  write_program(path, text);
+  write_sealed(path, text);
   fmt::print("Wrote {} ({} KiB).\n", path.native(), (text.size() + 1023) / 1024);
   std::fflush(stdout);
   workshop.survey.require_whole();

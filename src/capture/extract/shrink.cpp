@@ -31,7 +31,19 @@ uint64_t least(uint64_t low, uint64_t high, auto holds) {
   return high;
 }
 
-/// Makes any part of a launch see the sizes and group ids of the whole.
+/// Whether a run from other inputs writes what the trial's run did.
+bool writes_the_same(const Trial &trial, const Reply &reply) {
+  for (size_t root = 0; reply.done() && root < reply.state.size(); ++root) {
+    const std::string &before = trial.snapshot.inputs[root], &after = trial.finding.reference[root];
+    if (before == after) continue;
+    for (size_t at = 0; at < after.size(); ++at)
+      if (before[at] != after[at] && reply.state[root][at] != after[at]) return false;
+  }
+  return reply.done();
+}
+
+} // namespace
+
 std::string prelude_for_part(const Range &whole) {
   const auto pick = [&](auto value, uint64_t otherwise) {
     std::string text = "((size_t)(";
@@ -52,19 +64,6 @@ bool looks_at_launch(const Program &program) {
     if (mentions(program, function)) return true;
   return false;
 }
-
-/// Whether a run from other inputs writes what the trial's run did.
-bool writes_the_same(const Trial &trial, const Reply &reply) {
-  for (size_t root = 0; reply.done() && root < reply.state.size(); ++root) {
-    const std::string &before = trial.snapshot.inputs[root], &after = trial.finding.reference[root];
-    if (before == after) continue;
-    for (size_t at = 0; at < after.size(); ++at)
-      if (before[at] != after[at] && reply.state[root][at] != after[at]) return false;
-  }
-  return reply.done();
-}
-
-} // namespace
 
 uint64_t group_count(const Range &range) {
   return volume({groups_in(range, 0), groups_in(range, 1), groups_in(range, 2)});

@@ -15,6 +15,9 @@ struct Trial {
 
 /// Of a launch whose groups the driver chooses, the work-items.
 uint64_t group_count(const Range &range);
+/// Makes any part of a launch see the sizes and group ids of the whole.
+std::string prelude_for_part(const Range &whole);
+bool looks_at_launch(const Program &program);
 
 /// Runs launches on one device and on the scalar reference.
 class Shrinker {

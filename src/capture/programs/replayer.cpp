@@ -63,6 +63,7 @@ public:
     case Kind::Adopt: stepper_.value().adopt(request.snapshot.roots, request.state); return {};
     case Kind::Attempt: stepper_.value().attempt(); return {};
     case Kind::Run: return {.state = run_alone(*target_, request.snapshot)};
+    case Kind::Build: target_->program(request.snapshot.program, request.snapshot.prelude); return {};
     case Kind::Parameters:
       return {.parameters = parameters_of(*target_, request.snapshot),
               .has_variables = target_->has_variables(target_->program(request.snapshot.program).get())};

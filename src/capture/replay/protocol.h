@@ -49,6 +49,7 @@ struct Request {
     Adopt,           ///< `state`, for the roots that Observe would take.
     Attempt,         ///< The Build or the Refusal of the current step, which leaves the replay as it is.
     Run,             ///< `snapshot`, alone.
+    Build,           ///< Only the program of `snapshot`.
     Parameters,      ///< Of `snapshot`.
     PlaySerially,    ///< From the start through launch `number`. Gives a digest of all memory and reads.
     PlayOverlapped,  ///< The same, with the recorded queues and waits.

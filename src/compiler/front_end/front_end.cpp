@@ -125,13 +125,14 @@ class PrepareFunctions : public clang::ASTConsumer {
 /// Generates IR and, unlike Clang's own action, brings in no pass pipeline.
 class EmitModule : public clang::ASTFrontendAction {
 public:
-  EmitModule(const Dialect &dialect, llvm::LLVMContext &context, TranslationNotes &notes)
-      : dialect_(dialect), context_(context), notes_(notes) {}
+  EmitModule(const Translation &translation, llvm::LLVMContext &context, TranslationNotes &notes)
+      : dialect_(translation.dialect), inspect_(translation.inspect), context_(context), notes_(notes) {}
 
   std::unique_ptr<llvm::Module> module;
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &clang, llvm::StringRef name) override {
+    context_.setDiscardValueNames(clang.getCodeGenOpts().DiscardValueNames);
     auto overloads = std::make_unique<BuiltinOverloads>(clang);
     guard_source(clang.getPreprocessor(), dialect_.inline_assembly,
                  [&overloads = *overloads](clang::IdentifierInfo &name) { overloads.reveal(name); });
@@ -147,6 +148,7 @@ private:
 
   void EndSourceFileAction() override {
     if (getCompilerInstance().getDiagnostics().hasErrorOccurred() || !generator_->GetModule()) return;
+    if (inspect_) inspect_(getCompilerInstance());
     record_source_sites(*generator_->GetModule(), [&](std::string_view user, std::string_view used) {
       const clang::Decl *declaration = generator_->GetDeclForMangledName(used);
       if (!declaration) return SourceSite{};
@@ -157,6 +159,7 @@ private:
   }
 
   const Dialect &dialect_;
+  const std::function<void(clang::CompilerInstance &)> &inspect_;
   llvm::LLVMContext &context_;
   TranslationNotes &notes_;
   clang::CodeGenerator *generator_ = nullptr;
@@ -195,27 +198,31 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Translation &tr
 /// When Clang finds itself just under 8 MiB below the bottom that it noted, it moves to a new thread whose stack is
 /// far smaller than ours. Starting beyond that distance keeps it here.
 [[gnu::noinline, gnu::no_sanitize("address")]] void execute_far_down(clang::CompilerInstance &clang,
-                                                                     EmitModule &action) {
+                                                                     clang::FrontendAction &action) {
   [[maybe_unused]] void *volatile skipped = __builtin_alloca(clang::DesiredStackSize);
   clang.ExecuteAction(action);
 }
 
 } // namespace
 
-std::unique_ptr<llvm::Module> translate(const Translation &translation, llvm::LLVMContext &context,
-                                        TranslationNotes &notes) {
+bool run_action(const Translation &translation, clang::FrontendAction &action, TranslationNotes &notes) {
   llvm::raw_string_ostream log(notes.log);
   std::shared_ptr<clang::CompilerInvocation> invocation = make_invocation(translation, log);
-  if (!invocation) return nullptr;
-  context.setDiscardValueNames(invocation->getCodeGenOpts().DiscardValueNames);
+  if (!invocation) return false;
 
   clang::CompilerInstance clang(std::move(invocation));
   clang.setVirtualFileSystem(make_file_system(translation.headers, notes.files));
   clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
   clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
-  EmitModule action(translation.dialect, context, notes);
   clang::noteBottomOfStack(/*ForceSet=*/true);
   execute_far_down(clang, action);
+  return !clang.getDiagnostics().hasErrorOccurred();
+}
+
+std::unique_ptr<llvm::Module> translate(const Translation &translation, llvm::LLVMContext &context,
+                                        TranslationNotes &notes) {
+  EmitModule action(translation, context, notes);
+  run_action(translation, action, notes);
   return std::move(action.module);
 }
 

@@ -4,6 +4,13 @@
 #include "compiler/options.h"
 #include "protocol/included_files.h"
 
+#include <functional>
+
+namespace clang {
+class CompilerInstance;
+class FrontendAction;
+} // namespace clang
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -20,6 +27,8 @@ struct Translation {
   const Options &options;
   const Dialect &dialect;
   std::string source_path; ///< Where a debugger can read the source, or empty.
+  /// Is shown the syntax tree of a source that has no error.
+  std::function<void(clang::CompilerInstance &)> inspect;
 };
 
 /// What a translation found out besides the module.
@@ -32,5 +41,7 @@ struct TranslationNotes {
 /// OpenCL C to unoptimised IR for spir64, or null after an error. Needs a large stack.
 std::unique_ptr<llvm::Module> translate(const Translation &translation, llvm::LLVMContext &context,
                                         TranslationNotes &notes);
+/// The same with another action, such as only the preprocessor. Is false after an error.
+bool run_action(const Translation &translation, clang::FrontendAction &action, TranslationNotes &notes);
 
 } // namespace runnel::compiler
