@@ -30,6 +30,7 @@ std::string with_replacements(std::string_view text, const std::vector<Replaceme
 enum class Pass : uint8_t {
   Declarations,   ///< Deletes one at file scope.
   Directives,     ///< Deletes a comment or a directive, or keeps one branch of an #if.
+  Outputs, ///< Stores a value where it is made, and deletes what follows.
   Bodies,         ///< Makes a function return at once.
   Statements,     ///< Deletes one.
   Initialisers,   ///< Makes a variable start as a constant.
@@ -42,7 +43,7 @@ enum class Pass : uint8_t {
   Parameters,     ///< Deletes one that is not used.
   Elements,       ///< Deletes one from a list of initialisers.
   Types,          ///< Deletes a member that is not used, or spells out a typedef.
-  Qualifiers,     ///< Deletes one, or an attribute.
+  Qualifiers,     ///< Deletes one, an attribute, or the comma at a list's end.
 };
 
 struct EditsRequest {

@@ -17,22 +17,22 @@ using simplify::Pass;
 constexpr uint64_t ample_work_items = 1024;
 /// A source that keeps more lines than this through the coarse passes probably computes such a value.
 constexpr uint64_t stubborn_lines = 60;
-
-void repeat_until_stuck(Reduction &reduction, auto round) {
-  for (uint64_t before = UINT64_MAX; std::exchange(before, reduction.gains()) != reduction.gains();) round();
-}
+/// The coarse passes go round again if they left less than this.
+constexpr double worthwhile_share = 0.7;
 
 void shrink(Reduction &reduction) {
   SourceSteps source(reduction);
+  const auto lines = [&] { return line_count(reduction.best().snapshot); };
   const auto coarse_passes = [&] {
-    repeat_until_stuck(reduction, [&] {
-      for (const Pass pass : {Pass::Directives, Pass::Statements, Pass::Unused, Pass::Bodies, Pass::Initialisers,
-                              Pass::Unused, Pass::Declarations, Pass::Nesting})
+    for (uint64_t before = UINT64_MAX; lines() < worthwhile_share * before;) {
+      before = lines();
+      for (const Pass pass : {Pass::Directives, Pass::Statements, Pass::Unused, Pass::Bodies, Pass::Nesting,
+                              Pass::Initialisers, Pass::Unused, Pass::Declarations})
         source.run(pass);
-    });
+    }
   };
   const auto fine_passes = [&] {
-    for (const Pass pass : {Pass::Calls, Pass::Expressions, Pass::Unused, Pass::Variables, Pass::Parameters,
+    for (const Pass pass : {Pass::Calls, Pass::Outputs, Pass::Expressions, Pass::Unused, Pass::Variables, Pass::Parameters,
                             Pass::Types, Pass::Elements, Pass::Qualifiers})
       source.run(pass);
   };
@@ -44,14 +44,14 @@ void shrink(Reduction &reduction) {
   shrink_launch(reduction, ample_work_items);
   shrink_large_buffers(reduction);
   source.prepare();
+  source.run(Pass::Outputs);
   coarse_passes();
-  if (line_count(reduction.best().snapshot) > stubborn_lines) least_launch();
-  repeat_until_stuck(reduction, [&] {
+  if (lines() > stubborn_lines) least_launch();
+  for (uint64_t before = UINT64_MAX; std::exchange(before, reduction.gains()) != reduction.gains();) {
     fine_passes();
-    coarse_passes();
     least_launch();
     source.drop_options();
-  });
+  }
   shrink_data(reduction);
 }
 

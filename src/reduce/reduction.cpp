@@ -65,7 +65,7 @@ bool Reduction::attempt(Snapshot snapshot) {
 
 bool Reduction::confirm() {
   for (bool is_smallest = true;; is_smallest = false) {
-    std::optional<Case> again = referee_.test_afresh(best_);
+    std::optional<Case> again = referee_.test_again(best_);
     stop_if_asked();
     if (again) best_ = std::move(*again);
     if (again || earlier_.empty()) return again && is_smallest;

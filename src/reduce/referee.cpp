@@ -39,21 +39,13 @@ bool weigh(Workshop &workshop, const Choice &choice, Case &tried) {
 }
 
 Referee::Referee(Workshop &workshop, const Fault &fault, const Case &original) : workshop_(workshop), fault_(fault) {
-  hire_all();
+  for (const Choice &witness : fault.witnesses) witnesses_.push_back(workshop.hire(witness));
   if (original.reply.outcome != Outcome::TimedOut) return;
   // What tells a hang from a slow start or a slow compiler.
   const Stopwatch stopwatch;
   const Program empty{.units = {{"", {{"", Data::of("kernel void empty(void) {}\n")}}}}};
-  if (ask(*device_, {.program = original.is_build() ? empty : original.snapshot.program}, workshop.seconds).done())
-    slowest_success_ = stopwatch.seconds();
-}
-
-void Referee::hire_all() {
-  checker_.reset();
-  device_ = workshop_.hire(fault_.device);
-  is_device_fresh_ = true;
-  witnesses_.clear();
-  for (const Choice &witness : fault_.witnesses) witnesses_.push_back(workshop_.hire(witness));
+  const Snapshot build{.program = original.is_build() ? empty : original.snapshot.program};
+  if (ask(*workshop.hire(fault.device), build, workshop.seconds).done()) slowest_success_ = stopwatch.seconds();
 }
 
 std::optional<State> Referee::run_on_reference(const Snapshot &snapshot) {
@@ -78,16 +70,13 @@ bool Referee::fails_alike(Case &tried, const Case &like, const State &checked) {
                            ? patience_ * (hang_grace + slowdown * (slowest_success_ + tried.checker_seconds))
                            : device_grace + slowdown * like.device_seconds;
   const Stopwatch stopwatch;
-  tried.reply = ask(*device_, tried.snapshot, std::min(limit, workshop_.seconds));
+  // A new process each time, as the standalone program will be: what an earlier case left could make or hide a fault.
+  tried.reply = ask(*workshop_.hire(fault_.device), tried.snapshot, std::min(limit, workshop_.seconds));
   tried.device_seconds = stopwatch.seconds();
-  const bool survives = tried.reply.done() || tried.reply.outcome == Outcome::Failed;
-  const bool was_fresh = std::exchange(is_device_fresh_, !survives);
-  if (survives) slowest_success_ = std::max(slowest_success_, tried.device_seconds);
+  if (tried.reply.done()) slowest_success_ = std::max(slowest_success_, tried.device_seconds);
   if (tried.reply.outcome != wanted || is_asked_to_stop()) return false;
   if (wanted == Outcome::Done) return tried.reply.state != checked;
-  if (wanted == Outcome::TimedOut) return true;
-  // An earlier case may have damaged the process.
-  return was_fresh ? signal_of(tried.reply) == signal_of(like.reply) : fails_alike(tried, like, checked);
+  return wanted == Outcome::TimedOut || signal_of(tried.reply) == signal_of(like.reply);
 }
 
 bool Referee::is_right_on_witnesses(const Case &tried) {
@@ -115,8 +104,7 @@ std::optional<Case> Referee::test(Snapshot snapshot, const Case &like) {
   return is_right_on_witnesses(tried) ? std::optional(std::move(tried)) : std::nullopt;
 }
 
-std::optional<Case> Referee::test_afresh(const Case &again) {
-  hire_all();
+std::optional<Case> Referee::test_again(const Case &again) {
   patience_ = 10;
   return test(again.snapshot, again);
 }

@@ -26,13 +26,12 @@ public:
 
   /// `like` is the best case so far.
   std::optional<Case> test(Snapshot snapshot, const Case &like);
-  /// The same in new processes, and with ten times the patience for a hang.
-  std::optional<Case> test_afresh(const Case &again);
+  /// With ten times the patience for a hang.
+  std::optional<Case> test_again(const Case &again);
   /// What the scalar reference leaves, or nothing.
   std::optional<State> run_on_reference(const Snapshot &snapshot);
 
 private:
-  void hire_all();
   /// Gives what the launch leaves under the checker.
   std::optional<State> clear(const Snapshot &snapshot, const Case &like);
   bool fails_alike(Case &tried, const Case &like, const State &checked);
@@ -41,9 +40,7 @@ private:
   Workshop &workshop_;
   const Fault &fault_;
   std::optional<Checker> checker_;
-  std::unique_ptr<Worker> device_;
   std::vector<std::unique_ptr<Worker>> witnesses_;
-  bool is_device_fresh_ = true;
   double slowest_success_ = 0; ///< On the faulty device.
   double patience_ = 1;
 };

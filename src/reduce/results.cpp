@@ -86,7 +86,7 @@ std::string report_on(const Fault &fault, const Case &shown, const std::string &
     text += row("Right on", device_text(scalar_reference()));
   for (const Unit &unit : shown.snapshot.program.units)
     if (const std::string options = PortableUnit(unit, "", fault.is_recorded_platform).options; !options.empty())
-      text += row("Options", options);
+      text += row("Options", options.substr(0, options.size() - 1));
   if (!shown.is_build()) text += row("Launch", launch_text(shown.snapshot));
   text += outcome_rows(shown) + '\n';
   if (line_count(shown.snapshot) <= longest_shown_kernel) text += kernel + '\n';

@@ -18,6 +18,8 @@ namespace {
 using simplify::Edit;
 using simplify::Pass;
 
+constexpr size_t few_edits = 40;
+
 /// A source that is too much for the compiler is only one that cannot be used.
 template <class Request> typename Request::Reply ask_compiler(const Request &request) try {
   if (is_asked_to_stop()) throw Stopped{};
@@ -114,7 +116,10 @@ std::vector<Edit> SourceSteps::edits_for(size_t unit, Pass pass) {
 
 void SourceSteps::run(size_t unit, Pass pass) {
   std::vector<Edit> edits = edits_for(unit, pass);
-  for (size_t batch = goes_in_batches(pass) ? std::bit_ceil(edits.size()) : 1; batch > 0; batch /= 2) {
+  // Once a pass has been through a short source, most of what it finds is needed, and batches would only fail.
+  const bool is_new = visited_.emplace(unit, pass).second;
+  const bool in_batches = goes_in_batches(pass) && (is_new || edits.size() > few_edits);
+  for (size_t batch = in_batches ? std::bit_ceil(edits.size()) : 1; batch > 0; batch /= 2) {
     for (size_t first = 0; first < edits.size();) {
       std::vector<simplify::Replacement> replacements;
       std::vector<uint64_t> dropped_arguments;
@@ -131,6 +136,7 @@ void SourceSteps::run(size_t unit, Pass pass) {
 }
 
 void SourceSteps::run(Pass pass) {
+  if (pass == Pass::Outputs && !reduction_.best().reply.done()) return;
   // A smaller launch may have brought one.
   if (!best().prelude.empty() && !tidiness_.empty()) prepare();
   for (size_t unit = 0; unit < tidiness_.size(); ++unit) run(unit, pass);

@@ -31,6 +31,7 @@ private:
   void run(size_t unit, simplify::Pass pass);
 
   Reduction &reduction_;
+  std::set<std::pair<size_t, simplify::Pass>> visited_;
   std::vector<Tidiness> tidiness_; ///< For each unit. Empty if the fault needs the headers to stay apart.
 };
 

@@ -150,11 +150,8 @@ Edits delete_elements(const Syntax &syntax) {
   for (const InitListExpr *list : syntax.all<InitListExpr>()) {
     const std::vector<const Stmt *> elements = syntax.children(list);
     if (list->getType()->isVectorType() || elements.size() < 2) continue;
-    for (const Stmt *element : llvm::reverse(elements)) {
-      // A comma may end a list, and so neighbours can go together.
-      const Span span = syntax.span(element), listed = syntax.with_comma(span);
-      edits.push_back(Span{span.begin, listed.end}.becomes(""));
-    }
+    for (const Stmt *element : llvm::reverse(elements))
+      edits.push_back(syntax.with_comma(syntax.span(element)).becomes(""));
   }
   return edits;
 }

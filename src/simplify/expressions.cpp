@@ -31,8 +31,23 @@ void add_parts(Edits &edits, const Syntax &syntax, const Expr *whole, const Stmt
 
 /// A constant is simpler than anything with a name in it, and than a longer constant.
 bool is_simpler(const Syntax &syntax, const std::string &constant, const Expr *expression) {
+  // OpenCL's own macros, such as CLK_LOCAL_MEM_FENCE, say more than their values.
+  if (expression->getBeginLoc().isMacroID() && syntax.words_in(syntax.span(expression)).size() == 1) return false;
   return !constant.empty() && (constant.size() < syntax.text(expression).size() ||
-                               !expression->isConstantInitializer(syntax.context, false));
+                               syntax.has_name(expression));
+}
+
+/// A fault in a loop's control needs a branch that some trips take, and no constant gives that.
+void add_counter_tests(Edits &edits, const Syntax &syntax, const Expr *condition) {
+  const auto *branch = dyn_cast_or_null<IfStmt>(syntax.parent(condition));
+  if (!branch || branch->getCond() != condition || syntax.words_in(syntax.span(condition)).size() <= 3) return;
+  for (const Stmt *outer = branch; outer; outer = syntax.parent(outer)) {
+    const auto *loop = dyn_cast<ForStmt>(outer);
+    const auto *start = loop ? dyn_cast_or_null<DeclStmt>(loop->getInit()) : nullptr;
+    if (const auto *counter = start ? dyn_cast<VarDecl>(*start->decl_begin()) : nullptr)
+      for (const char *test : {" == 0", " == 1"})
+        edits.push_back(syntax.span(condition).becomes(counter->getNameAsString() + test));
+  }
 }
 
 } // namespace
@@ -42,7 +57,7 @@ Edits flatten_initialisers(const Syntax &syntax) {
   for (const DeclStmt *declaration : syntax.all<DeclStmt>()) {
     for (const Decl *one : declaration->decls()) {
       const auto *variable = dyn_cast<VarDecl>(one);
-      if (!variable || !variable->hasInit() || variable->getInit()->isConstantInitializer(syntax.context, false))
+      if (!variable || !variable->hasInit() || !syntax.has_name(variable->getInit()))
         continue;
       const bool is_aggregate = variable->getType()->isArrayType() || variable->getType()->isRecordType();
       const std::string constant = is_aggregate ? "{0}" : syntax.constant(variable->getType(), 1);
@@ -70,6 +85,7 @@ Edits simplify_expressions(const Syntax &syntax) {
         if (std::string constant = syntax.constant(expression->getType(), value);
             is_simpler(syntax, constant, expression))
           edits.push_back(span.becomes(std::move(constant)));
+    add_counter_tests(edits, syntax, expression);
     add_parts(edits, syntax, expression, expression, 1);
   }
   return edits;

@@ -28,6 +28,9 @@ Edits lift_bodies(const Syntax &syntax);
 Edits flatten_initialisers(const Syntax &syntax);
 Edits simplify_expressions(const Syntax &syntax);
 
+// outputs.cpp
+Edits store_early(const Syntax &syntax);
+
 // values.cpp
 Probe probe_values(const Syntax &syntax);
 Edits substitute_values(const Syntax &syntax, std::string_view probed);

@@ -103,6 +103,7 @@ Edits edits_of(const Syntax &syntax, const EditsRequest &request) {
   switch (request.pass) {
   case Pass::Declarations: return delete_declarations(syntax);
   case Pass::Directives: return delete_directives(syntax);
+  case Pass::Outputs: return store_early(syntax);
   case Pass::Bodies: return empty_bodies(syntax);
   case Pass::Statements: return delete_statements(syntax);
   case Pass::Initialisers: return flatten_initialisers(syntax);

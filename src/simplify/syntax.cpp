@@ -119,6 +119,10 @@ bool Syntax::is_read(const Expr *expression) const {
   return isa_and_present<ParenExpr, ExtVectorElementExpr, MemberExpr>(user) && is_read(cast<Expr>(user));
 }
 
+bool Syntax::has_name(const Stmt *node) const {
+  return isa<DeclRefExpr>(node) || std::ranges::any_of(children(node), [&](auto *part) { return has_name(part); });
+}
+
 bool Syntax::is_statement(const Expr *expression) const {
   const Stmt *user = parent(expression);
   if (!user || isa<Expr, DeclStmt, ReturnStmt>(user)) return false;

@@ -54,6 +54,8 @@ public:
   std::span<const clang::Expr *const> uses(const clang::Decl *declaration) const;
   /// Whether it stands for a value, and is not the target of an assignment or the like.
   bool is_read(const clang::Expr *expression) const;
+  /// Whether a variable, a function or an enumerator is in it.
+  bool has_name(const clang::Stmt *node) const;
   bool is_statement(const clang::Expr *expression) const;
 
   /// Without qualifiers or an address space.

@@ -21,6 +21,14 @@ QualType scalar_of(QualType type) {
   return vector ? vector->getElementType() : type;
 }
 
+bool must_be_constant(const Syntax &syntax, const Stmt *node) {
+  if (const auto *declaration = dyn_cast<DeclStmt>(node)) {
+    const auto *variable = dyn_cast<VarDecl>(*declaration->decl_begin());
+    return !variable || variable->getType().getAddressSpace() == LangAS::opencl_constant;
+  }
+  return isa<ConstantExpr>(node) || (syntax.parent(node) && must_be_constant(syntax, syntax.parent(node)));
+}
+
 /// Only the kernel's own, as other functions cannot reach the probe's buffer.
 std::vector<const Expr *> probed_expressions(const Syntax &syntax) {
   std::vector<const Expr *> found;
@@ -31,8 +39,8 @@ std::vector<const Expr *> probed_expressions(const Syntax &syntax) {
         scalar->isBuiltinType() && scalar->isArithmeticType() && !scalar->isBooleanType() && !scalar->isHalfType();
     if (has_literals && !isa<ImplicitCastExpr, ParenExpr, InitListExpr, DesignatedInitExpr>(expression) &&
         body.holds(syntax.span(expression)) && syntax.is_read(expression) && !syntax.is_statement(expression) &&
-        !isa<ExtVectorElementExpr>(syntax.parent(expression)) &&
-        !expression->isConstantInitializer(syntax.context, false))
+        !isa<ExtVectorElementExpr>(syntax.parent(expression)) && syntax.has_name(expression) &&
+        !must_be_constant(syntax, expression))
       found.push_back(expression);
   }
   return found;

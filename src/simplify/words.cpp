@@ -33,7 +33,8 @@ Edits delete_qualifiers(const Syntax &syntax) {
   Edits edits;
   for (auto word = syntax.words.begin(); word != syntax.words.end(); ++word) {
     if (word->text == "static" && syntax.word_after(word->span.end).text == "inline") continue;
-    if (std::ranges::count(qualifiers, word->text)) edits.push_back(word->span.becomes(""));
+    const bool is_last_comma = word->text == "," && syntax.word_after(word->span.end).text == "}";
+    if (is_last_comma || std::ranges::count(qualifiers, word->text)) edits.push_back(word->span.becomes(""));
     if (word->text != "__attribute__") continue;
     auto last = word + 1;
     for (int open = 0; last != syntax.words.end() && (open += (last->text == "(") - (last->text == ")")) > 0;) ++last;
