@@ -14,6 +14,7 @@ foreach(room support protocol libcuda
              bridge capture reduce brook cli)
   add_subdirectory(src/${room})
 endforeach()
+add_subdirectory(editors)
 add_subdirectory(examples)
 add_subdirectory(bench)
 include(cmake/Install.cmake)

@@ -17,6 +17,7 @@ install(TARGETS runnel-cli DESTINATION bin)
 install(TARGETS bridge record-layer replayer DESTINATION lib)
 install(PROGRAMS $<TARGET_FILE:path-tracer> DESTINATION bin RENAME runnel-path-tracer)
 install(DIRECTORY examples DESTINATION share/runnel REGEX "/(examples/CMakeLists.txt|__pycache__)$" EXCLUDE)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/runnel/editors DESTINATION share/runnel)
 
 install(FILES packaging/prefix/runnel.icd DESTINATION etc/OpenCL/vendors)
 write_basic_package_version_file(packaging/RunnelConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -49,6 +49,20 @@ need_packages() {
     </dev/null >&2 || die "The packages could not be installed. LLVM 22 is in the bookworm-security suite."
 }
 
+# Provides build/dap-gdb/bin/gdb, which is new enough for `runnel debug --dap`: the system's, or else conda-forge's.
+need_dap_gdb() {
+  local folder=$root/build/dap-gdb version
+  [[ ! -x $folder/bin/gdb ]] || return 0
+  version=$(gdb --version 2>/dev/null | sed -nE '1s/.* ([0-9]+)[^ ]*$/\1/p')
+  if ((${version:-0} >= 16)); then
+    mkdir -p "$folder/bin"
+    ln -sf "$(command -v gdb)" "$folder/bin/gdb"
+  else
+    command -v micromamba >/dev/null &&
+      micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge gdb=16.3 >&2
+  fi
+}
+
 # Builds the named targets. Standard output is left to the program that runs next.
 build() {
   need_packages "${checkout_packages[@]}"

@@ -1,6 +1,7 @@
 #include "analysis/entry.h"
 
 #include "analysis/analyser.h"
+#include "analysis/clangd_settings.h"
 #include "analysis/layout/layout.h"
 #include "analysis/source_file.h"
 #include "analysis/target.h"
@@ -14,6 +15,7 @@ namespace {
 void serve(const Request &request, Answer &answer) {
   switch (request.output) {
   case Output::Targets: answer.output = list_targets(); break;
+  case Output::Clangd: answer.output = clangd_settings(request); break;
   case Output::Layout:
   case Output::LayoutJson: show_layouts(request, answer); break;
   case Output::Assembly:

@@ -27,11 +27,16 @@ std::string shown_path(const std::string &full) {
   return full.starts_with(here) ? full.substr(here.size()) : full;
 }
 
+std::string option_text_of(const Request &request) {
+  std::string options = request.option_text;
+  for (const std::string &word : request.options) options += as_option_word(word);
+  return options;
+}
+
 BuiltFile build_file(const Request &request, const compiler::Dialect &dialect, bool debug_info, std::string &messages) {
   BuiltFile built{request.text};
 
-  std::string options = request.option_text;
-  for (const std::string &word : request.options) options += as_option_word(word);
+  std::string options = option_text_of(request);
   if (const fs::path folder = fs::path(request.file).parent_path(); !folder.empty())
     options += as_option_word("-I" + folder.string());
   if (debug_info) options += " -g";

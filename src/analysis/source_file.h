@@ -13,6 +13,9 @@ std::string full_path(std::string_view folder, std::string_view file);
 /// Relative to the working directory, if it lies there.
 std::string shown_path(const std::string &full);
 
+/// All its build options, as clBuildProgram takes them.
+std::string option_text_of(const Request &request);
+
 struct BuiltFile {
   std::string text;
   std::shared_ptr<const compiler::Unit> unit;

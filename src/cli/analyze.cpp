@@ -51,6 +51,7 @@ OutputKind kind_of(analysis::Output output) {
   case Ir: return {"the IR", {"; Written by runnel analyze\n*"}};
   case Targets: return {"the list of targets", {"x86: host *\n\nnvidia: *"}};
   case Layout: return {"the layout", {"* on the device, at *\n  offset   size  member\n*", "* has no struct.\n"}};
+  case Clangd: return {"the settings"};
   case LayoutJson: break;
   }
   return {"the JSON layout",

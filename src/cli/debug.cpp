@@ -1,6 +1,8 @@
+// ccache:disable, as ccache does not notice a change to an embedded file.
 #include "debug.h"
 
 #include "capture/tools.h"
+#include "dap/adapter.h"
 #include "run.h"
 #include "support/check_options.h"
 #include "support/child.h"
@@ -12,6 +14,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <span>
 #include <system_error>
 
 namespace runnel::cli {
@@ -22,14 +25,19 @@ namespace {
 constexpr char script[] = {
 #embed "debug.py"
 };
+constexpr char editor_script[] = {
+#embed "debug_editor.py"
+};
 // NOLINTEND(clang-diagnostic-c23-extensions)
 
-/// A gdb command that runs the script from a file which only gdb has.
-std::string script_command() {
-  const int file = memfd_create("runnel-debug.py", 0);
-  if (file < 0 || pwrite(file, script, sizeof script, 0) != sizeof script)
+/// A gdb command that loads a Python module from a file which only gdb has.
+std::string load_command(const char *module, std::span<const char> text) {
+  const int file = memfd_create(module, 0);
+  if (file < 0 || pwrite(file, text.data(), text.size(), 0) != std::ssize(text))
     throw std::system_error(errno, std::generic_category(), "cannot hand gdb its script");
-  return fmt::format("python with open({}) as runnel_script: exec(runnel_script.read(), {{}})", file);
+  return fmt::format("python with open({0}) as runnel_script: import sys, types; "
+                     "exec(runnel_script.read(), vars(sys.modules.setdefault('{1}', types.ModuleType('{1}'))))",
+                     file, module);
 }
 
 std::vector<std::string> first_commands(const DebugOptions &options) {
@@ -64,13 +72,16 @@ int debug_program(const DebugOptions &options, const std::vector<std::string> &c
   setenv(settings::check.name, checks == "none" ? "0" : checks.c_str(), options.checks.has_value());
   check::Checks::parse(settings::check.text()); // Throws for a list that the driver would only warn of.
 
-  std::vector<std::string> words{"gdb", "-quiet"};
+  std::vector<std::string> words{options.gdb, "-quiet"};
   for (const std::string &setting :
        {std::string("set breakpoint pending on"), std::string("set print thread-events off"),
-        std::string("set filename-display basename"), std::string("set print frame-arguments all"), script_command()})
+        std::string("set filename-display basename"), std::string("set print frame-arguments all"), load_command("debug", script)})
     words.insert(words.end(), {"-iex", setting});
+  if (options.serves_editor)
+    words.insert(words.end(), {"--interpreter=dap", "-iex", load_command("debug_editor", editor_script)});
   for (const std::string &first : first_commands(options)) words.insert(words.end(), {"-ex", first});
   words.insert(words.end(), options.for_gdb.begin(), options.for_gdb.end());
+  if (options.serves_editor) return dap::serve(words, command);
   words.emplace_back("--args");
   words.insert(words.end(), command.begin(), command.end());
   return become(std::move(words));

@@ -120,6 +120,7 @@ class Sources:
         atexit.register(shutil.rmtree, self.folder, ignore_errors=True)
         gdb.execute(f"set environment RUNNEL_SOURCE_DIR={self.folder}")
         self.seen: set[Path] = set()
+        self.preferred: list[Path] = []  # Those in which an editor has set breakpoints.
 
     @staticmethod
     def files_nearby() -> Iterator[Path]:
@@ -134,7 +135,7 @@ class Sources:
         """If the string was read from a file, a breakpoint may name that file too."""
         for kept in set(self.folder.glob("*/program.cl")) - self.seen:
             self.seen.add(kept)
-            for file in self.files_nearby():
+            for file in itertools.chain(self.preferred, self.files_nearby()):
                 if os.path.isfile(file) and os.access(file, os.R_OK) and filecmp.cmp(kept, file, shallow=False):
                     kept.unlink()
                     kept.symlink_to(file.resolve())
@@ -164,6 +165,7 @@ class Session:
     def __init__(self) -> None:
         self.hooks: list[gdb.Breakpoint] = []
         self.shown = ""
+        self.at_report = False
         gdb.events.new_objfile.connect(self.on_new_file)
         gdb.events.stop.connect(self.on_stop)
 
@@ -180,11 +182,11 @@ class Session:
 
     def on_stop(self, event: gdb.StopEvent) -> None:
         hit = event.breakpoints if isinstance(event, gdb.BreakpointEvent) else []
-        at_report = any(hook in hit for hook in self.hooks)
+        self.at_report = any(hook in hit for hook in self.hooks)
         found = kernel_frame()
-        if at_report:
+        if self.at_report:
             print("\nStopped at the checker's report.")
-        if at_report and found:
+        if self.at_report and found:
             gdb.execute(f"frame {found[0].level()}")
         now = describe(found[1]) if found else ""
         if now and (hit or now != self.shown or isinstance(event, gdb.SignalEvent)):

@@ -7,6 +7,7 @@
 #include "debug.h"
 #include "devices.h"
 #include "doctor/doctor.h"
+#include "driver.h"
 #include "help.h"
 #include "profile/profile.h"
 #include "reduce/reduce.h"
@@ -91,6 +92,7 @@ public:
     add_profile();
     add_analyze();
     add_layout();
+    add_clangd();
     add_record();
     add_replay();
     add_diff();
@@ -174,11 +176,13 @@ private:
         ->delimiter(',');
     add(tool, "--checks", "LIST", debug_.checks,
         "Stop at the reports of these checks: a list as for `runnel check`, or none (default: all,-leaks)");
+    add(tool, "--gdb", "FILE", debug_.gdb, "The gdb to run")->capture_default_str();
+    tool->add_flag("--dap", debug_.serves_editor, "Serve an editor on standard input and output, by the Debug Adapter Protocol");
     on(tool, [=, this] {
       expect(debug_.work_item.size() <= 3, "an id has at most three numbers");
       debug_.for_gdb = tool->remaining();
       if (program_.empty()) program_ = take_replay(debug_);
-      expect(!program_.empty(), "name either a program, after --, or a recording");
+      expect(!program_.empty() || debug_.serves_editor, "name either a program, after --, or a recording");
       return debug_program(debug_, program_);
     });
   }
@@ -249,6 +253,16 @@ private:
       request_.file = files[0];
       request_.host_header = files[1];
       return ask_analyser(request_, output_);
+    });
+  }
+
+  void add_clangd() {
+    CLI::App *tool = add_tool("clangd")->allow_extras();
+    on(tool, [=, this] {
+      expect(analysed_files(tool).empty(), "this command takes only build options");
+      request_.output = analysis::Output::Clangd;
+      request_.file = own_prefix() / "share/runnel/editors/clangd/runnel.h";
+      return ask_analyser(request_, "");
     });
   }
 

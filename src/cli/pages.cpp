@@ -79,14 +79,17 @@ const std::vector<Page> &pages() {
 
       {.name = "debug",
        .summary = "Start gdb, ready for kernels",
-       .usages = {"[OPTION...] [GDB-OPTION...] -- PROGRAM [ARGUMENT...]", "[OPTION...] [GDB-OPTION...] RECORDING"},
+       .usages = {"[OPTION...] [GDB-OPTION...] -- PROGRAM [ARGUMENT...]", "[OPTION...] [GDB-OPTION...] RECORDING",
+                  "--dap [OPTION...] [GDB-OPTION...]"},
        .paragraphs = {"Kernels run on the CPU, unoptimised and one work-item at a time, and gdb stops at each report "
                       "of the checker. In gdb, `break KERNEL` and `break program.cl:LINE` work before the program is "
-                      "built, and `work-item` shows or chooses the work-item. It needs gdb with Python."},
+                      "built, and `work-item` shows or chooses the work-item. It needs gdb with Python.",
+                      "With --dap an editor does the same, and names the program in its launch request. That needs gdb "
+                      "16 or later. share/runnel/editors has the set-up for VS Code and for Helix."},
        .arguments = {program, recording, {"GDB-OPTION", "Any of gdb's, such as -ex COMMAND, -x FILE or -batch"}},
        .examples = {{"runnel debug --break blur --work-item 3,7 -ex run -- ./app",
                      "Stop where work-item (3, 7) enters the kernel blur"}},
-       .statuses = {misuse, {"127", "gdb is not installed"}, {"other", "gdb's own"}}},
+       .statuses = {{"1", "With --dap: gdb is missing or too old"}, misuse, {"127", "gdb is not installed"}, {"other", "gdb's own"}}},
 
       {.name = "profile",
        .summary = "Show where a program's time goes, by kernel and by line",
@@ -121,6 +124,15 @@ const std::vector<Page> &pages() {
                      build_options},
        .examples = {{"runnel layout scene.cl scene.h", "Compare the structs that have the same names"}},
        .statuses = {{"0", "No pair differs"}, {"1", "A pair differs, or a file does not build"}, misuse}},
+
+      {.name = "clangd",
+       .summary = "Print the settings by which clangd reads kernels as Runnel does",
+       .usages = {"[BUILD-OPTION...]"},
+       .paragraphs = {"Put them in the file .clangd at the top of a project. Any editor that uses clangd then shows a "
+                      "kernel's errors as you type, and completes Runnel's built-ins, with its extensions."},
+       .arguments = {build_options},
+       .examples = {{"runnel clangd -cl-std=CL3.0 -D TILE=16 >> .clangd", "Give the options that the program builds with"}},
+       .statuses = {{"0", "Success"}, {"1", "A build option is not valid"}, misuse}},
 
       {.name = "record",
        .summary = "Record a program's OpenCL work, on any driver",

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-/// What `runnel analyze` and `runnel layout` ask of the compiler.
+/// What `runnel analyze`, `runnel layout` and `runnel clangd` ask of the compiler.
 namespace runnel::analysis {
 
-enum class Output : uint8_t { Report, Json, Html, Assembly, Ir, Targets, Layout, LayoutJson };
+enum class Output : uint8_t { Report, Json, Html, Assembly, Ir, Targets, Layout, LayoutJson, Clangd };
 
 struct Answer {
   int status = 0;

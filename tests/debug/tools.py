@@ -56,13 +56,16 @@ class ToolTest(unittest.TestCase):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
-    def execute(self, *words, merged=False, **settings):
+    def environment(self, **settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RUNNEL_", "OCL_ICD"))}
         own = {"XDG_CACHE_HOME": self.folder / "cache", "OCL_ICD_VENDORS": BUILD / "vendors", "RUNNEL_DEVICES": "cpu"}
+        return inherited | own | settings
+
+    def execute(self, *words, merged=False, **settings):
         return subprocess.run(
             [str(word) for word in words],
             cwd=self.folder,
-            env=inherited | own | settings,
+            env=self.environment(**settings),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if merged else subprocess.PIPE,
@@ -70,9 +73,9 @@ class ToolTest(unittest.TestCase):
             timeout=240,
         )
 
-    def output_of(self, *words, **settings):
+    def output_of(self, *words, status=0, **settings):
         ended = self.execute(*words, **settings)
-        self.assertEqual(ended.returncode, 0, f"{ended.stdout}{ended.stderr}")
+        self.assertEqual(ended.returncode, status, f"{ended.stdout}{ended.stderr}")
         return ended.stdout
 
     def assert_in_order(self, text, *parts):

@@ -56,6 +56,7 @@ public:
     for (size_t root = 0; root < snapshot_.roots.size(); ++root) upload(root);
     if (!snapshot_.kernel.empty()) launch();
     line("size_t wrong = 0;");
+    if (snapshot_.roots.empty()) line("(void)assemble, (void)compare; /* There is no memory to use them on. */");
     for (size_t root = 0; root < snapshot_.roots.size(); ++root) verify(root);
     line("printf(wrong ? \"FAIL: %zu wrong values\\n\" : \"PASS: %zu wrong values\\n\", wrong);");
     line("return wrong != 0;");
