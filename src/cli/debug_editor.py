@@ -48,7 +48,8 @@ class Aggregate:
 
 def printer_for(value: gdb.Value) -> Aggregate | None:
     is_aggregate = value.type.strip_typedefs().code in (gdb.TYPE_CODE_ARRAY, gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION)
-    return Aggregate(value) if is_aggregate and work_item_symbol(value.type.objfile) else None
+    # The type of a swizzle belongs to no file.
+    return Aggregate(value) if is_aggregate and (not value.type.objfile or work_item_symbol(value.type.objfile)) else None
 
 
 class Variable:

@@ -141,7 +141,10 @@ void Relay::from_editor(Json message) try {
     response["body"] = {{"exceptionId", report_["kind"]}, {"description", report_["text"]}, {"breakMode", "always"}};
     return to_editor(std::move(response));
   }
-  if (command == "initialize") unanswered_start_ = message;
+  if (command == "initialize") {
+    unanswered_start_ = message;
+    is_helix_ = message.value("/arguments/clientID"_json_pointer, Json()) == "hx";
+  }
   has_disconnected_ |= command == "disconnect";
   if (command == "setBreakpoints") {
     const std::string path = text_in(message.at("arguments").at("source"), "path");
@@ -181,6 +184,9 @@ void Relay::explain_stop(Json event) {
     report_ = answer.value("report", Json());
     event["body"].update(answer.value("event", Json::object()));
     if (!report_.is_null()) event["body"].erase("hitBreakpointIds");
+    // Helix 25.07 shows the thread that it was last told has started, and not the one that stops.
+    if (is_helix_)
+      to_editor({{"type", "event"}, {"event", "thread"}, {"body", {{"reason", "started"}, {"threadId", event["body"]["threadId"]}}}});
     to_editor(std::move(event));
   });
 }

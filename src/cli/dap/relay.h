@@ -36,7 +36,7 @@ private:
   std::map<std::string, std::string> spellings_; ///< The editor's path for each real one.
   std::optional<Json> unanswered_start_, held_readiness_;
   Json report_; ///< Of the checker, if the program is stopped at one.
-  bool has_program_ = false, has_disconnected_ = false;
+  bool has_program_ = false, has_disconnected_ = false, is_helix_ = false;
 };
 
 } // namespace runnel::cli::dap
