@@ -40,6 +40,9 @@ bool weigh(Workshop &workshop, const Choice &choice, Case &tried) {
 
 Referee::Referee(Workshop &workshop, const Fault &fault, const Case &original) : workshop_(workshop), fault_(fault) {
   for (const Choice &witness : fault.witnesses) witnesses_.push_back(workshop.hire(witness));
+  // Writes of one value to one place are harmless, but a vendor could call them a race. So none may creep in.
+  if (!original.is_build() && !Checker(workshop, depth_).run(request_for(original.snapshot), workshop.seconds).quiet())
+    depth_ = Checker::Depth::Everything;
   if (original.reply.outcome != Outcome::TimedOut) return;
   // What tells a hang from a slow start or a slow compiler.
   const Stopwatch stopwatch;
@@ -56,7 +59,7 @@ std::optional<State> Referee::run_on_reference(const Snapshot &snapshot) {
 std::optional<State> Referee::clear(const Snapshot &snapshot, const Case &like) {
   if (like.is_build()) return run_on_reference(snapshot);
   if (may_pun_types(snapshot) && !may_pun_types(like.snapshot)) return std::nullopt;
-  if (!checker_) checker_.emplace(workshop_);
+  if (!checker_) checker_.emplace(workshop_, depth_);
   Checker::Outcome checked = checker_->run(request_for(snapshot), workshop_.seconds,
                                            {0, patience_ * (checker_grace + slowdown * like.checker_seconds)});
   if (checked.quiet() && !checked.was_stopped) return std::move(checked.state);

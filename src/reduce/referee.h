@@ -39,6 +39,7 @@ private:
 
   Workshop &workshop_;
   const Fault &fault_;
+  Checker::Depth depth_ = Checker::Depth::EvenEqualWrites;
   std::optional<Checker> checker_;
   std::vector<std::unique_ptr<Worker>> witnesses_;
   double slowest_success_ = 0; ///< On the faulty device.

@@ -1,7 +1,8 @@
 // Makes a faulty driver of Runnel, in a process that loads it under a name with "faulty" in it. That driver is called
 // Faulty, lists no cl_khr_fp16 and groups of 256, and builds with -DFAULTY, and with -DFAULTY_OPTIMISER unless told not
 // to optimise. With "hasty" in the name too, it loses a launch that has 100 unfinished before it. Under any name, it
-// has some functions and properties of extensions. FAULTY_OPTIONS can plant a miscompile in the faulty driver.
+// has some functions and properties of extensions. FAULTY_OPTIONS can plant a miscompile in the faulty driver,
+// and with "brittle" in the name its compiler crashes on popcount.
 #include <CL/cl_layer.h>
 
 #include <cstdlib>
@@ -12,7 +13,7 @@ namespace {
 
 cl_icd_dispatch table, next;
 constexpr size_t largest_group = 256;
-bool hasty = false;
+bool hasty = false, brittle = false;
 unsigned queued = 0;
 
 cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t size, void *value, size_t *size_out) {
@@ -32,9 +33,9 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void *
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
              void (*notify)(cl_program, void *), void *data) {
-  char source[1024] = "";
+  char source[1 << 16] = "";
   next.clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof source, source, nullptr);
-  if (std::strstr(source, "fatal to Faulty")) std::abort();
+  if (std::strstr(source, brittle ? "popcount(" : "fatal to Faulty")) std::abort();
   std::string all = std::string(options ? options : "") + " -DFAULTY -D__FAULTY_VENDOR__";
   if (all.find("-cl-opt-disable") == std::string::npos) all += " -DFAULTY_OPTIMISER";
   if (const char *planted = std::getenv("FAULTY_OPTIONS")) all.append(" ").append(planted);
@@ -92,6 +93,7 @@ cl_int finish(cl_command_queue queue) {
     table.clGetDeviceInfo = device_info;
     table.clBuildProgram = build;
     hasty = std::strstr(driver, "hasty");
+    brittle = std::strstr(driver, "brittle");
     table.clEnqueueNDRangeKernel = launch;
     table.clFinish = finish;
   }

@@ -43,8 +43,8 @@ class Editor(Server):
         places = [line if isinstance(line, dict) else {"line": line} for line in lines]
         self.ask("setBreakpoints", source={"path": file}, breakpoints=places)
 
-    def launch(self, breakpoints: dict[Path, list[Any]], **arguments: Any) -> None:
-        self.ask("initialize", adapterID="runnel", linesStartAt1=True, supportsVariableType=True)
+    def launch(self, breakpoints: dict[Path, list[Any]], client: str = "vscode", **arguments: Any) -> None:
+        self.ask("initialize", adapterID="runnel", clientID=client, linesStartAt1=True, supportsVariableType=True)
         launch = self.start("launch", **arguments)
         self.event("initialized")
         for file, lines in breakpoints.items():
@@ -175,12 +175,15 @@ class Debugging(ToolTest):
         (template,) = (one["args"] for one in helix["templates"] if one["name"] == "python")
         editor = self.editor()
         arguments = template | {"args": ["reverse.py"], "cwd": kernel.parent, "env": {"PATH": self.folder / "bin"}}
-        editor.launch({kernel: [5]}, **arguments)
+        editor.launch({kernel: [5]}, "hx", **arguments)
         self.assertEqual((editor.stop()["reason"], editor.place()), ("breakpoint", ("reverse", kernel, 5)))
+        threads = [message["body"] for message in editor.unclaimed if message.get("event") == "thread"]
+        self.assertEqual(threads[-1], {"reason": "started", "threadId": editor.thread})
+        self.assertNotIn("No source file", editor.output())
         editor.set_breakpoints(kernel)
         stop = editor.stop("continue")
         self.assertEqual((stop["reason"], editor.place()[:2]), ("exception", ("reverse", kernel)))
-        self.assertIn("block", editor.ask("exceptionInfo", threadId=editor.thread)["description"])
+        self.assertIn(f"{kernel}:6", editor.ask("exceptionInfo", threadId=editor.thread)["description"])
         self.assertIn("i", editor.variables())
 
     def test_a_report_in_a_recording(self) -> None:

@@ -66,7 +66,8 @@ Checker::Checker(Workshop &workshop, Depth depth) {
   static int count = 0;
   log_ = workshop.file("reports-") + std::to_string(++count);
   Choice choice = own_cpu();
-  choice.environment["RUNNEL_CHECK"] = depth == Depth::Everything ? "all,-transfers,-api,-leaks" : "memory,division";
+  choice.environment["RUNNEL_CHECK"] = depth == Depth::StrayAccesses ? "memory,division" : "all,-transfers,-api,-leaks";
+  if (depth == Depth::EvenEqualWrites) choice.environment["RUNNEL_CHECK"] += ",same-value";
   choice.environment["RUNNEL_CHECK_SUPPRESSIONS"] = ""; // What they hide could still be the cause.
   choice.environment["RUNNEL_CHECK_LOG"] = log_;
   worker_ = workshop.hire(choice, {.for_checker = true});

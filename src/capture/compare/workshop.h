@@ -46,7 +46,7 @@ std::string failure_of(const Reply &reply);
 class Checker {
 public:
   /// Stray accesses are all that can harm a later launch, and cost next to nothing to find.
-  enum class Depth : uint8_t { Everything, StrayAccesses };
+  enum class Depth : uint8_t { Everything, StrayAccesses, EvenEqualWrites };
   explicit Checker(Workshop &workshop, Depth depth = Depth::Everything);
 
   struct Outcome {

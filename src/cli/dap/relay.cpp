@@ -56,8 +56,21 @@ Json environment_in(const Json &arguments) {
 
 /// Every breakpoint in a kernel is pending until that is built, and the editor shows as much in its margin.
 bool is_about_pending_breakpoint(std::string_view line) {
-  return line.starts_with("No source file named ") || line.starts_with("Error in re-setting breakpoint ") ||
-         (line.starts_with("Breakpoint ") && line.ends_with(") pending.\n"));
+  return line.find("No source file named ") != line.npos || (line.starts_with("Breakpoint ") && line.ends_with(") pending.\n"));
+}
+
+/// The checker names a source string by the long path of its copy. See name_original_sources.
+std::string with_original_paths(std::string text) {
+  constexpr std::string_view ending = ".source/program.cl";
+  for (size_t at = 0; (at = text.find(ending, at)) != text.npos; ++at) {
+    const size_t begin = text.find_last_of(" \n", at) + 1, length = at + ending.size() - begin;
+    std::error_code no_link;
+    if (const fs::path original = fs::read_symlink(text.substr(begin, length), no_link); !no_link) {
+      text.replace(begin, length, original.native());
+      at = begin + original.native().size();
+    }
+  }
+  return text;
 }
 
 bool is_native(const fs::path &program) {
@@ -138,7 +151,7 @@ void Relay::from_editor(Json message) try {
   if (command == "exceptionInfo") {
     require(!report_.is_null(), CL_INVALID_VALUE, "the program is not stopped at a report of the checker");
     Json response = response_to(message, true);
-    response["body"] = {{"exceptionId", report_["kind"]}, {"description", report_["text"]}, {"breakMode", "always"}};
+    response["body"] = {{"exceptionId", report_["kind"]}, {"description", with_original_paths(report_["text"])}, {"breakMode", "always"}};
     return to_editor(std::move(response));
   }
   if (command == "initialize") {
@@ -203,7 +216,11 @@ void Relay::from_gdb(Json message) {
     held_readiness_ = std::move(message);
     return;
   }
-  if (event == "output" && is_about_pending_breakpoint(message.value("/body/output"_json_pointer, ""))) return;
+  if (event == "output") {
+    const std::string line = message["body"].value("output", "");
+    if (is_about_pending_breakpoint(line)) return;
+    message["body"]["output"] = with_original_paths(line);
+  }
   if (event == "stopped") return explain_stop(std::move(message));
   if (message.value("command", "") == "initialize") {
     unanswered_start_.reset();
