@@ -1,4 +1,3 @@
-// ccache:disable, as ccache does not notice a change to an embedded file.
 #include "debug.h"
 
 #include "capture/tools.h"

@@ -93,8 +93,8 @@ class WorkItem(gdb.Command):
             self.places.pop().delete()
         self.chosen, self.stops_at_start = item, not place
         if place:
-            # Others may run while it waits at a barrier.
-            condition = " && ".join(f"__work_item.global_id[{d}] == {number}" for d, number in enumerate(item))
+            # Others may run while it waits at a barrier. gdb inverts the result of && in OpenCL C.
+            condition = " & ".join(f"(__work_item.global_id[{d}] == {number})" for d, number in enumerate(item))
             set_breakpoint(f"{place} if {condition}")
             self.places.append(gdb.breakpoints()[-1])
             self.enable_places(bool(gdb.selected_thread() and kernel_frame()))

@@ -73,6 +73,11 @@ class Debugging(ToolTest):
             output, "// barrier", "// after", "= {100, 101, 102, 103}", "= {1, 7}", "= 4005\n", "exited normally"
         )
 
+    def test_a_place_keeps_to_its_work_item_in_three_dimensions(self):
+        commands = f"tbreak reverse; run; work-item 1 0 1 at {at('after')}; continue; continue"
+        output = self.debug(commands, SCENE, "reverse", "4,1,2", "4,1,2", options=("--checks", "none"))
+        self.assert_in_order(output, "[work-item (1, 0, 1)", "exited normally")
+
     def test_a_pending_breakpoint_brings_no_complaint(self):
         output = self.debug("run", SCENE, "shade", "8", options=("--break", line_of(SCENE, "store")))
         self.assert_in_order(output, "pending.", "// store")

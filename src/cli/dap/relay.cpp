@@ -142,7 +142,8 @@ void Relay::keep_to_chosen_work_item(Json &arguments) const {
   for (Json &breakpoint : arguments["breakpoints"]) {
     const Json own = breakpoint.value("condition", Json());
     const bool has_own = own.is_string() && own != "";
-    breakpoint["condition"] = "$_is_chosen_work_item()" + (has_own ? " && (" + own.get<std::string>() + ')' : "");
+    // Not &&, which gdb inverts in OpenCL C.
+    breakpoint["condition"] = "$_is_chosen_work_item()" + (has_own ? " ? !!(" + own.get<std::string>() + ") : 0" : "");
   }
 }
 
