@@ -74,7 +74,8 @@ int debug_program(const DebugOptions &options, const std::vector<std::string> &c
   std::vector<std::string> words{options.gdb, "-quiet"};
   for (const std::string &setting :
        {std::string("set breakpoint pending on"), std::string("set print thread-events off"),
-        std::string("set filename-display basename"), std::string("set print frame-arguments all"), load_command("debug", script)})
+        std::string("set filename-display basename"), std::string("set print frame-arguments all"),
+        load_command("debug", script)})
     words.insert(words.end(), {"-iex", setting});
   if (options.serves_editor)
     words.insert(words.end(), {"--interpreter=dap", "-iex", load_command("debug_editor", editor_script)});

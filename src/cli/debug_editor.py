@@ -1,4 +1,4 @@
-"""What `runnel debug --dap` adds to debug.py: answers for dap/relay.cpp, and frames and values as an editor shows them."""
+"""What `runnel debug --dap` adds to debug.py: answers for dap/relay.cpp, and frames and values for an editor."""
 
 import itertools
 import json
@@ -43,13 +43,17 @@ class Aggregate:
             return ((field.name or "<anonymous>", self.value[field]) for field in plain.fields())
         length = self.vector_length()
         names = "xyzw"[:length] if length <= 4 else [f"s{index:x}" for index in range(length)]
-        return ((name, self.value[i]) for i, name in enumerate(names or [f"[{i}]" for i in range(plain.range()[1] + 1)]))
+        return (
+            (name, self.value[i]) for i, name in enumerate(names or [f"[{i}]" for i in range(plain.range()[1] + 1)])
+        )
 
 
 def printer_for(value: gdb.Value) -> Aggregate | None:
     is_aggregate = value.type.strip_typedefs().code in (gdb.TYPE_CODE_ARRAY, gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION)
     # The type of a swizzle belongs to no file.
-    return Aggregate(value) if is_aggregate and (not value.type.objfile or work_item_symbol(value.type.objfile)) else None
+    return (
+        Aggregate(value) if is_aggregate and (not value.type.objfile or work_item_symbol(value.type.objfile)) else None
+    )
 
 
 class Variable:
@@ -72,10 +76,10 @@ class KernelFrames:
 
     name, priority, enabled = "runnel", 100, True
 
-    def filter(self, frames: Iterator[FrameDecorator]) -> Iterator[FrameDecorator]:
+    def filter(self, iterator: Iterator[Any]) -> Iterator[Any]:
         found = kernel_frame() if session.at_report else None
         first = found[0].level() if found else 0
-        return map(WithWorkItem, itertools.dropwhile(lambda frame: frame.inferior_frame().level() < first, frames))
+        return map(WithWorkItem, itertools.dropwhile(lambda frame: frame.inferior_frame().level() < first, iterator))
 
 
 class IsChosen(gdb.Function):

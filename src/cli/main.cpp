@@ -177,7 +177,8 @@ private:
     add(tool, "--checks", "LIST", debug_.checks,
         "Stop at the reports of these checks: a list as for `runnel check`, or none (default: all,-leaks)");
     add(tool, "--gdb", "FILE", debug_.gdb, "The gdb to run")->capture_default_str();
-    tool->add_flag("--dap", debug_.serves_editor, "Serve an editor on standard input and output, by the Debug Adapter Protocol");
+    tool->add_flag("--dap", debug_.serves_editor,
+                   "Serve an editor on standard input and output, by the Debug Adapter Protocol");
     on(tool, [=, this] {
       expect(debug_.work_item.size() <= 3, "an id has at most three numbers");
       debug_.for_gdb = tool->remaining();

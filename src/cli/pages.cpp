@@ -89,7 +89,10 @@ const std::vector<Page> &pages() {
        .arguments = {program, recording, {"GDB-OPTION", "Any of gdb's, such as -ex COMMAND, -x FILE or -batch"}},
        .examples = {{"runnel debug --break blur --work-item 3,7 -ex run -- ./app",
                      "Stop where work-item (3, 7) enters the kernel blur"}},
-       .statuses = {{"1", "With --dap: gdb is missing or too old"}, misuse, {"127", "gdb is not installed"}, {"other", "gdb's own"}}},
+       .statuses = {{"1", "With --dap: gdb is missing or too old"},
+                    misuse,
+                    {"127", "gdb is not installed"},
+                    {"other", "gdb's own"}}},
 
       {.name = "profile",
        .summary = "Show where a program's time goes, by kernel and by line",
@@ -131,15 +134,17 @@ const std::vector<Page> &pages() {
        .paragraphs = {"Put them in the file .clangd at the top of a project. Any editor that uses clangd then shows a "
                       "kernel's errors as you type, and completes Runnel's built-ins, with its extensions."},
        .arguments = {build_options},
-       .examples = {{"runnel clangd -cl-std=CL3.0 -D TILE=16 >> .clangd", "Give the options that the program builds with"}},
+       .examples = {{"runnel clangd -cl-std=CL3.0 -D TILE=16 >> .clangd",
+                     "Give the options that the program builds with"}},
        .statuses = {{"0", "Success"}, {"1", "A build option is not valid"}, misuse}},
 
       {.name = "record",
        .summary = "Record a program's OpenCL work, on any driver",
        .usages = {"-o FILE [OPTION...] -- PROGRAM [ARGUMENT...]"},
-       .paragraphs = {"The recording is for replay, diff, extract, reduce, check and debug, and survives a crash. It holds the "
-                      "kernels' sources and all of the program's data in OpenCL memory.",
-                      "Further processes are recorded in FILE.PID, and the ranks of mpirun or srun in FILE.rankN."},
+       .paragraphs =
+           {"The recording is for replay, diff, extract, reduce, check and debug, and survives a crash. It holds the "
+            "kernels' sources and all of the program's data in OpenCL memory.",
+            "Further processes are recorded in FILE.PID, and the ranks of mpirun or srun in FILE.rankN."},
        .arguments = {program, device},
        .examples = {{"runnel record -o run.rec --on nvidia -- ./app", "Record on NVIDIA's driver"}},
        .statuses = {{"1", "The recording cannot be written whole"}, misuse, not_started, passed_on}},

@@ -28,22 +28,22 @@ struct Edit {
 std::string with_replacements(std::string_view text, const std::vector<Replacement> &replacements);
 
 enum class Pass : uint8_t {
-  Declarations,   ///< Deletes one at file scope.
-  Directives,     ///< Deletes a comment or a directive, or keeps one branch of an #if.
-  Outputs, ///< Stores a value where it is made, and deletes what follows.
-  Bodies,         ///< Makes a function return at once.
-  Statements,     ///< Deletes one.
-  Initialisers,   ///< Makes a variable start as a constant.
-  Unused,         ///< Deletes a local variable that nothing names.
-  Nesting,        ///< Puts a branch or a body in the place of its statement.
-  Values,         ///< Puts the value that an expression had in its place.
-  Calls,          ///< Inlines a function that has one caller.
-  Variables,      ///< Puts a variable's value where it is used.
-  Expressions,    ///< Puts a constant or a part in an expression's place.
-  Parameters,     ///< Deletes one that is not used.
-  Elements,       ///< Deletes one from a list of initialisers.
-  Types,          ///< Deletes a member that is not used, or spells out a typedef.
-  Qualifiers,     ///< Deletes one, an attribute, or the comma at a list's end.
+  Declarations, ///< Deletes one at file scope.
+  Directives,   ///< Deletes a comment or a directive, or keeps one branch of an #if.
+  Outputs,      ///< Stores a value where it is made, and deletes what follows.
+  Bodies,       ///< Makes a function return at once.
+  Statements,   ///< Deletes one.
+  Initialisers, ///< Makes a variable start as a constant.
+  Unused,       ///< Deletes a local variable that nothing names.
+  Nesting,      ///< Puts a branch or a body in the place of its statement.
+  Values,       ///< Puts the value that an expression had in its place.
+  Calls,        ///< Inlines a function that has one caller.
+  Variables,    ///< Puts a variable's value where it is used.
+  Expressions,  ///< Puts a constant or a part in an expression's place.
+  Parameters,   ///< Deletes one that is not used.
+  Elements,     ///< Deletes one from a list of initialisers.
+  Types,        ///< Deletes a member that is not used, or spells out a typedef.
+  Qualifiers,   ///< Deletes one, an attribute, or the comma at a list's end.
 };
 
 struct EditsRequest {

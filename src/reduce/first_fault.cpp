@@ -29,8 +29,9 @@ Snapshot first_difference(Workshop &workshop, std::vector<Choice> choices, uint6
                          : "no launch fails. Name the device that does with --on");
   Incident &incident = *found.decisive;
   if (incident.built) return {.program = recorded_program(survey.path, incident.built)};
-  require(incident.in_launch, bad_input, "only a build or a launch can be reduced, and the first difference is in {}:\n{}",
-          incident.place, incident.finding.evidence);
+  require(incident.in_launch, bad_input,
+          "only a build or a launch can be reduced, and the first difference is in {}:\n{}", incident.place,
+          incident.finding.evidence);
   return incident.alone ? std::move(*incident.alone) : take_snapshot(workshop, incident.launch);
 }
 

@@ -95,7 +95,8 @@ void shrink_launch(Reduction &reduction, uint64_t least_work_items) {
       trim_dimension(reduction, Snapshot(reduction.best().snapshot), dimension, 1, true);
     if (range().offset[dimension])
       attempt_with(reduction, [&](Snapshot &snapshot) { snapshot.launch.range.offset[dimension] = 0; });
-    if (dimension && dimension + 1 == range().dimensions && range().global[dimension] == 1 && !range().offset[dimension])
+    if (dimension && dimension + 1 == range().dimensions && range().global[dimension] == 1 &&
+        !range().offset[dimension])
       attempt_with(reduction, [](Snapshot &snapshot) { --snapshot.launch.range.dimensions; });
   }
 }

@@ -32,8 +32,8 @@ void shrink(Reduction &reduction) {
     }
   };
   const auto fine_passes = [&] {
-    for (const Pass pass : {Pass::Calls, Pass::Outputs, Pass::Expressions, Pass::Unused, Pass::Variables, Pass::Parameters,
-                            Pass::Types, Pass::Elements, Pass::Qualifiers})
+    for (const Pass pass : {Pass::Calls, Pass::Outputs, Pass::Expressions, Pass::Unused, Pass::Variables,
+                            Pass::Parameters, Pass::Types, Pass::Elements, Pass::Qualifiers})
       source.run(pass);
   };
   const auto least_launch = [&] {
@@ -85,7 +85,8 @@ int reduce(const Options &options) {
     warn("the best result so far is in {}", options.output);
     throw;
   }
-  const std::string history = fmt::format("Reduced from {}, in {}. {}", before, counted(reduction.tests(), "test"), ending);
+  const std::string history =
+      fmt::format("Reduced from {}, in {}. {}", before, counted(reduction.tests(), "test"), ending);
   fmt::print("\n{}\nWrote reproducer.c, kernel.cl and report.txt in {}.\n",
              printable(results.write(fault, reduction.best(), history)), options.output);
   std::fflush(stdout);

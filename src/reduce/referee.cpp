@@ -21,7 +21,8 @@ Reply ask(Worker &worker, const Snapshot &snapshot, double seconds) {
 /// The workshop remembers a kernel's parameters by its program's id.
 void name_by_contents(Program &program) {
   program.id = 0;
-  for (const Unit &unit : program.units) program.id = hash64(unit.options, hash64(unit.files[0].text.bytes, program.id));
+  for (const Unit &unit : program.units)
+    program.id = hash64(unit.options, hash64(unit.files[0].text.bytes, program.id));
 }
 
 } // namespace
@@ -88,7 +89,8 @@ bool Referee::is_right_on_witnesses(const Case &tried) {
     for (size_t view = 0; reply.done() && view < tried.views.size(); ++view) {
       const Distance distance = measure(tried.views[view], tried.finding.reference, reply.state);
       if (distance.far && distance.largest > witness_margin * tried.finding.tolerances[view] &&
-          !(Traits::of(tried.snapshot).atomics && is_permutation(tried.views[view], tried.finding.reference, reply.state)))
+          !(Traits::of(tried.snapshot).atomics &&
+            is_permutation(tried.views[view], tried.finding.reference, reply.state)))
         return false;
     }
     return reply.done() && (!tried.reply.done() || reply.state != tried.reply.state);

@@ -111,10 +111,10 @@ std::string Results::write(const Fault &fault, const Case &shown, const std::str
   const std::string kernel = kernel_text(shown.snapshot);
   std::string report = report_on(fault, shown, kernel, history);
   // A difference that the tolerances would hide can only be shown without them.
-  write_sealed(program_, c_program({shown.snapshot, shown.finding.reference, shown.views,
-                                    shown.is_in_doubt() ? std::vector<double>{} : shown.finding.tolerances,
-                                    fault.describe(shown) + '.', fault.device.device.platform,
-                                    fault.is_recorded_platform}));
+  write_sealed(program_,
+               c_program({shown.snapshot, shown.finding.reference, shown.views,
+                          shown.is_in_doubt() ? std::vector<double>{} : shown.finding.tolerances,
+                          fault.describe(shown) + '.', fault.device.device.platform, fault.is_recorded_platform}));
   write_sealed(report_, report + '\n' + mention_of(kernel));
   create_private(kernel_);
   replace_file(kernel_, kernel);

@@ -35,7 +35,9 @@ private:
     require(text.size() <= compiler::limits::source_bytes, bad_input, "the source is too large with its headers");
   }
 
-  static bool is_once(const Tokens &tokens, size_t at) { return tokens[at + 1] == "pragma" && tokens[at + 2] == "once"; }
+  static bool is_once(const Tokens &tokens, size_t at) {
+    return tokens[at + 1] == "pragma" && tokens[at + 2] == "once";
+  }
 
   /// A header that is within itself counts on its guard.
   void include(size_t index) {

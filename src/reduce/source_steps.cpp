@@ -56,7 +56,8 @@ simplify::Source SourceSteps::source_of(size_t unit, std::string text) const {
 
 bool SourceSteps::attempt(size_t unit, std::string text, const std::vector<uint64_t> &dropped_arguments) {
   Tidiness &tidiness = tidiness_[unit];
-  auto tidied = ask_compiler(simplify::TidyRequest{source_of(unit, std::move(text)), tidiness.prunes, tidiness.formats});
+  auto tidied =
+      ask_compiler(simplify::TidyRequest{source_of(unit, std::move(text)), tidiness.prunes, tidiness.formats});
   if (!tidied || tidied->warnings > tidiness.warnings || tidied->text == text_of(unit)) return false;
   Snapshot snapshot = best();
   set_text(snapshot, unit, std::move(tidied->text));
@@ -71,7 +72,8 @@ void SourceSteps::prepare() {
   const std::string prelude = std::exchange(joined.prelude, "");
   for (Unit &unit : joined.program.units) unit = as_single_file(unit, prelude);
   const auto is_unchanged = [](const Unit &a, const Unit &b) {
-    return a.files.size() == 1 && a.files[0].text.bytes == b.files[0].text.bytes && words_of(a.options) == words_of(b.options);
+    return a.files.size() == 1 && a.files[0].text.bytes == b.files[0].text.bytes &&
+           words_of(a.options) == words_of(b.options);
   };
   tidiness_.clear();
   if (!std::ranges::equal(best().program.units, joined.program.units, is_unchanged) &&

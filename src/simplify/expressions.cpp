@@ -33,8 +33,7 @@ void add_parts(Edits &edits, const Syntax &syntax, const Expr *whole, const Stmt
 bool is_simpler(const Syntax &syntax, const std::string &constant, const Expr *expression) {
   // OpenCL's own macros, such as CLK_LOCAL_MEM_FENCE, say more than their values.
   if (expression->getBeginLoc().isMacroID() && syntax.words_in(syntax.span(expression)).size() == 1) return false;
-  return !constant.empty() && (constant.size() < syntax.text(expression).size() ||
-                               syntax.has_name(expression));
+  return !constant.empty() && (constant.size() < syntax.text(expression).size() || syntax.has_name(expression));
 }
 
 /// A fault in a loop's control needs a branch that some trips take, and no constant gives that.
@@ -57,8 +56,7 @@ Edits flatten_initialisers(const Syntax &syntax) {
   for (const DeclStmt *declaration : syntax.all<DeclStmt>()) {
     for (const Decl *one : declaration->decls()) {
       const auto *variable = dyn_cast<VarDecl>(one);
-      if (!variable || !variable->hasInit() || !syntax.has_name(variable->getInit()))
-        continue;
+      if (!variable || !variable->hasInit() || !syntax.has_name(variable->getInit())) continue;
       const bool is_aggregate = variable->getType()->isArrayType() || variable->getType()->isRecordType();
       const std::string constant = is_aggregate ? "{0}" : syntax.constant(variable->getType(), 1);
       if (!constant.empty()) edits.push_back(syntax.span(variable->getInit()).becomes(constant));

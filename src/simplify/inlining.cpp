@@ -95,8 +95,7 @@ void add_substitution(Edits &edits, const Syntax &syntax, const DeclStmt *declar
   const auto uses = syntax.uses(variable);
   const Expr *value = variable->getInit();
   if (!value || uses.empty() || !syntax.span(value) || isa<InitListExpr>(value)) return;
-  if (uses.size() > 1 && syntax.words_in(syntax.span(value)).size() > 2 && syntax.has_name(value))
-    return;
+  if (uses.size() > 1 && syntax.words_in(syntax.span(value)).size() > 2 && syntax.has_name(value)) return;
   if (!std::ranges::all_of(uses, [&](const Expr *use) { return syntax.is_read(use); })) return;
   const bool converts = !ASTContext::hasSameUnqualifiedType(value->IgnoreImplicit()->getType(), variable->getType());
   for (const bool casts : {false, true}) {
@@ -105,9 +104,9 @@ void add_substitution(Edits &edits, const Syntax &syntax, const DeclStmt *declar
     if (declaration->isSingleDecl() && isa<CompoundStmt>(syntax.parent(declaration)))
       edit = syntax.statement(declaration).becomes("");
     for (const Expr *use : uses)
-      edit.replacements.push_back(syntax.span(use).to(
-          casts ? "((" + syntax.name_of(variable->getType()) + ")(" + syntax.text(value) + "))"
-                : syntax.in_place_of(use, value)));
+      edit.replacements.push_back(
+          syntax.span(use).to(casts ? "((" + syntax.name_of(variable->getType()) + ")(" + syntax.text(value) + "))"
+                                    : syntax.in_place_of(use, value)));
   }
 }
 

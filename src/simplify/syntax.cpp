@@ -157,9 +157,10 @@ std::string Syntax::in_place_of(const Expr *replaced, const Expr *expression) co
   const bool is_enclosed = !isa_and_present<Expr>(user) || isa<ParenExpr, CallExpr, InitListExpr, AsTypeExpr>(user) ||
                            (assignment && assignment->isAssignmentOp()) ||
                            (subscript && span(subscript->getIdx()) == span(replaced));
-  const bool is_tight = isa<ExtVectorElementExpr, MemberExpr, ArraySubscriptExpr>(user ? user : bare)
-                            ? !isa<BinaryOperator, ConditionalOperator, UnaryOperator, CastExpr, CompoundLiteralExpr>(bare)
-                            : !isa<BinaryOperator, ConditionalOperator>(bare);
+  const bool is_tight =
+      isa<ExtVectorElementExpr, MemberExpr, ArraySubscriptExpr>(user ? user : bare)
+          ? !isa<BinaryOperator, ConditionalOperator, UnaryOperator, CastExpr, CompoundLiteralExpr>(bare)
+          : !isa<BinaryOperator, ConditionalOperator>(bare);
   // Spaces keep `-` and `-x` from becoming `--x`.
   const bool may_fuse = isa<UnaryOperator>(bare) && isa_and_present<UnaryOperator>(user);
   return fmt::format(fmt::runtime(!is_enclosed && !is_tight ? "({})" : may_fuse ? " {}" : "{}"), text(expression));

@@ -25,7 +25,9 @@ class Editor(Server):
         self.frames: list[Any] = []
 
     def start(self, command: str, **arguments: Any) -> int:
-        self.send({"seq": (number := next(self.numbers)), "type": "request", "command": command, "arguments": arguments})
+        self.send(
+            {"seq": (number := next(self.numbers)), "type": "request", "command": command, "arguments": arguments}
+        )
         return number
 
     def response_to(self, number: int) -> Any:
@@ -111,7 +113,9 @@ class Debugging(ToolTest):
         editor.launch({file: [line_of(SCENE, "first")]}, **arguments)
         self.assertEqual(editor.stop()["reason"], "breakpoint")
         self.assertEqual(editor.place(), ("shade", file, line_of(SCENE, "first")))
-        changes = [message["body"]["breakpoint"] for message in editor.unclaimed if message.get("event") == "breakpoint"]
+        changes = [
+            message["body"]["breakpoint"] for message in editor.unclaimed if message.get("event") == "breakpoint"
+        ]
         self.assertEqual((changes[-1]["verified"], changes[-1]["source"]["path"]), (True, str(file)))
         self.assertIn("EXTRA = a b", editor.evaluate("show environment EXTRA", "repl"))
 
@@ -187,8 +191,12 @@ class Debugging(ToolTest):
         self.assertIn("i", editor.variables())
 
     def test_a_report_in_a_recording(self) -> None:
-        file = self.write("far.cl", "kernel void k(global int *out, int n) {\nint i = get_global_id(0) * 600;\nout[i] = n;\n}")
-        self.output_of(RUNNEL, "record", "-o", "run.rec", "--", LAUNCHER, file, "k", "8", RUNNEL_CHECK="memory", status=66)
+        file = self.write(
+            "far.cl", "kernel void k(global int *out, int n) {\nint i = get_global_id(0) * 600;\nout[i] = n;\n}"
+        )
+        self.output_of(
+            RUNNEL, "record", "-o", "run.rec", "--", LAUNCHER, file, "k", "8", RUNNEL_CHECK="memory", status=66
+        )
         editor = self.editor()
         editor.launch({}, recording="run.rec", checks="memory")
         stop = editor.stop()
@@ -196,6 +204,17 @@ class Debugging(ToolTest):
         self.assertIn("write of 4 bytes at offset 16800 of 'out'", stop["text"])
         self.assertEqual((editor.place(), editor.variables()["i"]["value"]), (("k", file, 3), "4200"))
         editor.finish("the checker found 1 error")
+
+    def test_breakpoints_in_a_header_and_behind_a_line_directive(self) -> None:
+        header = self.write("twice.h", "int twice(int x) {\n  return 2 * x;\n}\n")
+        file = self.write("k.cl", '#include "twice.h"\nkernel void k(global int *out, int n) {\n*out = twice(n);\n}')
+        joined = self.write("joined", f'#define BEFORE\n#line 1 "{file}"\n{file.read_text()}')
+        editor = self.editor()
+        editor.launch({file: [3], header: [2]}, program=LAUNCHER, args=[joined, "k", "1"])
+        editor.stop()
+        self.assertEqual(editor.place(), ("k", file, 3))
+        editor.stop("continue")
+        self.assertEqual((editor.place(), editor.evaluate("x")), (("twice", header, 2), "7"))
 
     def test_mistakes_in_a_launch_are_told_and_can_be_put_right(self) -> None:
         editor = self.editor()

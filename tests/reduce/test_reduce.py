@@ -58,7 +58,9 @@ class Miscompiles(Reductions):
         printed = self.assert_reproduces(1, 20)
         self.assertIn(culprit, self.result("kernel.cl"))
         report = self.result("report.txt")
-        self.assert_in_order(report, "Faulty gives wrong", "Fails on  Faulty", "Right on  Runnel", self.result("kernel.cl"))
+        self.assert_in_order(
+            report, "Faulty gives wrong", "Fails on  Faulty", "Right on  Runnel", self.result("kernel.cl")
+        )
         expected, actual = re.search(r"Expected .* = (\d+)\nActual .* = (\d+)", report).groups()
         self.assertIn(f"got {actual}, expected {expected}", printed)
 

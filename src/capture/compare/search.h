@@ -11,7 +11,7 @@ struct Incident {
   bool in_launch = false; ///< That launch had equal inputs on all sides.
   Finding finding;
   std::optional<Snapshot> alone; ///< Of a decisive launch that needs nothing from earlier ones but its inputs.
-  Id built = 0; ///< The program, if the difference is in its build.
+  Id built = 0;                  ///< The program, if the difference is in its build.
 };
 
 struct SearchResult {

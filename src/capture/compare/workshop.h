@@ -54,7 +54,7 @@ public:
     size_t errors = 0;                ///< The others are warnings.
     std::string failure;              ///< Why it did not get to the end.
     bool was_stopped = false;         ///< As its budget was spent, which is no failure.
-    State state; ///< After a Run.
+    State state;                      ///< After a Run.
     bool quiet() const { return reports.empty() && failure.empty(); }
   };
   /// In seconds of processor time, which other work on the machine does not use up.

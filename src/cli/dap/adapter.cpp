@@ -60,11 +60,11 @@ std::string objection_to(const std::string &gdb) {
   // As in "GNU gdb (Debian 13.1-3) 13.1" and "GNU gdb (GDB) Red Hat Enterprise Linux 10.2-13.el9".
   const std::string version = line.substr(line.rfind(' ') + 1);
   if (std::strtol(version.c_str(), nullptr, 10) >= oldest_gdb) return "";
-  return fmt::format("Debugging from an editor needs gdb {} or later, and '{}' {}. Name a newer one with --gdb, or in "
-                     "VS Code with the setting runnel.gdb. conda-forge has one, as the package gdb. `runnel debug` in a "
-                     "terminal works with older ones.",
-                     oldest_gdb, printable_name(gdb),
-                     line.empty() ? "cannot be run" : "is version " + printable_name(version));
+  return fmt::format(
+      "Debugging from an editor needs gdb {} or later, and '{}' {}. Name a newer one with --gdb, or in "
+      "VS Code with the setting runnel.gdb. conda-forge has one, as the package gdb. `runnel debug` in a "
+      "terminal works with older ones.",
+      oldest_gdb, printable_name(gdb), line.empty() ? "cannot be run" : "is version " + printable_name(version));
 }
 
 /// Editors hide an adapter's standard error, and show the failure of their first request.

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::string_view length_field = "Content-Length: ", end_of_header = "\r\n\r\n";
 constexpr size_t longest_header = 4096;
-constexpr const char *complaint = "what came is not a message of the Debug Adapter Protocol. --dap is for an editor to use";
+constexpr const char *complaint =
+    "what came is not a message of the Debug Adapter Protocol. --dap is for an editor to use";
 
 } // namespace
 

@@ -56,7 +56,8 @@ Json environment_in(const Json &arguments) {
 
 /// Every breakpoint in a kernel is pending until that is built, and the editor shows as much in its margin.
 bool is_about_pending_breakpoint(std::string_view line) {
-  return line.find("No source file named ") != line.npos || (line.starts_with("Breakpoint ") && line.ends_with(") pending.\n"));
+  return line.find("No source file named ") != line.npos ||
+         (line.starts_with("Breakpoint ") && line.ends_with(") pending.\n"));
 }
 
 /// The checker names a source string by the long path of its copy. See name_original_sources.
@@ -107,7 +108,8 @@ Json failure_of(const Json &request, const std::string &reason) {
   Json response = response_to(request, false);
   response["message"] = reason;
   // A reason is given as a variable, since braces mean something in the format.
-  response["body"]["error"] = {{"id", 1}, {"format", "{_reason}"}, {"variables", {{"_reason", reason}}}, {"showUser", true}};
+  response["body"]["error"] = {
+      {"id", 1}, {"format", "{_reason}"}, {"variables", {{"_reason", reason}}}, {"showUser", true}};
   return response;
 }
 
@@ -152,7 +154,9 @@ void Relay::from_editor(Json message) try {
   if (command == "exceptionInfo") {
     require(!report_.is_null(), CL_INVALID_VALUE, "the program is not stopped at a report of the checker");
     Json response = response_to(message, true);
-    response["body"] = {{"exceptionId", report_["kind"]}, {"description", with_original_paths(report_["text"])}, {"breakMode", "always"}};
+    response["body"] = {{"exceptionId", report_["kind"]},
+                        {"description", with_original_paths(report_["text"])},
+                        {"breakMode", "always"}};
     return to_editor(std::move(response));
   }
   if (command == "initialize") {
@@ -166,7 +170,8 @@ void Relay::from_editor(Json message) try {
     spellings_[fs::canonical(path, missing)] = path;
     ask_script("source", path);
   }
-  if (command == "setBreakpoints" || command == "setFunctionBreakpoints") keep_to_chosen_work_item(message["arguments"]);
+  if (command == "setBreakpoints" || command == "setFunctionBreakpoints")
+    keep_to_chosen_work_item(message["arguments"]);
   if (command == "launch")
     launch(message);
   else
@@ -200,7 +205,9 @@ void Relay::explain_stop(Json event) {
     if (!report_.is_null()) event["body"].erase("hitBreakpointIds");
     // Helix 25.07 shows the thread that it was last told has started, and not the one that stops.
     if (is_helix_)
-      to_editor({{"type", "event"}, {"event", "thread"}, {"body", {{"reason", "started"}, {"threadId", event["body"]["threadId"]}}}});
+      to_editor({{"type", "event"},
+                 {"event", "thread"},
+                 {"body", {{"reason", "started"}, {"threadId", event["body"]["threadId"]}}}});
     to_editor(std::move(event));
   });
 }
@@ -235,7 +242,8 @@ int Relay::conclude() {
   if (has_disconnected_) return 0;
   const char *reason = unanswered_start_ ? "gdb ended at once. It must have been built with Python." : "gdb has ended.";
   write_to_stderr(reason);
-  to_editor(unanswered_start_ ? failure_of(*unanswered_start_, reason) : Json{{"type", "event"}, {"event", "terminated"}});
+  to_editor(unanswered_start_ ? failure_of(*unanswered_start_, reason)
+                              : Json{{"type", "event"}, {"event", "terminated"}});
   return 1;
 }
 

@@ -10,7 +10,8 @@ namespace runnel::cli::dap {
 Json failure_of(const Json &request, const std::string &reason);
 
 /// Passes messages between an editor and gdb, and adds what gdb does not know of kernels. It learns that from
-/// debug_editor.py, by requests of its own, so that it relies on the protocol and on none of the insides of gdb's adapter.
+/// debug_editor.py, by requests of its own, so that it relies on the protocol and on none of the insides of gdb's
+/// adapter.
 class Relay {
 public:
   Relay(const Channel &editor, const Channel &gdb, std::vector<std::string> program)
