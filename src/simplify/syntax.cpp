@@ -36,7 +36,8 @@ void Syntax::read_words() {
   for (Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
     const uint64_t begin = sources.getFileOffset(token.getLocation());
     const Span place{begin, begin + token.getLength()};
-    if (token.isAtStartOfLine() && (in_directive = token.is(tok::hash))) directives.push_back(place);
+    if (token.isAtStartOfLine()) in_directive = token.is(tok::hash);
+    if (token.isAtStartOfLine() && in_directive) directives.push_back(place);
     if (in_directive) directives.back().end = place.end;
     if (token.is(tok::comment))
       comments.push_back(place);

@@ -70,11 +70,11 @@ std::string scalar_literal(QualType type, const char *bytes, size_t size) {
   return fmt::format("{}{}", value, length);
 }
 
-std::string literal(const Syntax &syntax, QualType type, const char *bytes) {
+std::string literal(const Syntax &syntax, QualType type, std::string_view bytes) {
   const auto *vector = type->getAs<VectorType>();
   const size_t size = syntax.context.getTypeSizeInChars(scalar_of(type)).getQuantity();
   std::vector<std::string> parts(vector ? vector->getNumElements() : 1);
-  for (size_t i = 0; i < parts.size(); ++i) parts[i] = scalar_literal(scalar_of(type), bytes + i * size, size);
+  for (size_t i = 0; i < parts.size(); ++i) parts[i] = scalar_literal(scalar_of(type), &bytes[i * size], size);
   if (llvm::all_equal(parts)) parts.resize(1);
   if (vector) return fmt::format("({})({})", syntax.name_of(type), fmt::join(parts, ", "));
   if (size < 4) return fmt::format("({}){}", syntax.name_of(type), parts[0]);
@@ -104,7 +104,7 @@ Edits substitute_values(const Syntax &syntax, std::string_view probed) {
   for (const Expr *expression : probed_expressions(syntax)) {
     if (probed.size() < slot_size) break;
     if (probed.find_first_not_of(Probe::unwritten) < slot_size)
-      edits.push_back(syntax.span(expression).becomes(literal(syntax, expression->getType(), probed.data())));
+      edits.push_back(syntax.span(expression).becomes(literal(syntax, expression->getType(), probed)));
     probed.remove_prefix(slot_size);
   }
   return edits;

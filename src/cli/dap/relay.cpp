@@ -142,10 +142,9 @@ void Relay::launch(Json request) {
 void Relay::keep_to_chosen_work_item(Json &arguments) const {
   if (!arguments.contains("breakpoints")) return;
   for (Json &breakpoint : arguments["breakpoints"]) {
-    const Json own = breakpoint.value("condition", Json());
-    const bool has_own = own.is_string() && own != "";
+    const std::string own = breakpoint["condition"].is_string() ? breakpoint["condition"].get<std::string>() : "";
     // Not &&, which gdb inverts in OpenCL C.
-    breakpoint["condition"] = "$_is_chosen_work_item()" + (has_own ? " ? !!(" + own.get<std::string>() + ") : 0" : "");
+    breakpoint["condition"] = "$_is_chosen_work_item()" + (own.empty() ? "" : " ? !!(" + own + ") : 0");
   }
 }
 
