@@ -56,7 +56,7 @@ class ToolTest(unittest.TestCase):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
-    def environment(self, **settings):
+    def environment_with(self, **settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RUNNEL_", "OCL_ICD"))}
         own = {"XDG_CACHE_HOME": self.folder / "cache", "OCL_ICD_VENDORS": BUILD / "vendors", "RUNNEL_DEVICES": "cpu"}
         return inherited | own | settings
@@ -65,7 +65,7 @@ class ToolTest(unittest.TestCase):
         return subprocess.run(
             [str(word) for word in words],
             cwd=self.folder,
-            env=self.environment(**settings),
+            env=self.environment_with(**settings),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if merged else subprocess.PIPE,

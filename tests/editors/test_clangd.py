@@ -36,7 +36,7 @@ class Clangd(ToolTest):
         host = {"directory": str(self.folder), "file": "host.cpp", "command": "c++ -std=c++20 -mavx2 -c host.cpp"}
         self.write("compile_commands.json", json.dumps([host]))
         self.write(".clangd", "CompileFlags:\n  Add: [-DOTHER]\n" + self.output_of(RUNNEL, "clangd", *options))
-        self.server = Server([CLANGD, "--background-index=false"], self.folder, self.environment())
+        self.server = Server([CLANGD, "--background-index=false"], self.folder, self.environment_with())
         self.addCleanup(self.server.close)
         self.ask("initialize", rootUri=self.folder.as_uri(), capabilities={})
 

@@ -100,7 +100,7 @@ class Editor(Server):
 class Debugging(ToolTest):
     def editor(self, *options: Any) -> Editor:
         words = [RUNNEL, "debug", "--dap", *(() if "--gdb" in options else ("--gdb", GDB)), "-nx", *options]
-        editor = Editor(words, self.folder, self.environment(OCL_ICD_VENDORS=self.folder / "none"))
+        editor = Editor(words, self.folder, self.environment_with(OCL_ICD_VENDORS=self.folder / "none"))
         self.addCleanup(editor.close)
         return editor
 
@@ -210,7 +210,7 @@ class Debugging(ToolTest):
         file = self.write("k.cl", '#include "twice.h"\nkernel void k(global int *out, int n) {\n*out = twice(n);\n}')
         joined = self.write("joined", f'#define BEFORE\n#line 1 "{file}"\n{file.read_text()}')
         editor = self.editor()
-        editor.launch({file: [3], header: [2]}, program=LAUNCHER, args=[joined, "k", "1"])
+        editor.launch({file: [3], header: [2]}, program=LAUNCHER, args=[joined, "k", "1"], checks="none")
         editor.stop()
         self.assertEqual(editor.place(), ("k", file, 3))
         editor.stop("continue")

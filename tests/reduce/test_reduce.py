@@ -110,7 +110,7 @@ class OtherFaults(Reductions):
 class Manners(Reductions):
     def test_an_interrupt_leaves_the_best_result(self) -> None:
         self.plant(COLONY, RARE_ROTATION)
-        environment = self.environment(**self.settings)
+        environment = self.environment_with(**self.settings)
         with subprocess.Popen(
             self.command(), cwd=self.folder, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True
         ) as process:
