@@ -4,10 +4,17 @@ set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
 # None of this is hot, and optimising CLI11 takes long.
 target_compile_options(runnel-cli PRIVATE -O0)
 runnel_precompile(runnel-cli standard)
-target_link_libraries(runnel-cli PRIVATE check capture jit compiler_identity support ${CMAKE_DL_LIBS})
+target_link_libraries(runnel-cli PRIVATE check capture reduce jit compiler_identity support ${CMAKE_DL_LIBS})
 # Only the replayer's side of `capture` calls the ICD loader. Without it, `runnel doctor` starts where there is none.
 target_link_options(runnel-cli PRIVATE LINKER:--as-needed)
 add_dependencies(runnel-cli driver record-layer replayer)
+
+# ccache does not see what #embed reads, so the command must change with it.
+foreach(script debug.py debug_editor.py)
+  file(MD5 ${CMAKE_CURRENT_SOURCE_DIR}/${script} hash)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  set_property(SOURCE debug.cpp APPEND PROPERTY COMPILE_DEFINITIONS EMBEDDED_${hash})
+endforeach()
 
 # Man pages and completion scripts, in build/share.
 file(GLOB generator manuals/*.py)

@@ -7,8 +7,10 @@
 #include "debug.h"
 #include "devices.h"
 #include "doctor/doctor.h"
+#include "driver.h"
 #include "help.h"
 #include "profile/profile.h"
+#include "reduce/reduce.h"
 #include "run.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -90,10 +92,12 @@ public:
     add_profile();
     add_analyze();
     add_layout();
+    add_clangd();
     add_record();
     add_replay();
     add_diff();
     add_extract();
+    add_reduce();
   }
 
   int run(int count, char **words) {
@@ -172,11 +176,14 @@ private:
         ->delimiter(',');
     add(tool, "--checks", "LIST", debug_.checks,
         "Stop at the reports of these checks: a list as for `runnel check`, or none (default: all,-leaks)");
+    add(tool, "--gdb", "FILE", debug_.gdb, "The gdb to run")->capture_default_str();
+    tool->add_flag("--dap", debug_.serves_editor,
+                   "Serve an editor on standard input and output, by the Debug Adapter Protocol");
     on(tool, [=, this] {
       expect(debug_.work_item.size() <= 3, "an id has at most three numbers");
       debug_.for_gdb = tool->remaining();
       if (program_.empty()) program_ = take_replay(debug_);
-      expect(!program_.empty(), "name either a program, after --, or a recording");
+      expect(!program_.empty() || debug_.serves_editor, "name either a program, after --, or a recording");
       return debug_program(debug_, program_);
     });
   }
@@ -247,6 +254,16 @@ private:
       request_.file = files[0];
       request_.host_header = files[1];
       return ask_analyser(request_, output_);
+    });
+  }
+
+  void add_clangd() {
+    CLI::App *tool = add_tool("clangd")->allow_extras();
+    on(tool, [=, this] {
+      expect(analysed_files(tool).empty(), "this command takes only build options");
+      request_.output = analysis::Output::Clangd;
+      request_.file = own_prefix() / "share/runnel/editors/clangd/runnel.h";
+      return ask_analyser(request_, "");
     });
   }
 
@@ -326,6 +343,17 @@ private:
     add_timeout(tool, extract_.timeout);
   }
 
+  void add_reduce() {
+    CLI::App *tool = add_reader("reduce", reduce_, reduce::reduce, 1);
+    add(tool, "--on", "DEVICE", reduce_.devices,
+        "A side of the comparison. May be repeated (default: the recorded device, or else the first)");
+    add_launch(tool, reduce_.launch, "The launch, counted from 1 (default: the first that differs)");
+    add(tool, "-o,--output", "DIR", reduce_.output, "The folder for the results")->capture_default_str();
+    add(tool, "--time-limit", "SECONDS", reduce_.time_limit, "Stop with the best result after reducing for this long")
+        ->check(CLI::Range(0.001, 1e9));
+    add_timeout(tool, reduce_.timeout, "After how long a launch or a build counts as hung");
+  }
+
   CLI::App app_{"", "runnel"};
   Words program_; ///< What follows "--".
   int status_ = 0;
@@ -341,6 +369,7 @@ private:
   capture::ReplayOptions replay_;
   capture::DiffOptions diff_;
   capture::ExtractOptions extract_;
+  reduce::Options reduce_;
 };
 
 } // namespace

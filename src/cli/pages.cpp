@@ -79,14 +79,20 @@ const std::vector<Page> &pages() {
 
       {.name = "debug",
        .summary = "Start gdb, ready for kernels",
-       .usages = {"[OPTION...] [GDB-OPTION...] -- PROGRAM [ARGUMENT...]", "[OPTION...] [GDB-OPTION...] RECORDING"},
+       .usages = {"[OPTION...] [GDB-OPTION...] -- PROGRAM [ARGUMENT...]", "[OPTION...] [GDB-OPTION...] RECORDING",
+                  "--dap [OPTION...] [GDB-OPTION...]"},
        .paragraphs = {"Kernels run on the CPU, unoptimised and one work-item at a time, and gdb stops at each report "
                       "of the checker. In gdb, `break KERNEL` and `break program.cl:LINE` work before the program is "
-                      "built, and `work-item` shows or chooses the work-item. It needs gdb with Python."},
+                      "built, and `work-item` shows or chooses the work-item. It needs gdb with Python.",
+                      "With --dap an editor does the same, and names the program in its launch request. That needs gdb "
+                      "16 or later. share/runnel/editors has the set-up for VS Code and for Helix."},
        .arguments = {program, recording, {"GDB-OPTION", "Any of gdb's, such as -ex COMMAND, -x FILE or -batch"}},
        .examples = {{"runnel debug --break blur --work-item 3,7 -ex run -- ./app",
                      "Stop where work-item (3, 7) enters the kernel blur"}},
-       .statuses = {misuse, {"127", "gdb is not installed"}, {"other", "gdb's own"}}},
+       .statuses = {{"1", "With --dap: gdb is missing or too old"},
+                    misuse,
+                    {"127", "gdb is not installed"},
+                    {"other", "gdb's own"}}},
 
       {.name = "profile",
        .summary = "Show where a program's time goes, by kernel and by line",
@@ -122,12 +128,23 @@ const std::vector<Page> &pages() {
        .examples = {{"runnel layout scene.cl scene.h", "Compare the structs that have the same names"}},
        .statuses = {{"0", "No pair differs"}, {"1", "A pair differs, or a file does not build"}, misuse}},
 
+      {.name = "clangd",
+       .summary = "Print the settings by which clangd reads kernels as Runnel does",
+       .usages = {"[BUILD-OPTION...]"},
+       .paragraphs = {"Put them in the file .clangd at the top of a project. Any editor that uses clangd then shows a "
+                      "kernel's errors as you type, and completes Runnel's built-ins, with its extensions."},
+       .arguments = {build_options},
+       .examples = {{"runnel clangd -cl-std=CL3.0 -D TILE=16 >> .clangd",
+                     "Give the options that the program builds with"}},
+       .statuses = {{"0", "Success"}, {"1", "A build option is not valid"}, misuse}},
+
       {.name = "record",
        .summary = "Record a program's OpenCL work, on any driver",
        .usages = {"-o FILE [OPTION...] -- PROGRAM [ARGUMENT...]"},
-       .paragraphs = {"The recording is for replay, diff, extract, check and debug, and survives a crash. It holds the "
-                      "kernels' sources and all of the program's data in OpenCL memory.",
-                      "Further processes are recorded in FILE.PID, and the ranks of mpirun or srun in FILE.rankN."},
+       .paragraphs =
+           {"The recording is for replay, diff, extract, reduce, check and debug, and survives a crash. It holds the "
+            "kernels' sources and all of the program's data in OpenCL memory.",
+            "Further processes are recorded in FILE.PID, and the ranks of mpirun or srun in FILE.rankN."},
        .arguments = {program, device},
        .examples = {{"runnel record -o run.rec --on nvidia -- ./app", "Record on NVIDIA's driver"}},
        .statuses = {{"1", "The recording cannot be written whole"}, misuse, not_started, passed_on}},
@@ -163,6 +180,21 @@ const std::vector<Page> &pages() {
        .arguments = {recording, device},
        .examples = {{"runnel extract run.rec --on pocl -o report", "Write report/reproducer.c, to send to the vendor"}},
        .statuses = {{"0", "The program was written"}, {"1", "It was not"}, misuse}},
+
+      {.name = "reduce",
+       .summary = "Shrink a kernel that a driver gets wrong to a few lines",
+       .usages = {"RECORDING [--on DEVICE]... [OPTION...]"},
+       .paragraphs =
+           {"Takes the first launch on which a device gives wrong results, crashes or hangs, or a build on which it "
+            "crashes or hangs. It shrinks the source, the launch and the data, for as long as that device still fails, "
+            "the others and the scalar reference do not, and the checker is quiet.",
+            "It writes a standalone program, the kernel and a short report. They always hold the best result so far, "
+            "so Ctrl-C loses nothing."},
+       .arguments = {recording, device},
+       .examples = {{"runnel reduce run.rec --on runnel --on pocl -o report", "Write a report to send to the vendor"}},
+       .statuses = {{"0", "The results were written, even if it was stopped early"},
+                    {"1", "There is nothing to reduce, or the results cannot be written"},
+                    misuse}},
 
       {.name = "completion",
        .summary = "Print the shell's completion script for runnel and brcc",

@@ -66,7 +66,8 @@ Checker::Checker(Workshop &workshop, Depth depth) {
   static int count = 0;
   log_ = workshop.file("reports-") + std::to_string(++count);
   Choice choice = own_cpu();
-  choice.environment["RUNNEL_CHECK"] = depth == Depth::Everything ? "all,-transfers,-api,-leaks" : "memory,division";
+  choice.environment["RUNNEL_CHECK"] = depth == Depth::StrayAccesses ? "memory,division" : "all,-transfers,-api,-leaks";
+  if (depth == Depth::EvenEqualWrites) choice.environment["RUNNEL_CHECK"] += ",same-value";
   choice.environment["RUNNEL_CHECK_SUPPRESSIONS"] = ""; // What they hide could still be the cause.
   choice.environment["RUNNEL_CHECK_LOG"] = log_;
   worker_ = workshop.hire(choice, {.for_checker = true});
@@ -76,12 +77,16 @@ Checker::Outcome Checker::run(const Request &request, double seconds, Budget bud
   const Progress progress("Checking");
   bool is_spent = false;
   worker_->send(request);
-  const Reply reply = worker_->receive(seconds, [&](double used) {
+  std::optional<double> used_before; // By earlier requests.
+  Reply reply = worker_->receive(seconds, [&](double total) {
+    if (!used_before) used_before = total;
+    const double used = total - *used_before;
     return is_spent = used > budget.otherwise || (used > budget.once_it_has_an_error && read_log().errors);
   });
   Outcome outcome = read_log();
   outcome.was_stopped = is_spent;
   if (!reply.done() && !is_spent) outcome.failure = failure_of(reply);
+  outcome.state = std::move(reply.state);
   return outcome;
 }
 

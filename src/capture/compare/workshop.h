@@ -46,7 +46,7 @@ std::string failure_of(const Reply &reply);
 class Checker {
 public:
   /// Stray accesses are all that can harm a later launch, and cost next to nothing to find.
-  enum class Depth : uint8_t { Everything, StrayAccesses };
+  enum class Depth : uint8_t { Everything, StrayAccesses, EvenEqualWrites };
   explicit Checker(Workshop &workshop, Depth depth = Depth::Everything);
 
   struct Outcome {
@@ -54,6 +54,7 @@ public:
     size_t errors = 0;                ///< The others are warnings.
     std::string failure;              ///< Why it did not get to the end.
     bool was_stopped = false;         ///< As its budget was spent, which is no failure.
+    State state;                      ///< After a Run.
     bool quiet() const { return reports.empty() && failure.empty(); }
   };
   /// In seconds of processor time, which other work on the machine does not use up.
