@@ -51,11 +51,7 @@ public:
 
   std::string name() const override { return cpu_.cpu; }
   std::string_view family() const override { return "x86"; }
-  compiler::Dialect dialect() const override {
-    compiler::Dialect dialect = common_dialect(cpu_sub_group_sizes(cpu::sub_group_size()));
-    dialect.extensions.emplace_back(cpu_capability.name);
-    return dialect;
-  }
+  compiler::Dialect dialect() const override { return cpu_dialect(cpu::sub_group_size()); }
   TargetMachine &machine() override { return *machine_; }
 
   std::unique_ptr<Module> lower(const compiler::Unit &unit, const Module &written, const Shape &shape,

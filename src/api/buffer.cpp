@@ -11,6 +11,8 @@ cl_mem create_buffer(cl_context context, const cl_mem_properties *properties, cl
   flags = checked_flags(flags, host_ptr);
   require(size > 0 && size <= c.max_allocation(), CL_INVALID_BUFFER_SIZE, "the size is {}, and must be from 1 to {}",
           size, c.max_allocation());
+  require(!host_ptr || !c.svm().find(host_ptr).value_or(SvmHeap::Block{}).space, CL_INVALID_HOST_PTR,
+          "the host pointer is in the memory of a GPU");
   if (const auto block = flags & CL_MEM_USE_HOST_PTR ? c.svm().find(host_ptr) : std::nullopt)
     require(static_cast<std::byte *>(host_ptr) + size <= block->begin + block->size, CL_INVALID_BUFFER_SIZE,
             "{} bytes pass the end of the SVM allocation", size);

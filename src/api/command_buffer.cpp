@@ -32,8 +32,12 @@ std::optional<Command> api::command_of(const CommandBuffer &buffer, const Mutabl
   const auto &[kernel, range] = settings;
   const size_t *local = range.local[0] ? range.local.data() : nullptr;
   const Device &device = buffer.queue->device();
-  if (kernel->has_all_arguments() || !(buffer.flags & CL_COMMAND_BUFFER_MUTABLE_KHR))
-    return kernel_launch(device, *kernel, range, local);
+  if (kernel->has_all_arguments() || !(buffer.flags & CL_COMMAND_BUFFER_MUTABLE_KHR)) {
+    Command command = kernel_launch(device, *kernel, range, local);
+    // Blocks may be allocated before it runs.
+    if (auto *launch = std::get_if<Launch>(&command)) launch->uses_svm |= kernel->reach() != Kernel::Reach::Arguments;
+    return command;
+  }
   checked_local_size(*kernel, device, range, local);
   return std::nullopt;
 }
@@ -127,12 +131,14 @@ void apply(const MutableDispatchConfig &config, cl_mutable_dispatch_fields_khr f
 cl_int update(cl_command_buffer_khr buffer, cl_uint count, const cl_uint *types, const void **configs) {
   return guard("clUpdateMutableCommandsKHR", [&] {
     auto &b = lookup<CommandBuffer>(buffer);
+    // What is replaced goes after the lock, as that may call the application's destructor callbacks.
+    std::map<MutableDispatch *, std::pair<Settings, std::shared_ptr<const Command>>> changes;
+    std::shared_ptr<const CommandBuffer::Steps> old_steps;
     const std::lock_guard lock(b.mutex);
     require(b.state() != CL_COMMAND_BUFFER_STATE_RECORDING_KHR && b.flags & CL_COMMAND_BUFFER_MUTABLE_KHR,
             CL_INVALID_OPERATION, "the command buffer has not been finalised, or is not mutable");
     checked_span(types, count), checked_span(configs, count);
     // All of them take effect, or none.
-    std::map<MutableDispatch *, std::pair<Settings, std::shared_ptr<const Command>>> changes;
     for (cl_uint index = 0; index < count; ++index) {
       require(types[index] == 0 && configs[index], CL_INVALID_VALUE, "entry {} is not a cl_mutable_dispatch_config_khr",
               index);
@@ -143,8 +149,8 @@ cl_int update(cl_command_buffer_khr buffer, cl_uint count, const cl_uint *types,
     }
     for (auto &[dispatch, change] : changes) change.second = b.prepare(command_of(b, change.first));
     for (auto &[dispatch, change] : changes) {
-      dispatch->settings = std::move(change.first);
-      b.replace(dispatch->step, std::move(change.second));
+      std::swap(dispatch->settings, change.first);
+      if (auto dropped = b.swap(dispatch->step, change.second)) old_steps = std::move(dropped);
     }
   });
 }

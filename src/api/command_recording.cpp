@@ -1,8 +1,8 @@
 // The clCommand* functions, which add to a command buffer.
 #include "api/command_buffer.h"
 #include "api/commands.h"
+#include "api/enqueue.h"
 #include "api/extension_functions.h"
-#include "api/guard.h"
 
 namespace {
 
@@ -37,7 +37,9 @@ struct Recorder<name, type, make> {
     return record(name, buffer, queue, wait_count, waits, sync_point, [&](CommandBuffer &b) {
       checked_list(properties, {});
       require(!handle, CL_INVALID_VALUE, "only a kernel's launch can be changed later");
-      return b.add(type, make(*b.queue, parameters...));
+      Made made = make(*b.queue, parameters...);
+      if constexpr (std::is_same_v<Made, Copy>) locate(made.from, *b.queue), locate(made.to, *b.queue);
+      return b.add(type, std::move(made));
     });
   }
 };

@@ -30,7 +30,18 @@ WaitList wait_list(const Queue &queue, cl_uint count, const cl_event *events) {
   return {events, count};
 }
 
+void locate(Place &place, const Queue &queue) {
+  if (!queue.context().migrates() || (place.memory && place.memory->residence())) return;
+  const auto block = queue.context().svm().find(place.address);
+  if (!block) return;
+  const DeviceMemory *own = queue.device().own_memory();
+  require(!block->space || block->space == own, CL_INVALID_VALUE,
+          "{} is in the memory of a GPU, which only its own queues reach", static_cast<void *>(place.address));
+  place.on_device = block->space || (block->is_managed && block->device->own_memory() == own);
+}
+
 void submit(Queue &queue, cl_command_type type, Command &&command, WaitList waits, cl_event *event, cl_bool blocking) {
+  if (auto *copy = std::get_if<Copy>(&command)) locate(copy->from, queue), locate(copy->to, queue);
   const Interest interest = blocking ? Interest::Blocks : event ? Interest::HoldsEvent : Interest::None;
   Ref<Event> enqueued = queue.enqueue(type, std::move(command), waits, interest);
   if (blocking) {

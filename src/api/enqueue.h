@@ -10,6 +10,10 @@ using WaitList = std::span<const cl_event>;
 
 WaitList wait_list(const Queue &queue, cl_uint count, const cl_event *events);
 
+/// Notes whether the queue's device has the place in its own memory, as it may if that is unified memory. Throws if
+/// only another device reaches it.
+void locate(Place &place, const Queue &queue);
+
 /// Enqueues the command, waits for it if `blocking`, and gives the application its event if it asks.
 void submit(Queue &queue, cl_command_type type, Command &&command, WaitList waits, cl_event *event,
             cl_bool blocking = CL_FALSE);

@@ -2,7 +2,7 @@
 
 #include "api/guard.h"
 #include "api/info.h"
-#include "protocol/sub_groups.h"
+#include "api/sub_groups.h"
 
 #include <CL/cl_ext.h>
 
@@ -28,11 +28,6 @@ size_t group_size_of(size_t input_size, const void *input) {
   Size3 local{1, 1, 1};
   std::memcpy(local.data(), input, input_size);
   return volume(local);
-}
-
-size_t sub_group_size(const Kernel &kernel, const Device &device) {
-  const unsigned required = compiler::required_sub_group_size(kernel.info(device));
-  return std::ranges::count(device.info().sub_group_sizes, required) ? required : device.info().sub_group_size;
 }
 
 /// A local size of exactly `count` sub-groups, or zeros.
@@ -133,7 +128,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
     case CL_KERNEL_MAX_NUM_SUB_GROUPS: return sub_groups_in(k.on(d)->advised_group_size());
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
       return reply.value<size_t>(compiler::required_sub_group_size(k.info(d)));
-    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.value<size_t>(0);
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.value<size_t>(compiler::required_sub_group_count(k.info(d)));
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
       require(input && input_size == sizeof(size_t), CL_INVALID_VALUE, "the input must be one size_t");
       if (value) require_sizes(size, value);

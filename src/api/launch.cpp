@@ -1,5 +1,6 @@
 #include "api/commands.h"
 #include "api/enqueue.h"
+#include "api/sub_groups.h"
 #include "runtime/kernel.h"
 
 #include <CL/cl_ext.h>
@@ -24,7 +25,11 @@ NDRange api::checked_range(cl_uint dimensions, const size_t *offset, const size_
 Size3 api::checked_local_size(const Kernel &kernel, const Device &device, const NDRange &range, const size_t *given) {
   const compiler::KernelInfo &info = kernel.info(device);
   const Size3 &required = info.required_local_size;
-  if (!given && !required[0]) return {};
+  const size_t sub_groups = compiler::required_sub_group_count(info),
+               width = sub_groups ? sub_group_size(kernel, device) : 0;
+  if (!given && !required[0] && !sub_groups) return {};
+  const Size3 of_sub_groups{sub_groups * width, 1, 1};
+  if (!given && !required[0]) given = of_sub_groups.data();
   Size3 local{1, 1, 1};
   std::copy_n(given ? given : required.data(), range.dimensions, local.begin());
   require(!required[0] || local == required, CL_INVALID_WORK_GROUP_SIZE,
@@ -38,6 +43,8 @@ Size3 api::checked_local_size(const Kernel &kernel, const Device &device, const 
             "local size {} does not divide global size {} in dimension {}, as kernel '{}' was built to expect",
             local[d], range.global[d], d, info.name);
   }
+  require(!sub_groups || (volume(local) + width - 1) / width == sub_groups, CL_INVALID_WORK_GROUP_SIZE,
+          "kernel '{}' requires {} sub-groups of {} work-items", info.name, sub_groups, width);
   const size_t limit = kernel.on(device)->max_group_size();
   require(volume(local) <= limit, CL_INVALID_WORK_GROUP_SIZE, "a group has {} work-items, and kernel '{}' allows {}",
           volume(local), info.name, limit);

@@ -42,10 +42,7 @@ Place api::svm_span(const Queue &queue, const void *pointer, size_t size) {
   if (!block) return place;
   const size_t room = block->begin + block->size - static_cast<const std::byte *>(pointer);
   require(size <= room, CL_INVALID_VALUE, "{} bytes pass the end of the allocation, which is {} away", size, room);
-  const DeviceMemory *own = queue.device().own_memory();
-  require(!block->space || block->space == own, CL_INVALID_VALUE,
-          "{} is in the memory of a GPU, which only its own queues reach", pointer);
-  place.on_device = block->space || (block->is_managed && block->device->own_memory() == own);
+  locate(place, queue);
   return place;
 }
 

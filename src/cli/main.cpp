@@ -230,7 +230,7 @@ private:
       Words files = analysed_files(tool);
       expect(request_.local_size.size() <= 3, "a size has at most three numbers");
       // As in `--json FILE.cl`.
-      if (!subject_.empty() && (files.empty() || subject_.ends_with(".cl")))
+      if (!subject_.empty() && (files.empty() || subject_.ends_with(".cl") || subject_.ends_with(".spv")))
         files.push_back(std::exchange(subject_, {}));
       expect(files.size() == !*list, *list ? "--list-targets takes no file" : "name one file");
       request_.output = *list ? Targets : *json ? Json : *html ? Html : emit_ == "asm" ? Assembly : *code ? Ir : Report;

@@ -48,8 +48,8 @@ std::string attributes_of(const llvm::Function &kernel) {
     if (const auto [x, y, z] = sizes_in(kernel, attribute); x) text += fmt::format("{}({},{},{}) ", attribute, x, y, z);
   if (const auto *hint = llvm::dyn_cast_or_null<llvm::ValueAsMetadata>(item(kernel, "vec_type_hint", 0)))
     text += fmt::format("vec_type_hint({}) ", hinted_type(*hint->getType(), number_item(kernel, "vec_type_hint", 1)));
-  if (const uint64_t size = number_item(kernel, sub_group_attribute, 0))
-    text += fmt::format("{}({}) ", sub_group_attribute, size);
+  for (const std::string_view attribute : {sub_group_attribute, std::string_view("reqd_num_sub_groups")})
+    if (const uint64_t number = number_item(kernel, attribute, 0)) text += fmt::format("{}({}) ", attribute, number);
   if (!text.empty()) text.pop_back();
   return text;
 }

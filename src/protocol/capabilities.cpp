@@ -92,4 +92,10 @@ compiler::Dialect common_dialect(std::vector<uint32_t> sub_group_sizes) {
   return dialect;
 }
 
+compiler::Dialect cpu_dialect(unsigned usual_sub_group_size) {
+  compiler::Dialect dialect = common_dialect(cpu_sub_group_sizes(usual_sub_group_size));
+  dialect.extensions.emplace_back(cpu_capability.name);
+  return dialect;
+}
+
 } // namespace runnel

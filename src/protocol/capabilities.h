@@ -15,7 +15,8 @@ inline constexpr cl_name_version cpu_capability{CL_MAKE_VERSION(1, 0, 0), "cl_in
 /// Those that a kernel may require.
 std::vector<uint32_t> cpu_sub_group_sizes(unsigned usual);
 
-/// For the analyser, which has no device to ask.
+/// For tools, which have no device to ask.
 compiler::Dialect common_dialect(std::vector<uint32_t> sub_group_sizes);
+compiler::Dialect cpu_dialect(unsigned usual_sub_group_size = 8);
 
 } // namespace runnel

@@ -34,10 +34,11 @@ void CommandBuffer::finalise() {
   require(!std::exchange(is_final_, true), CL_INVALID_OPERATION, "the command buffer has been finalised already");
 }
 
-void CommandBuffer::replace(size_t step, std::shared_ptr<const Command> command) noexcept {
+std::shared_ptr<const CommandBuffer::Steps> CommandBuffer::swap(size_t step,
+                                                                std::shared_ptr<const Command> &command) noexcept {
   incomplete_ += !command - !recorded_[step].command;
-  recorded_[step].command = std::move(command);
-  steps_.reset();
+  recorded_[step].command.swap(command);
+  return std::exchange(steps_, nullptr);
 }
 
 std::shared_ptr<const CommandBuffer::Steps> CommandBuffer::steps() {

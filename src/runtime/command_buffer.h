@@ -59,8 +59,8 @@ public:
   size_t add(cl_command_type type, std::optional<Command> command);
   MutableDispatch &add_dispatch(size_t step);
   void finalise();
-  /// Runs that have been enqueued keep the old one.
-  void replace(size_t step, std::shared_ptr<const Command> command) noexcept;
+  /// Runs that have been enqueued keep the old command. Returns the steps that it outdates, or null.
+  std::shared_ptr<const Steps> swap(size_t step, std::shared_ptr<const Command> &command) noexcept;
   /// Reserves the command's memory.
   std::shared_ptr<const Command> prepare(std::optional<Command> command) const;
   /// Only for an executable buffer.

@@ -32,6 +32,7 @@ public:
   /// Beyond its arguments, by following pointers: the context's blocks of shared memory, or the application's too.
   enum class Reach : uint8_t { Arguments, Blocks, System };
   void allow_indirect(Reach reach) { reach_ = std::max(reach_, reach); }
+  Reach reach() const { return reach_; }
   bool has_all_arguments() const { return std::ranges::all_of(arguments_, &Argument::is_set); }
 
   /// The kernel's own local variables and its local arguments, as they are set now.

@@ -58,7 +58,7 @@ private:
   void add(const Copy &copy) {
     Use *source = add(copy.from, copy.region, Use::Read);
     // Bytes that are bound for the application need not visit the device on their way.
-    if (source && !copy.to.memory && source->needs_a_move()) source->space = nullptr;
+    if (source && !copy.to.memory && !copy.to.on_device && source->needs_a_move()) source->space = nullptr;
     add_target(copy.to, copy.region);
   }
 

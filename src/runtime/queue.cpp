@@ -18,11 +18,12 @@ struct LiveQueues {
   uint64_t created = 0;
 } live; // NOLINT(bugprone-throwing-static-initialization): an empty set allocates nothing.
 
-bool may_use_svm(const Command &command) {
+bool may_use_svm(const Command &command, const SvmHeap &heap) {
+  const auto is_in_heap = [&](const Place &place) { return heap.largest() > 0 && heap.find(place.address); };
   if (const auto *launch = std::get_if<Launch>(&command)) return launch->uses_svm;
-  if (const auto *copy = std::get_if<Copy>(&command)) return !copy->from.memory || !copy->to.memory;
+  if (const auto *copy = std::get_if<Copy>(&command)) return is_in_heap(copy->from) || is_in_heap(copy->to);
   const auto *fill = std::get_if<Fill>(&command);
-  return fill && !fill->to.memory;
+  return fill && is_in_heap(fill->to);
 }
 
 [[gnu::constructor]] void watch_forks() {
@@ -86,7 +87,7 @@ Ref<Event> Queue::enqueue(cl_command_type type, Command &&command, std::span<con
   if (context_->migrates()) reserve_memory(command, *device_);
   Ref<Event> event = make_ref<Event>(*this, type, std::move(command));
   event->interest_ = interest;
-  event->may_use_svm_ = may_use_svm(event->command());
+  event->may_use_svm_ = may_use_svm(event->command(), context_->svm());
   make_room_for_waits(*event, waits);
   if (observer) observer->enqueuing(*event, interest == Interest::Blocks);
   event->retain(); // Until it ends.
@@ -108,7 +109,7 @@ Ref<Event> Queue::enqueue(std::span<const Step> steps, std::span<const cl_event>
   events.reserve(steps.size() + 1);
   for (const Step &step : steps) {
     events.push_back(make_ref<Event>(*this, step.type, step.command, is_profiled && events.empty()));
-    events.back()->may_use_svm_ = may_use_svm(*step.command);
+    events.back()->may_use_svm_ = may_use_svm(*step.command, context_->svm());
     if (!in_order()) events.back()->dependents_.reserve(1);
   }
   if (interest != Interest::None || events.empty()) {
@@ -139,11 +140,8 @@ void Queue::await_users_of_svm(const Context &context) {
     for (Queue *queue : live.all) {
       if (queue->context_.get() != &context) continue;
       const std::lock_guard lock(queue->mutex_);
-      for (Event *event = queue->newest_; event; event = event->older_) {
-        if (!event->may_use_svm_) continue;
-        users.emplace_back(*event);
-        if (queue->in_order()) break;
-      }
+      for (Event *event = queue->newest_; event; event = event->older_)
+        if (event->may_use_svm_) users.emplace_back(*event);
     }
   for (const Ref<Event> &event : users) event->wait();
 }

@@ -42,7 +42,7 @@ compiler::Options options_of(const Source &source) {
 /// Does nothing if the source does not build.
 void inspect(const Source &source, const std::function<void(const Syntax &, clang::CompilerInstance &)> &look) {
   const compiler::Options options = options_of(source);
-  const compiler::Dialect dialect = common_dialect(0);
+  const compiler::Dialect dialect = cpu_dialect();
   compiler::Translation translation{source.text, {}, options, dialect};
   translation.inspect = [&](clang::CompilerInstance &clang) {
     look(Syntax(clang.getASTContext(), source.kernel), clang);
@@ -154,7 +154,7 @@ ExpandRequest::Reply answer_to(const ExpandRequest &request) {
   const std::string source = std::string(end_of_prelude) + request.source.text;
   Preprocess action;
   compiler::TranslationNotes notes;
-  if (!compiler::run_action({source, {}, options_of(request.source), common_dialect(0)}, action, notes))
+  if (!compiler::run_action({source, {}, options_of(request.source), cpu_dialect()}, action, notes))
     return std::nullopt;
   return action.text.substr(action.text.find(end_of_prelude) + end_of_prelude.size());
 }

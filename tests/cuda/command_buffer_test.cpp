@@ -132,6 +132,30 @@ TEST(UnifiedMemory, EachKindStartsAsZerosAndServesKernelsCopiesAndFills) {
   });
 }
 
+TEST(UnifiedMemory, ServesAsTheHostsSideOfReadsAndWritesInTheirTurn) {
+  on_each_device(0, [](const Session &on, const Kernel &kernel) {
+    for (const cl_uint type : {CL_MEM_TYPE_HOST_INTEL, CL_MEM_TYPE_DEVICE_INTEL, CL_MEM_TYPE_SHARED_INTEL}) {
+      constexpr size_t size = items * sizeof(cl_uint);
+      void *block = allocate(on, type, size);
+      const Memory in = on.buffer(Words(items, 4)), out = on.zeros<cl_uint>(items);
+      set_argument(kernel, 1, 1U);
+      CHECK_CL(EXTENSION(on, clSetKernelArgMemPointerINTEL)(kernel, 0, block));
+      CHECK_CL(clEnqueueReadBuffer(on.queue, in, CL_FALSE, 0, size, block, 0, nullptr, nullptr));
+      CHECK_CL(launch_unobserved(on, kernel, items));
+      CHECK_CL(clEnqueueWriteBuffer(on.queue, out, CL_FALSE, 0, size, block, 0, nullptr, nullptr));
+      EXPECT_EQ(on.read<cl_uint>(out), Words(items, 13)) << type;
+
+      // A free does not wait for what cannot reach the block.
+      const Event gate(create(clCreateUserEvent, on.context));
+      const Words own(items);
+      CHECK_CL(clEnqueueWriteBuffer(on.queue, out, CL_FALSE, 0, size, own.data(), 1, gate.address(), nullptr));
+      CHECK_CL(EXTENSION(on, clMemBlockingFreeINTEL)(on.context, block));
+      CHECK_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+      on.finish();
+    }
+  });
+}
+
 TEST(UnifiedMemory, PointersIntoOneBlockMayOverlapAfterOthersDidNot) {
   const Session on;
   const Kernel kernel =

@@ -66,6 +66,29 @@ TEST(Spirv, LinksWithSource) {
       result_of(on, Program(create(clLinkProgram, on.context, 0, nullptr, "", 2, parts.data(), nullptr, nullptr))), 3U);
 }
 
+TEST(Spirv, TwoKernelsShareAFunctionWithABooleanAndARequiredCountOfSubGroups) {
+  const Session on;
+  const Program program = program_of(
+      on, Assembly{.capabilities = "OpCapability SubgroupDispatch",
+                   .decorations = "OpEntryPoint Kernel %k \"twin\"\nOpExecutionMode %k SubgroupsPerWorkgroup 2",
+                   .declarations = "%bool = OpTypeBool\n%true = OpConstantTrue %bool\n%place = OpTypePointer Function "
+                                   "%bool\n%two = OpConstant %uint 2",
+                   .body = "%flag = OpVariable %place Function %true\n%is = OpLoad %bool %flag\n%value = OpSelect "
+                           "%uint %is %two %one\nOpStore %out %value"}
+              .assemble());
+  for (const char *name : {"k", "twin"}) {
+    const Kernel kernel = kernel_of(on, program, name);
+    const Memory out = on.zeros<cl_uint>(1);
+    on.run(kernel, {{64}}, out);
+    EXPECT_EQ(on.read<cl_uint>(out)[0], 2U);
+    EXPECT_EQ(info<size_t>(clGetKernelSubGroupInfo, kernel, on.device, CL_KERNEL_COMPILE_NUM_SUB_GROUPS, 0, nullptr),
+              2U);
+    const size_t one = 1;
+    EXPECT_EQ(clEnqueueNDRangeKernel(on.queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr),
+              CL_INVALID_WORK_GROUP_SIZE);
+  }
+}
+
 TEST(Spirv, ReadsEitherByteOrder) {
   const Session on;
   std::string module = Assembly{.body = "OpStore %out %one"}.assemble();

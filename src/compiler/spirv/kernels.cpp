@@ -93,15 +93,15 @@ void apply_mode(const Reader &reader, const Instruction &mode, Function &kernel)
         "vec_type_hint", MDNode::get(context, {ValueAsMetadata::get(PoisonValue::get(hinted_type(context, mode[2]))),
                                                number(context, 1)}));
   // Nothing is contracted unless the instruction allows it.
-  case ExecutionModeContractionOff:
+  case ExecutionModeContractionOff: return;
   case ExecutionModeSubgroupsPerWorkgroup:
-  case ExecutionModeSubgroupsPerWorkgroupId: return;
+  case ExecutionModeSubgroupsPerWorkgroupId: return set("reqd_num_sub_groups", 1);
   default:
     fail(CL_OUT_OF_RESOURCES, "the execution mode {} is not supported", enumerant_name("ExecutionMode", mode[1]));
   }
 }
 
-/// For a function that is the entry point of several kernels.
+/// For a function that is called too, or is the entry point of several kernels.
 Function &wrap(Reader &reader, Function &body) {
   Function &stub = *Function::Create(body.getFunctionType(), GlobalValue::InternalLinkage, "", reader.module);
   stub.setAttributes(body.getAttributes());
@@ -131,14 +131,14 @@ void borrow_description(Function &kernel) {
 } // namespace
 
 void make_kernel(Reader &reader, const Instruction &entry_point, std::span<const Instruction *const> modes,
-                 bool needs_uniform_groups) {
+                 bool is_shared, bool needs_uniform_groups) {
   expect(entry_point[0] == ExecutionModelKernel, "it is for a shader, and not a Kernel");
   const std::string name = entry_point.text(2);
   auto *function = dyn_cast<Function>(reader.constant(entry_point[1]));
   expect(function && !function->empty() && function->getReturnType()->isVoidTy(),
          "%{} is not a function with a body and no result", entry_point[1]);
   expect(!name.empty() && !name.starts_with("llvm.") && name[0] != '\1', "'{}' cannot be a kernel's name", name);
-  Function &kernel = function->getCallingConv() == CallingConv::SPIR_KERNEL ? wrap(reader, *function) : *function;
+  Function &kernel = is_shared || !function->use_empty() ? wrap(reader, *function) : *function;
   if (GlobalValue *other = reader.module.getNamedValue(name); other && other != &kernel) {
     expect(!isa<Function>(other) || cast<Function>(other)->getCallingConv() != CallingConv::SPIR_KERNEL,
            "there are two kernels named '{}'", name);

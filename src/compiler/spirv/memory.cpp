@@ -40,11 +40,12 @@ uint64_t pointee_size(const Reader &reader, Id pointer) {
 }
 
 Value *variable(Reader &reader, const Instruction &in) {
-  AllocaInst *made = reader.new_variable(reader.pointee(in.type));
+  Type *type = reader.pointee(in.type);
+  AllocaInst *made = reader.new_variable(as_stored(type));
   if (const auto alignment = reader.decoration(in.id, DecorationAlignment))
     made->setAlignment(std::max(made->getAlign(), Align(std::bit_floor(std::clamp((*alignment)[0], 1U, 1U << 16)))));
   made->setName(reader.name_of(in.id));
-  if (in.size() > 1) reader.builder.CreateStore(reader.value(in[1], made->getAllocatedType()), made);
+  if (in.size() > 1) reader.builder.CreateStore(reader.resize(reader.value(in[1], type), as_stored(type)), made);
   return made;
 }
 
@@ -55,7 +56,7 @@ Value *load(Reader &reader, const Instruction &in) {
   const Access access = Access::of(in, 1);
   Value *loaded =
       reader.builder.CreateAlignedLoad(as_stored(type), reader.pointer(in[0]), access.alignment, access.is_volatile);
-  return loaded->getType() == type ? loaded : reader.builder.CreateIsNotNull(loaded);
+  return loaded->getType() == type ? loaded : reader.resize(loaded, type);
 }
 
 Value *store(Reader &reader, const Instruction &in) {

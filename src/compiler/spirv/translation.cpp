@@ -87,10 +87,14 @@ void read_functions(Reader &reader, DebugInfo &debug, std::span<const Instructio
 
 void read_kernels(Reader &reader, bool needs_uniform_groups) {
   std::map<Id, std::vector<const Instruction *>> modes;
-  for (const Instruction &each : reader.source.instructions())
+  std::map<Id, unsigned> entry_points;
+  for (const Instruction &each : reader.source.instructions()) {
     if (each.op == OpExecutionMode || each.op == OpExecutionModeId) modes[each[0]].push_back(&each);
+    if (each.op == OpEntryPoint) ++entry_points[each[1]];
+  }
   for (const Instruction &each : reader.source.instructions())
-    if (each.op == OpEntryPoint) at(each, [&] { make_kernel(reader, each, modes[each[1]], needs_uniform_groups); });
+    if (each.op == OpEntryPoint)
+      at(each, [&] { make_kernel(reader, each, modes[each[1]], entry_points[each[1]] > 1, needs_uniform_groups); });
 }
 
 void verify(llvm::Module &module) {

@@ -39,7 +39,8 @@ bool Replays::send_as_graph(LaunchSeries &series, StreamHandle stream) try {
     return false;
   }
   known.splice(known.begin(), known, replay);
-  if (!replay->graph) replay->graph = make_graph(gpu_, replay->launches);
+  // Another queue may still be issuing the ones that are kept.
+  if (!replay->graph) replay->graph = make_graph(gpu_, held_);
   CUDA_CALL(gpu_, cuGraphLaunch, replay->graph.get(), stream);
   return true;
 } catch (const std::exception &) {

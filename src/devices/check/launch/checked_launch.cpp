@@ -2,6 +2,7 @@
 
 #include "devices/check/host/command_order.h"
 #include "devices/check/host/pending.h"
+#include "protocol/sub_groups.h"
 #include "runtime/queue.h"
 #include "runtime/threads.h"
 #include "support/check_options.h"
@@ -55,8 +56,10 @@ CheckedLaunch::CheckedLaunch(std::shared_ptr<const KernelMap> map, const compile
     : map_(std::move(map)), event_(event), range_(launch.range), uses_svm_(launch.uses_svm),
       tracks_commands_(command_order().follows(event)), objects_(*map_, kernel, launch, program, tracks_commands_),
       reports_(*map_, kernel, range_, objects_, per_process<PendingCommands>().trace_of(event)),
-      timeline_(volume(range_.local), event.queue()->device().info().sub_group_size),
-      steps_(*map_, timeline_, reports_, event.queue()->device().info().sub_group_size) {
+      timeline_(volume(range_.local),
+                compiler::sub_group_size_of(kernel, event.queue()->device().info().sub_group_size)),
+      steps_(*map_, timeline_, reports_,
+             compiler::sub_group_size_of(kernel, event.queue()->device().info().sub_group_size)) {
   if (checks().memory) reports_.check_image_arguments(launch);
   if (!checks().races) return;
   races_.emplace(timeline_, *map_, checks().same_value,

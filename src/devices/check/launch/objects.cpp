@@ -54,6 +54,12 @@ void note_output(Block &block, const ObjectInfo &argument) {
   if (argument.element_size) block.element_size = argument.element_size;
 }
 
+/// For hierarchical parallelism, DPC++ has every work-item build the same copy of the lambda in local memory.
+bool is_sycl_kernel_object(const ObjectInfo &info) {
+  return info.space == AddressSpace::Local && info.name.starts_with("_ZZ") &&
+         info.name.find("_ZTS") != std::string::npos;
+}
+
 ByteKey key_of_variable(const void *program, const std::string &name) {
   const size_t hash = std::hash<std::string>{}(name) + reinterpret_cast<uintptr_t>(program) / 16;
   return (ByteKey{1} << 62) + (hash % (1 << 30) << 32);
@@ -118,7 +124,8 @@ void LaunchObjects::choose_tracked(const KernelMap &map, bool tracks_all) {
   for (LiveObject &object : fixed_) {
     const auto overlaps = [&](const LiveObject *other) { return object.overlaps(*other); };
     const bool may_be_written = tracks_all || map.writes_unknown_objects || std::ranges::any_of(written, overlaps);
-    object.tracks_races = checks().races && (object.is_local() || (object.is_global() && may_be_written));
+    object.tracks_races = checks().races && !is_sycl_kernel_object(map.objects[object.record.id]) &&
+                          (object.is_local() || (object.is_global() && may_be_written));
     object.record.reads_are_watched = object.tracks_races || object.tracks_writes;
   }
 }
