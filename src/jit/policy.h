@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jit/job.h"
+#include "jit/pool.h"
 #include "jit/specialise.h"
 #include "jit/trial.h"
 #include "jit/winners.h"
@@ -26,8 +27,9 @@ concept DeviceVariant =
       variant.attempts();        // A bit for each other form of hot code that might be.
       Variant::open_libraries(); // Those that load() may need, as exit() must wait for a load before it ends them.
       Variant::fallbacks;
-      Variant::is_timed; // Whether its launches can be timed one by one, which a trial needs. They then have
-                         // signature() and items().
+      Variant::uses_host_cores; // If not, a compile in the background takes nothing from its launches.
+      Variant::is_timed;        // Whether its launches can be timed one by one, which a trial needs. They then have
+                                // signature() and items().
       keep_common(facts, facts);
       Variant::hot_facts(facts, 0U);
       Variant::describe_hot(facts);
@@ -270,7 +272,7 @@ private:
   bool has_earned_compile(const Line &line) const {
     // The wait doubles each time, so that a kernel whose arguments keep changing is compiled only a few times.
     const uint64_t compile = line.first.compile_nanoseconds();
-    const uint64_t patience = line.first.is_settled() ? 4 * compile : compile / 3;
+    const uint64_t patience = line.first.is_settled() ? 4 * compile : compile / (Variant::uses_host_cores ? 3 : 20);
     return !line.is_final && line.nanoseconds.load(std::memory_order_relaxed) > 2 * line.repaid + threads_ * patience;
   }
 
@@ -290,8 +292,11 @@ private:
     run_in_background([job, request = job->variant->request()] {
       try {
         const auto start = std::chrono::steady_clock::now();
-        const Terms terms{
-            .priority = Priority::Background, .stop = job->stop_token(), .budget = budget_with_a_way_down};
+        // Starting a second compiler takes about as long as the compile.
+        const bool borrows = !Variant::uses_host_cores && foreground_is_idle();
+        const Terms terms{.priority = borrows ? Priority::Foreground : Priority::Background,
+                          .stop = job->stop_token(),
+                          .budget = budget_with_a_way_down};
         const auto reply = ask(request, terms).reply;
         Variant::open_libraries();
         job->unless_abandoned([&] {

@@ -11,10 +11,11 @@
 namespace runnel::jit {
 
 struct Lease::Pool {
-  explicit Pool(unsigned size) : vacancies(size) { idle.reserve(size); }
+  explicit Pool(unsigned size) : size(size), vacancies(size) { idle.reserve(size); }
 
   std::mutex mutex;
   std::condition_variable returned;
+  const unsigned size;
   unsigned vacancies;
   std::vector<std::unique_ptr<CompilerProcess>> idle;
   std::atomic<bool> was_used{false};
@@ -72,6 +73,12 @@ Lease::Lease(const Terms &terms) : pool_(pool_for(terms.priority)), process_(poo
 Lease::~Lease() {
   if (!process_->is_ready()) process_.reset();
   pool_.leave_place(std::move(process_));
+}
+
+bool foreground_is_idle() {
+  Lease::Pool &pool = pool_for(Priority::Foreground);
+  const std::lock_guard lock(pool.mutex);
+  return pool.vacancies == pool.size && !pool.idle.empty();
 }
 
 void start_first_compiler() {

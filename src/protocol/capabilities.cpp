@@ -33,7 +33,6 @@ constexpr cl_name_version capabilities[] = {
     {v2, "cl_khr_integer_dot_product"},
     {v1, "cl_khr_local_int32_base_atomics"},
     {v1, "cl_khr_local_int32_extended_atomics"},
-    {v1, "cl_khr_spirv_extended_debug_info"},
     {v1, "cl_khr_spirv_linkonce_odr"},
     {v1, "cl_khr_spirv_no_integer_wrap_decoration"},
     {v1, "cl_khr_spirv_queries"},
@@ -48,7 +47,6 @@ constexpr cl_name_version capabilities[] = {
     {v1, "cl_khr_subgroup_shuffle_relative"},
     {v1, "cl_khr_subgroups"},
     {v1, "cl_khr_suggested_local_work_size"},
-    {v1, "cl_khr_work_group_uniform_arithmetic"},
 
     {v3, "__opencl_c_3d_image_writes"},
     {v3, "__opencl_c_atomic_order_acq_rel"},

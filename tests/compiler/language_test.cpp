@@ -12,7 +12,8 @@ bool holds(const std::string &condition, const std::string &options = "") {
 }
 
 TEST(Language, MacrosDescribeTheDialect) {
-  EXPECT_TRUE(holds("__OPENCL_VERSION__ == 300 && __OPENCL_C_VERSION__ == 120 && __IMAGE_SUPPORT__"));
+  EXPECT_TRUE(holds("__OPENCL_C_VERSION__ == CL_VERSION_3_1 && __opencl_c_subgroups", "-cl-std=CL3.1"));
+  EXPECT_TRUE(holds("__OPENCL_VERSION__ == 310 && __OPENCL_C_VERSION__ == 120 && __IMAGE_SUPPORT__"));
   EXPECT_TRUE(holds("__ENDIAN_LITTLE__ && cl_khr_fp64 && cl_khr_subgroups"));
   EXPECT_TRUE(holds("__opencl_c_images && __opencl_c_int64", "-cl-std=CL3.0"));
   EXPECT_TRUE(holds("__FAST_RELAXED_MATH__", "-cl-fast-relaxed-math"));

@@ -34,9 +34,6 @@ constexpr std::pair<const char *, const char *> kernel_checks[] = {
     {"cl_intel_subgroups",
      "\n#ifdef cl_intel_subgroups\nintel_sub_group_shuffle_xor(i, 1) == (i ^ 1)\n#else\n0\n#endif\n"},
     {"cl_khr_expect_assume", "__builtin_assume(i < 64), __builtin_expect(i, 0) == i"},
-    {"cl_khr_work_group_uniform_arithmetic",
-     "(work_group_reduce_mul(i < 3 ? 2 : 1) == 8) & (work_group_scan_inclusive_xor(1) == (i + 1) % 2) & "
-     "(work_group_scan_exclusive_logical_and(i < 5) == (i < 6))"},
     {"cl_khr_byte_addressable_store", "((global char *)word)[1] = 1, *word == 256"},
     {"cl_khr_depth_images", "read_imagef(depth, (int2)(0)) == 0.25f"},
     {"cl_khr_extended_bit_ops", "bitfield_extract_unsigned(bit_reverse(i | 1), 31, 1) == 1"},
@@ -92,7 +89,6 @@ std::map<std::string, bool> newer_verdicts(const Session &on) {
           {"cl_khr_command_buffer_mutable_dispatch", commands.update({{nullptr}}) == CL_INVALID_MUTABLE_COMMAND_KHR},
           {"cl_khr_il_program",
            creation_error(EXTENSION(on, clCreateProgramWithILKHR), on.context, "", 1) == CL_INVALID_VALUE},
-          {"cl_khr_spirv_extended_debug_info", lists(instruction_sets, "OpenCL.DebugInfo.100")},
           {"cl_khr_spirv_linkonce_odr", lists(extensions, "SPV_KHR_linkonce_odr")},
           {"cl_khr_spirv_no_integer_wrap_decoration", lists(extensions, "SPV_KHR_no_integer_wrap_decoration")},
           {"cl_khr_spirv_queries", lists(instruction_sets, "OpenCL.std")}};

@@ -89,6 +89,22 @@ TEST(Spirv, TwoKernelsShareAFunctionWithABooleanAndARequiredCountOfSubGroups) {
   }
 }
 
+TEST(Spirv, GroupsMultiplyAndCombineBits) {
+  const Session on;
+  for (const auto &[operation, expected] : {std::pair{"IMul", 243U}, {"BitwiseXor", 3U}, {"BitwiseAnd", 3U}}) {
+    const Program program = program_of(
+        on, Assembly{.capabilities =
+                         "OpCapability GroupUniformArithmeticKHR\nOpExtension \"SPV_KHR_uniform_group_instructions\"",
+                     .declarations = "%group = OpConstant %uint 2\n%three = OpConstant %uint 3",
+                     .body = std::string("%all = OpGroup") + operation +
+                             "KHR %uint %group Reduce %three\nOpStore %out %all"}
+                .assemble());
+    const Memory out = on.zeros<cl_uint>(1);
+    on.run(kernel_of(on, program), {{5}, {5}}, out);
+    EXPECT_EQ(on.read<cl_uint>(out)[0], expected) << operation;
+  }
+}
+
 TEST(Spirv, ReadsEitherByteOrder) {
   const Session on;
   std::string module = Assembly{.body = "OpStore %out %one"}.assemble();

@@ -45,11 +45,26 @@ class Sycl(unittest.TestCase):
     def test_faults_are_reported_at_their_lines(self):
         for name, kind, mark in [("OVERRUN", "out-of-bounds", "The overrun"), ("RACE", "data-race", "The race")]:
             report = self.runnel("check", "--", f"./{name}", status=66)
-            self.assertRegex(report, rf"\[{kind}\]\n  in kernel 'main::.*CountLetters'\n.*\n.*histogram.cpp:{line_with(mark)}:")
+            self.assertRegex(
+                report, rf"\[{kind}\]\n  in kernel 'main::.*CountLetters'\n.*\n.*histogram.cpp:{line_with(mark)}:"
+            )
 
     def test_the_debugger_stops_in_the_lambda(self):
         place = f"histogram.cpp:{line_with('partial[letter')}"
-        shown = self.runnel("debug", "--break", place, "--work-item", "5", "-batch", "-ex", "run", "-ex", "print letter", "--", "./SOUND")
+        shown = self.runnel(
+            "debug",
+            "--break",
+            place,
+            "--work-item",
+            "5",
+            "-batch",
+            "-ex",
+            "run",
+            "-ex",
+            "print letter",
+            "--",
+            "./SOUND",
+        )
         self.assertIn("$1 = 25\n", shown)
 
     def test_a_recording_replays(self):

@@ -69,7 +69,7 @@ local ulong *__runnel_group_scratch(void);
     return JOIN_##NAME(before, COMBINE(T, value, IDENTITY, OPERATION, RUNNEL_SCAN_EXCLUSIVE));                         \
   }
 FOR_EACH_WIDE_INTEGER_OR_FLOAT_OPERATION(COLLECTIVES)
-// Only SPIR-V has these for narrow integers.
+// Only SPIR-V has these for narrow integers, and the operations below.
 FOR_EACH_NARROW_INTEGER_OPERATION(COLLECTIVES)
 
 #define PRODUCTS(T, ...) COLLECTIVES(mul, RUNNEL_MUL, 1, T)

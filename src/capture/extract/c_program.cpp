@@ -84,7 +84,10 @@ private:
         " *   cc reproducer.c -o reproducer -lOpenCL\n *   ./reproducer [PART OF A PLATFORM OR DEVICE NAME]\n"
         " *\n * It exits with 0 if the results are right, 1 if they are wrong, and 2 if a call fails. */\n"
         "#define CL_TARGET_OPENCL_VERSION {}\n#define CL_USE_DEPRECATED_OPENCL_1_2_APIS\n",
-        symptom, has_spirv ? 220 : svm ? 200 : 120);
+        symptom,
+        has_spirv ? 220
+        : svm     ? 200
+                  : 120);
   }
 
   void create_program(const std::string &name, const std::string &text) {
@@ -115,7 +118,8 @@ private:
     sources_ += fmt::format("\nstatic const char {}_spirv[] ={};\n", name, string_literals(code, data_bytes_per_line));
     created("cl_program {0} = clCreateProgramWithIL(context, {0}_spirv, {1}, &status);", name, code.size());
     for (const auto &[constant, value] : module.specialisations)
-      line("CHECK(clSetProgramSpecializationConstant({}, {}, {}, {}));", name, constant, value.size(), string_literal(value));
+      line("CHECK(clSetProgramSpecializationConstant({}, {}, {}, {}));", name, constant, value.size(),
+           string_literal(value));
     return portable_options(module.options, given_.same_platform);
   }
 
@@ -135,7 +139,8 @@ private:
     std::string parts;
     for (size_t i = 0; i < program.modules.size(); ++i) {
       const std::string options = create_program(fmt::format("module{}", i), program.modules[i]);
-      line("check_build(clCompileProgram(module{0}, 1, &device, {1}, 0, NULL, NULL, NULL, NULL), module{0});", i, string_literal(options));
+      line("check_build(clCompileProgram(module{0}, 1, &device, {1}, 0, NULL, NULL, NULL, NULL), module{0});", i,
+           string_literal(options));
       parts += fmt::format("module{}, ", i);
     }
     for (size_t i = 0; i < program.units.size(); ++i) {
@@ -144,7 +149,8 @@ private:
     }
     line("cl_program parts[] = {{{}}};", parts);
     line("cl_program program = clLinkProgram(context, 1, &device, {}, {}, parts, NULL, NULL, &status);",
-         string_literal(portable_options(program.options, given_.same_platform)), program.units.size() + program.modules.size());
+         string_literal(portable_options(program.options, given_.same_platform)),
+         program.units.size() + program.modules.size());
     line("check_build(status, program);");
   }
 

@@ -41,7 +41,9 @@ void check_program(const Program &program) {
   switch (program.form) {
   case Program::Form::Compiled:
   case Program::Form::Built: expect(program.units.size() == 1, "a built program must have one source"); break;
-  case Program::Form::Linked: expect(!program.units.empty() || !program.modules.empty(), "a linked program has no parts"); break;
+  case Program::Form::Linked:
+    expect(!program.units.empty() || !program.modules.empty(), "a linked program has no parts");
+    break;
   default: expect(program.units.empty() && program.code.size, "a program has no code");
   }
   uint64_t size = 0;

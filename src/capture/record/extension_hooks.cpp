@@ -67,7 +67,9 @@ Word call(const Wrapped &called, const Words &words) {
   return result.value_or(gives_status ? std::bit_cast<Word>(intptr_t{CL_OUT_OF_HOST_MEMORY}) : nullptr);
 }
 
-template <size_t slot, size_t... index> Word call_wrapped(WordAt<index>... words) { return call(wrapped()[slot], {words...}); }
+template <size_t slot, size_t... index> Word call_wrapped(WordAt<index>... words) {
+  return call(wrapped()[slot], {words...});
+}
 
 template <size_t slot, size_t... index> void *wrapper(std::index_sequence<index...>) {
   return reinterpret_cast<void *>(&call_wrapped<slot, index...>);

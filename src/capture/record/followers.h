@@ -20,7 +20,8 @@ struct ExtensionCall {
 
   /// Makes it as it came.
   [[clang::no_sanitize("function")]] Word pass_on() const {
-    return std::apply([&](auto... each) { return reinterpret_cast<Word (*)(decltype(each)...)>(function)(each...); }, words);
+    return std::apply([&](auto... each) { return reinterpret_cast<Word (*)(decltype(each)...)>(function)(each...); },
+                      words);
   }
   cl_int status() const { return as<cl_int>(pass_on()); }
   /// The same, with another value for one argument.

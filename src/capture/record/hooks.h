@@ -26,7 +26,8 @@ void *add_svm(void *pointer, cl_context context, cl_svm_mem_flags flags, size_t 
 void forget_svm(void *pointer);
 void note_pointer_argument(cl_kernel kernel, cl_uint index, const void *pointer);
 cl_int copy_svm(const Enqueue &enqueue, void *to, const void *from, size_t size, const DriverCall &call);
-cl_int fill_svm(const Enqueue &enqueue, void *to, const void *pattern, size_t pattern_size, size_t size, const DriverCall &call);
+cl_int fill_svm(const Enqueue &enqueue, void *to, const void *pattern, size_t pattern_size, size_t size,
+                const DriverCall &call);
 /// A command that moves nothing that the recorder knows of.
 cl_int pass_command(const Enqueue &enqueue, const DriverCall &call);
 

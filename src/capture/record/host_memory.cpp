@@ -145,7 +145,8 @@ Data store_rows(const MemoryState &memory, const Region &region, HostRows rows) 
       for (uint64_t y = 0; y < height; ++y) packed.append(start + z * rows.slice_pitch + y * rows.row_pitch, row);
     bytes = packed;
   }
-  if (memory.svm && holds_pointers(bytes)) Recorder::get().note_gap("pointers that the host stored in shared virtual memory");
+  if (memory.svm && holds_pointers(bytes))
+    Recorder::get().note_gap("pointers that the host stored in shared virtual memory");
   return Recorder::get().store(bytes);
 }
 

@@ -96,7 +96,9 @@ cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size, co
   const cl_int status = next.clSetKernelExecInfo(kernel, name, size, value);
   if (status != CL_SUCCESS || !size) return status;
   // DPC++ allows every kernel to reach all unified memory, so there only a pointer that is found stored counts.
-  if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ? *static_cast<const cl_bool *>(value) : name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)
+  if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM
+          ? *static_cast<const cl_bool *>(value)
+          : name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL)
     Recorder::get().note_gap("shared virtual memory that a kernel reaches through stored pointers");
   return status;
 }
@@ -123,7 +125,8 @@ bool fetch(const MemoryState &memory, char *bytes) {
   const size_t size = memory.described.size;
   const Region region = whole(memory.described);
   if (memory.is_unified)
-    return function_for<decltype(clEnqueueMemcpyINTEL)>(memory.context->device, "clEnqueueMemcpyINTEL")(queue, CL_TRUE, bytes, memory.svm, size, 0, nullptr, nullptr) == CL_SUCCESS;
+    return function_for<decltype(clEnqueueMemcpyINTEL)>(memory.context->device, "clEnqueueMemcpyINTEL")(
+               queue, CL_TRUE, bytes, memory.svm, size, 0, nullptr, nullptr) == CL_SUCCESS;
   if (memory.svm) return next.clEnqueueSVMMemcpy(queue, CL_TRUE, bytes, memory.svm, size, 0, nullptr, nullptr) == 0;
   if (is_image(memory.described))
     return next.clEnqueueReadImage(queue, memory.handle, CL_TRUE, region.origin.data(), region.extent.data(), 0, 0,

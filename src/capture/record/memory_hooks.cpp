@@ -24,7 +24,8 @@ bool clear(const MemoryState &memory) {
   const size_t size = memory.described.size, pattern = size % sizeof zeros ? 1 : sizeof zeros;
   cl_event event = nullptr;
   if (memory.is_unified)
-    function_for<decltype(clEnqueueMemFillINTEL)>(memory.context->device, "clEnqueueMemFillINTEL")(queue, memory.svm, zeros, pattern, size, 0, nullptr, &event);
+    function_for<decltype(clEnqueueMemFillINTEL)>(memory.context->device, "clEnqueueMemFillINTEL")(
+        queue, memory.svm, zeros, pattern, size, 0, nullptr, &event);
   else if (memory.svm)
     next.clEnqueueSVMMemFill(queue, memory.svm, zeros, pattern, size, 0, nullptr, &event);
   else if (is_image(memory.described))

@@ -307,10 +307,10 @@ void hook_svm(Table &table) {
       table, [](auto call, auto queue, cl_bool blocking, void *to, const void *from, size_t size, WAITS) {
         return copy_svm(ENQUEUE(blocking), to, from, size, CALL(blocking, to, from, size));
       });
-  hook<&Table::clEnqueueSVMMemFill>(table, [](auto call, auto queue, void *to, const void *pattern, size_t pattern_size,
-                                              size_t size, WAITS) {
-    return fill_svm(ENQUEUE(CL_FALSE), to, pattern, pattern_size, size, CALL(to, pattern, pattern_size, size));
-  });
+  hook<&Table::clEnqueueSVMMemFill>(
+      table, [](auto call, auto queue, void *to, const void *pattern, size_t pattern_size, size_t size, WAITS) {
+        return fill_svm(ENQUEUE(CL_FALSE), to, pattern, pattern_size, size, CALL(to, pattern, pattern_size, size));
+      });
   hook<&Table::clEnqueueSVMMap>(
       table, [](auto call, auto queue, cl_bool blocking, cl_map_flags flags, void *pointer, size_t size, WAITS) {
         return map(ENQUEUE(blocking), svm_bytes(pointer, size), flags, {pointer}, CALL(blocking, flags, pointer, size));
@@ -329,7 +329,8 @@ cl_int copy_svm(const Enqueue &enqueue, void *to, const void *from, size_t size,
   return target.memory ? from_host(enqueue, target, {from}, call) : pass(enqueue, call, true);
 }
 
-cl_int fill_svm(const Enqueue &enqueue, void *to, const void *pattern, size_t pattern_size, size_t size, const Call &call) {
+cl_int fill_svm(const Enqueue &enqueue, void *to, const void *pattern, size_t pattern_size, size_t size,
+                const Call &call) {
   return fill(enqueue, svm_bytes(to, size), pattern, pattern_size, call);
 }
 

@@ -33,8 +33,8 @@ DriverCall with_event(const ExtensionCall &call, size_t index) {
   return [&call, index](cl_event *event) { return call.status_with(index, static_cast<Word>(event)); };
 }
 
-cl_int copy(const ExtensionCall &call, cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t size,
-            cl_uint count, const cl_event *waits, cl_event *event) {
+cl_int copy(const ExtensionCall &call, cl_command_queue queue, cl_bool blocking, void *to, const void *from,
+            size_t size, cl_uint count, const cl_event *waits, cl_event *event) {
   return copy_svm({queue, count, waits, event, blocking != CL_FALSE}, to, from, size, with_event(call, 7));
 }
 
@@ -43,8 +43,8 @@ cl_int fill(const ExtensionCall &call, cl_command_queue queue, void *to, const v
   return fill_svm({queue, count, waits, event}, to, pattern, pattern_size, size, with_event(call, 7));
 }
 
-cl_int set_bytes(const ExtensionCall &call, cl_command_queue queue, void *to, cl_uchar value, size_t size, cl_uint count,
-                 const cl_event *waits, cl_event *event) {
+cl_int set_bytes(const ExtensionCall &call, cl_command_queue queue, void *to, cl_uchar value, size_t size,
+                 cl_uint count, const cl_event *waits, cl_event *event) {
   return fill_svm({queue, count, waits, event}, to, &value, 1, size, with_event(call, 6));
 }
 

@@ -122,7 +122,8 @@ Owned<cl_program> Target::link(const Program &program, const std::string &prelud
   for (const Module &module : program.modules) {
     handles.push_back(parts.emplace_back(load_spirv(module)).get());
     const std::string own = portable_options(module.options, is_recorded_platform());
-    check_build(clCompileProgram(handles.back(), 1, &device_, own.c_str(), 0, nullptr, nullptr, nullptr, nullptr), handles.back());
+    check_build(clCompileProgram(handles.back(), 1, &device_, own.c_str(), 0, nullptr, nullptr, nullptr, nullptr),
+                handles.back());
   }
   cl_int status = CL_SUCCESS;
   const std::string options = portable_options(program.options, is_recorded_platform());
@@ -134,12 +135,13 @@ Owned<cl_program> Target::link(const Program &program, const std::string &prelud
 }
 
 Owned<cl_program> Target::load_spirv(const Module &module) const {
-    require(!info_text(clGetDeviceInfo, device_, CL_DEVICE_IL_VERSION).empty(), CL_INVALID_OPERATION,
-            "the program is SPIR-V, which this device does not take");
-    auto loaded = create("clCreateProgramWithIL", clReleaseProgram, clCreateProgramWithIL, context(), module.code.bytes.data(), module.code.bytes.size());
-    for (const auto &[constant, value] : module.specialisations)
-      check(clSetProgramSpecializationConstant(loaded.get(), constant, value.size(), value.data()),
-            "clSetProgramSpecializationConstant");
+  require(!info_text(clGetDeviceInfo, device_, CL_DEVICE_IL_VERSION).empty(), CL_INVALID_OPERATION,
+          "the program is SPIR-V, which this device does not take");
+  auto loaded = create("clCreateProgramWithIL", clReleaseProgram, clCreateProgramWithIL, context(),
+                       module.code.bytes.data(), module.code.bytes.size());
+  for (const auto &[constant, value] : module.specialisations)
+    check(clSetProgramSpecializationConstant(loaded.get(), constant, value.size(), value.data()),
+          "clSetProgramSpecializationConstant");
   return loaded;
 }
 

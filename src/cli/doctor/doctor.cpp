@@ -115,12 +115,15 @@ bool has_sycl_runtime() {
 void examine_sycl(Report &report) {
   const std::string allowed = variable("SYCL_DEVICE_ALLOWLIST"), selected = variable("ONEAPI_DEVICE_SELECTOR");
   if (!selected.empty() && selected.find("opencl:") == selected.npos && selected.find("*:") == selected.npos)
-    report.warning("ONEAPI_DEVICE_SELECTOR leaves out OpenCL, so SYCL programs do not list Runnel", "unset ONEAPI_DEVICE_SELECTOR");
+    report.warning("ONEAPI_DEVICE_SELECTOR leaves out OpenCL, so SYCL programs do not list Runnel",
+                   "unset ONEAPI_DEVICE_SELECTOR");
   else if (allowed.empty() && has_sycl_runtime())
     report.note("SYCL programs list only Intel's OpenCL platforms, unless `runnel run --` starts them or "
                 "SYCL_DEVICE_ALLOWLIST=BackendName:opencl is set");
-  else if (!allowed.empty() && allowed.find("BackendName:opencl") == allowed.npos && allowed.find("Runnel") == allowed.npos)
-    report.warning("SYCL_DEVICE_ALLOWLIST may keep Runnel from SYCL programs", "export SYCL_DEVICE_ALLOWLIST=BackendName:opencl");
+  else if (!allowed.empty() && allowed.find("BackendName:opencl") == allowed.npos &&
+           allowed.find("Runnel") == allowed.npos)
+    report.warning("SYCL_DEVICE_ALLOWLIST may keep Runnel from SYCL programs",
+                   "export SYCL_DEVICE_ALLOWLIST=BackendName:opencl");
 }
 
 int run(double seconds) {

@@ -52,9 +52,7 @@ const BuiltinOverloads::Declarations &BuiltinOverloads::builtins(clang::Identifi
          declare_builtins(*clang_.getPreprocessor().getIdentifierInfo(("atom_" + operation).str())))
       if (clang_.getASTContext().getTypeSize(function->getReturnType()) == 64)
         entry->second.push_back(declare(clang_.getASTContext(), name, function->getType()));
-  const char *extension =
-      name.getName().starts_with("intel") ? "cl_intel_subgroups" : "cl_khr_work_group_uniform_arithmetic";
-  if (entry->second.empty() && clang_.getPreprocessor().isMacroDefined(extension))
+  if (entry->second.empty() && clang_.getPreprocessor().isMacroDefined("cl_intel_subgroups"))
     for (const clang::QualType type : extension_overloads(clang_.getASTContext(), name.getName()))
       entry->second.push_back(declare(clang_.getASTContext(), name, type));
   return entry->second;

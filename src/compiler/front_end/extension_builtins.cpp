@@ -18,9 +18,6 @@ public:
       add_shuffles(name);
     else if (name.consume_front("intel_sub_group_block_"))
       add_blocks(name);
-    else if (name.consume_front("work_group_reduce_") || name.consume_front("work_group_scan_inclusive_") ||
-             name.consume_front("work_group_scan_exclusive_"))
-      add_collectives(name);
     return types_;
   }
 
@@ -53,23 +50,13 @@ private:
       reads ? add(data, {image, place}) : add(c_.VoidTy, {image, place, data});
   }
 
-  void add_collectives(StringRef operation) {
-    if (is_contained({"logical_and", "logical_or", "logical_xor"}, operation)) return add(c_.IntTy, {c_.IntTy});
-    if (!is_contained({"mul", "and", "or", "xor"}, operation)) return;
-    for (const QualType type :
-         {c_.IntTy, c_.UnsignedIntTy, c_.LongTy, c_.UnsignedLongTy, c_.HalfTy, c_.FloatTy, c_.DoubleTy})
-      if (type->isIntegerType() || operation == "mul") add(type, type);
-  }
-
   clang::ASTContext &c_;
   llvm::SmallVector<QualType> types_;
 };
 
 } // namespace
 
-bool may_be_extension_builtin(StringRef name) {
-  return name.starts_with("intel_sub_group_") || name.starts_with("work_group_");
-}
+bool may_be_extension_builtin(StringRef name) { return name.starts_with("intel_sub_group_"); }
 
 llvm::SmallVector<QualType> extension_overloads(clang::ASTContext &context, StringRef name) {
   return Overloads(context).of(name);

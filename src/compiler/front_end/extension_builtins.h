@@ -4,7 +4,7 @@
 
 namespace runnel::compiler {
 
-/// Whether the name may be one of cl_intel_subgroups or cl_khr_work_group_uniform_arithmetic, which Clang does not
+/// Whether the name may be one of cl_intel_subgroups, which Clang does not
 /// declare. A header would slow every build.
 bool may_be_extension_builtin(llvm::StringRef name);
 /// The types of its overloads.

@@ -36,6 +36,7 @@ public:
   static constexpr compiler::Fallback fallbacks[] = {compiler::Fallback::None, compiler::Fallback::Unoptimised};
   /// Timing each launch would cost two events and break up batches, and hot code only knows more than first code.
   static constexpr bool is_timed = false;
+  static constexpr bool uses_host_cores = false;
   static void open_libraries();
   static std::string describe_hot(const gpu::Facts &) { return "hot code"; }
   static gpu::Facts hot_facts(gpu::Facts common, unsigned) { return common; }
