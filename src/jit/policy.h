@@ -1,7 +1,6 @@
 #pragma once
 
 #include "jit/job.h"
-#include "jit/pool.h"
 #include "jit/specialise.h"
 #include "jit/trial.h"
 #include "jit/winners.h"
@@ -292,11 +291,10 @@ private:
     run_in_background([job, request = job->variant->request()] {
       try {
         const auto start = std::chrono::steady_clock::now();
-        // Starting a second compiler takes about as long as the compile.
-        const bool borrows = !Variant::uses_host_cores && foreground_is_idle();
-        const Terms terms{.priority = borrows ? Priority::Foreground : Priority::Background,
+        const Terms terms{.priority = Priority::Background,
                           .stop = job->stop_token(),
-                          .budget = budget_with_a_way_down};
+                          .budget = budget_with_a_way_down,
+                          .may_borrow = !Variant::uses_host_cores};
         const auto reply = ask(request, terms).reply;
         Variant::open_libraries();
         job->unless_abandoned([&] {

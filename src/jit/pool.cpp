@@ -57,9 +57,16 @@ Lease::Pool &pool_for(Priority priority) {
   return priority == Priority::Foreground ? pools->foreground : pools->background;
 }
 
+Lease::Pool &pool_for(const Terms &terms) {
+  Lease::Pool &foreground = pool_for(Priority::Foreground);
+  const std::lock_guard lock(foreground.mutex);
+  const bool is_idle = foreground.vacancies == foreground.size && !foreground.idle.empty();
+  return terms.may_borrow && is_idle ? foreground : pool_for(terms.priority);
+}
+
 } // namespace
 
-Lease::Lease(const Terms &terms) : pool_(pool_for(terms.priority)), process_(pool_.take_place(terms)) {
+Lease::Lease(const Terms &terms) : pool_(pool_for(terms)), process_(pool_.take_place(terms)) {
   try {
     if (process_ && !process_->is_up_to_date()) process_.reset();
     is_new_ = !process_;
@@ -73,12 +80,6 @@ Lease::Lease(const Terms &terms) : pool_(pool_for(terms.priority)), process_(poo
 Lease::~Lease() {
   if (!process_->is_ready()) process_.reset();
   pool_.leave_place(std::move(process_));
-}
-
-bool foreground_is_idle() {
-  Lease::Pool &pool = pool_for(Priority::Foreground);
-  const std::lock_guard lock(pool.mutex);
-  return pool.vacancies == pool.size && !pool.idle.empty();
 }
 
 void start_first_compiler() {

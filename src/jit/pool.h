@@ -30,7 +30,4 @@ private:
 /// Unless this process has had one.
 void start_first_compiler();
 
-/// Whether it has a compiler running, and no work.
-bool foreground_is_idle();
-
 } // namespace runnel::jit

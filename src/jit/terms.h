@@ -21,6 +21,8 @@ struct Terms {
   std::stop_token stop;
   std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
   wire::Budget budget;
+  /// Whether an idle compiler of the foreground may serve it, as starting another takes about as long as a compile.
+  bool may_borrow = false;
 };
 
 /// A sound request got no reply. Any other Error says what is wrong with the request itself.

@@ -11,7 +11,7 @@ namespace {
 /// Enough for each thread to get copies of the bins.
 constexpr size_t items = 1 << 19, bins = 100;
 
-const std::string additions = R"(
+const char *const additions = R"(
   void reloading(volatile global float *at, float x) {
     union { uint u; float f; } old, next;
     do { old.f = *at; next.f = old.f + x; } while (atomic_cmpxchg((volatile global uint *)at, old.u, next.u) != old.u);

@@ -35,7 +35,7 @@ std::string mutated(std::vector<Instruction> all, std::mt19937 &random) {
   const auto any = [&](auto &list, size_t from) -> auto & { return list[from + random() % (list.size() - from)]; };
   for (unsigned left = 1 + random() % 3; left > 0; --left) {
     Instruction &it = any(all, 1);
-    const Instruction other = any(all, 1);
+    const Instruction other = any(all, 1); // NOLINT(performance-unnecessary-copy-initialization): it may be `it`.
     if (it.size() < 2) it.push_back(0);
     switch (random() % 10) {
     case 0: it[0] = other[0]; break;
