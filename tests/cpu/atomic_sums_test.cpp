@@ -28,7 +28,7 @@ const char *const additions = R"(
 
 TEST(AtomicSums, EveryLaunchAddsToWhatIsThere) {
   const Session session;
-  const Kernel kernel = session.kernel(additions + R"(
+  const Kernel kernel = session.kernel(std::string(additions) + R"(
     kernel void k(global int *counts, global long *wide, global float *weights, global double *debts) {
       int id = get_global_id(0), bin = id % 97;
       atomic_inc(counts + bin);
@@ -62,7 +62,7 @@ TEST(AtomicSums, EveryLaunchAddsToWhatIsThere) {
 
 TEST(AtomicSums, ZerosKeepTheirSignsAndSubnormalsTheirValues) {
   const Session session;
-  const Kernel kernel = session.kernel(additions + R"(kernel void k(global float *sums, float tiny) {
+  const Kernel kernel = session.kernel(std::string(additions) + R"(kernel void k(global float *sums, float tiny) {
     reloading(sums, 0.0f);
     reloading(sums + 1, -0.0f);
     if (get_global_id(0) % 4096 == 0) reloading(sums + 2, tiny);
@@ -75,10 +75,11 @@ TEST(AtomicSums, ZerosKeepTheirSignsAndSubnormalsTheirValues) {
 
 TEST(AtomicSums, OldValuesAreThoseOfSomeOrder) {
   const Session session;
-  const Kernel kernel = session.kernel(additions + R"(kernel void k(global double *next, global int *seen) {
+  const Kernel kernel =
+      session.kernel(std::string(additions) + R"(kernel void k(global double *next, global int *seen) {
     atomic_inc(seen + (int)carrying(next, -1));
   })",
-                                       "k");
+                     "k");
   const Memory next = session.zeros<double>(1), seen = session.zeros<cl_int>(4096);
   session.run(kernel, {{4096}}, next, seen);
   EXPECT_EQ(session.read<cl_int>(seen), std::vector<cl_int>(4096, 1));
