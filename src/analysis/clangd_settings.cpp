@@ -47,7 +47,7 @@ std::string clangd_settings(const Request &request) {
   std::string text = "---\n# Written by `runnel clangd`.\nIf:\n  PathMatch: '.*\\.(cl|ocl|clh)'\n"
                      "CompileFlags:\n  CompilationDatabase: None\n  Add: [\n";
   text += as_line({"-xcl", "--target=spir64", "-cl-no-stdinc", "-include", request.file});
-  for (const Words &flag : driver_flags(compiler::clang_arguments({"", {}, options, common_dialect({})})))
+  for (const Words &flag : driver_flags(compiler::clang_arguments({"", {}, options, cpu_dialect()})))
     text += as_line(flag);
   text += as_line({"-I", full_path("", "")});
   // Clang warns of every extension that needs no pragma, and clangd of every header that only kernels use.

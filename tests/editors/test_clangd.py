@@ -17,7 +17,7 @@ OURS = """
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_subgroup_rotate : enable
 #include "tile.h"
-#if defined(cl_intel_subgroups) || defined(__opencl_c_pipes) || defined(__SPIR__) || !defined(cl_khr_subgroup_ballot)
+#if defined(cl_amd_media_ops) || defined(__opencl_c_pipes) || defined(__SPIR__) || !defined(cl_khr_subgroup_ballot)
 #error This is not Runnel
 #endif
 constant float missing = NAN;
@@ -65,7 +65,7 @@ class Clangd(ToolTest):
             "kernel void k(global float4 *p, local int *l) {\n"
             "  global int *g = l;\n"
             "  p[0].x = p[1].s7;\n"
-            "  p[1].x = intel_sub_group_shuffle(1.0f, 0u);\n"
+            "  p[1].x = amd_unpack0(1u);\n"
             "  p[2].x = work_group_reduce_add(1.0f);\n"
             "}\n"
         )
