@@ -95,7 +95,7 @@ class WorkItem(gdb.Command):
         if place:
             # Others may run while it waits at a barrier. gdb inverts the result of && in OpenCL C.
             condition = " & ".join(f"(__work_item.global_id[{d}] == {number})" for d, number in enumerate(item))
-            set_breakpoint(f"{place} if {condition}")
+            set_breakpoint(f"{place} -force-condition if {condition}")  # A line of SYCL is the host's too.
             self.places.append(gdb.breakpoints()[-1])
             self.enable_places(bool(gdb.selected_thread() and kernel_frame()))
         self.tell_driver()

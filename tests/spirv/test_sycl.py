@@ -31,11 +31,11 @@ class Sycl(unittest.TestCase):
             command = ["icpx", "-fsycl", "-g", level, f"-D{name}", *paths, SOURCE, "-o", cls.folder / name]
             subprocess.run(command, env=cls.environment, check=True)
 
-    def runnel(self, *words, status=0):
+    def runnel(self, *words, statuses=(0,)):
         done = subprocess.run(
             [RUNNEL, *words], env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=200
         )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.assertIn(done.returncode, statuses, done.stdout + done.stderr)
         return done.stdout + done.stderr
 
     def test_it_runs_and_draws_no_report(self):
@@ -43,8 +43,9 @@ class Sycl(unittest.TestCase):
             self.assertEqual(self.runnel(tool, "--", "./SOUND"), "Runnel: the counts are right\n")
 
     def test_faults_are_reported_at_their_lines(self):
+        # A program that notices its wrong counts exits with 1, which the checker keeps.
         for name, kind, mark in [("OVERRUN", "out-of-bounds", "The overrun"), ("RACE", "data-race", "The race")]:
-            report = self.runnel("check", "--", f"./{name}", status=66)
+            report = self.runnel("check", "--", f"./{name}", statuses=(1, 66))
             self.assertRegex(
                 report, rf"\[{kind}\]\n  in kernel 'main::.*CountLetters'\n.*\n.*histogram.cpp:{line_with(mark)}:"
             )

@@ -196,7 +196,11 @@ DIType *DebugInfo::make_type(const Record &record, Id id) {
 void DebugInfo::declare_variable(const Record &declaration) {
   const Record variable = record(declaration[0]);
   const Instruction *place = reader_.find_definition(declaration[1]);
-  if (variable.kind != LocalVariable || !place || !record(declaration[2]).operands.empty()) return;
+  // DPC++ gives each variable its address space, by the three operations that end with this one.
+  const Record expression = record(declaration[2]);
+  const bool is_plain = expression.operands.empty() || (expression.operands.size() == 3 &&
+                                                        literal(record(expression[2]), 0) == OpenCLDebugInfo100Xderef);
+  if (variable.kind != LocalVariable || !place || !is_plain) return;
   DILocalScope *owner = scope(variable[5]);
   DIType *kind = type(variable[1]);
   auto *memory = dyn_cast_or_null<AllocaInst>(reader_.find_local(declaration[1]));
