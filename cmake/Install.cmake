@@ -5,16 +5,18 @@ include(CMakePackageConfigHelpers)
 add_custom_target(product DEPENDS driver bridge runnel-cli record-layer replayer brcc brook path-tracer)
 add_dependencies(product manuals)
 
-# Only the wheel has an ICD loader there. Elsewhere the system's is used.
-set_target_properties(replayer brook path-tracer PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/runnel"
-                                                            BUILD_WITH_INSTALL_RPATH ON)
-find_library(RUNNEL_LOADER OpenCL REQUIRED)
+# Only the wheel has an ICD loader there, and only the portable build has other libraries.
+set(bundling replayer brook path-tracer)
+if(RUNNEL_CONDA_PREFIX)
+  list(APPEND bundling driver validator)
+endif()
+set_target_properties(${bundling} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/runnel" BUILD_WITH_INSTALL_RPATH ON)
 file(REAL_PATH ${RUNNEL_LOADER} loader)
 install(PROGRAMS ${loader} DESTINATION lib/runnel RENAME libOpenCL.so.1 COMPONENT loader EXCLUDE_FROM_ALL)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runnel)
 install(TARGETS runnel-cli DESTINATION bin)
-install(TARGETS bridge record-layer replayer DESTINATION lib)
+install(TARGETS bridge record-layer replayer validator DESTINATION lib)
 install(PROGRAMS $<TARGET_FILE:path-tracer> DESTINATION bin RENAME runnel-path-tracer)
 install(DIRECTORY examples DESTINATION share/runnel REGEX "/(examples/CMakeLists.txt|__pycache__)$" EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/runnel/editors DESTINATION share/runnel)

@@ -3,10 +3,11 @@
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #include <CL/opencl.hpp>
-#include <stb/stb_image_write.h>
+#include <png.h>
 
 #include <chrono>
 #include <cstdio>
+#include <memory>
 #include <sstream>
 
 namespace {
@@ -35,7 +36,10 @@ void render(const char *path, int samples) {
   cl::copy(picture, pixels.begin(), pixels.end());
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
 
-  if (!stbi_write_png(path, width, height, 4, pixels.data(), 0))
+  png_image image{.version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGBA};
+  // Given the path, libpng would remove whatever it failed to write to, a device too.
+  const std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path, "wb"), std::fclose);
+  if (!file || !png_image_write_to_stdio(&image, file.get(), 0, pixels.data(), 0, nullptr) || std::fflush(file.get()))
     throw std::runtime_error(std::string("cannot write ") + path);
   std::printf("%s: %d x %d pixels, %d paths each, compiled and rendered in %.2f s on %s\n", path, width, height,
               samples, taken.count(), device.c_str());

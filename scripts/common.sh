@@ -4,79 +4,66 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# What any build needs, pip's too. pip brings its own CMake and Ninja.
-build_packages=(python3 clang-22 lld-22 llvm-22-dev libclang-22-dev libpolly-22-dev zlib1g-dev libzstd-dev
-  libxxhash-dev libfmt-dev libcli11-dev nlohmann-json3-dev libstb-dev opencl-c-headers opencl-clhpp-headers
-  ocl-icd-opencl-dev libboost-context1.74-dev spirv-headers spirv-tools)
-checkout_packages=("${build_packages[@]}" cmake ninja-build ccache llvm-22-tools libgtest-dev libgmock-dev)
-# shellcheck disable=SC2034
-packaging_packages=(dpkg-dev python3-pip)
-
 die() {
   printf '%s\n' "$@" >&2
   exit 1
 }
 
-on_debian_12() {
-  # shellcheck source=/dev/null
-  [[ -r /etc/os-release ]] && (. /etc/os-release && [[ ${ID-} == debian && ${VERSION_ID-} == 12 ]])
-}
+# shellcheck source=scripts/packages.sh
+source "$root/scripts/packages.sh"
 
-# Prints those of the named Debian packages that are missing. Elsewhere it names them all, and lets the build try.
-missing_packages() {
-  if ! on_debian_12; then
-    echo "This is not Debian 12, so nothing is installed for you. Runnel needs the equivalents of: $*" >&2
-    return
-  fi
-  local package
-  for package in "$@"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || echo "$package"
-  done
-}
+# is_portable FOLDER: whether that build was configured with conda-forge's packages.
+is_portable() { grep -qs '^RUNNEL_CONDA_PREFIX:' "$1/CMakeCache.txt"; }
 
-# Installs them.
-need_packages() {
-  local missing as_root=()
-  mapfile -t missing < <(missing_packages "$@")
-  ((${#missing[@]})) || return 0
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "As root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
-  echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
-    </dev/null >&2 || die "The packages could not be installed. LLVM 22 is in the bookworm-security suite."
-}
-
-# Provides build/dap-gdb/bin/gdb, which is new enough for `runnel debug --dap`: the system's, or else conda-forge's.
-need_dap_gdb() {
-  local folder=$root/build/dap-gdb version
-  [[ ! -x $folder/bin/gdb ]] || return 0
-  version=$(gdb --version 2>/dev/null | sed -nE '1s/.* ([0-9]+)[^ ]*$/\1/p')
-  if ((${version:-0} >= 16)); then
-    mkdir -p "$folder/bin"
-    ln -sf "$(command -v gdb)" "$folder/bin/gdb"
+# Whether build/ is made with conda-forge's packages, and not the system's. One that is configured stays as it is.
+uses_conda() {
+  if [[ -f $root/build/build.ninja ]]; then
+    is_portable "$root/build"
+  elif ! on_debian_12; then
+    true
   else
-    command -v micromamba >/dev/null &&
-      micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge gdb=16.3 >&2
+    [[ -n $(missing_from_debian build checkout) ]] && has_conda && ! can_be_root
   fi
 }
 
-# Builds the named targets. Standard output is left to the program that runs next.
+# build_in FOLDER PRESET TARGET...: standard output is left to the program that runs next.
+build_in() {
+  [[ -f $1/build.ninja ]] || cmake -S "$root" -B "$1" --preset "$2" >&2
+  ninja -C "$1" "${@:3}" >&2
+}
+
+need_portable_toolchain() {
+  need_from_conda build build checkout
+  PATH=$root/build/conda/build/bin:$PATH
+}
+
+# Builds the named targets in build/.
 build() {
-  need_packages "${checkout_packages[@]}"
-  local tool
-  for tool in cmake ninja; do
-    command -v "$tool" >/dev/null || die "$tool is not installed. See docs/building.md."
-  done
-  [[ -f $root/build/build.ninja ]] || cmake -S "$root" --preset default >&2
-  ninja -C "$root/build" "$@" >&2
+  if uses_conda; then
+    need_portable_toolchain
+    build_in "$root/build" portable "$@"
+  else
+    need_from_debian build checkout
+    build_in "$root/build" default "$@"
+  fi
+}
+
+# For pip, which must not install system packages: prints the preset that can be built here.
+preset_for_pip() {
+  if on_debian_12 && [[ -z $(missing_from_debian build) ]]; then
+    echo default
+  elif on_debian_12 && ! has_conda; then
+    die "Install micromamba, conda or pixi, or else, from Debian 12 with its bookworm-security suite:" \
+      " sudo apt-get install $(missing_from_debian build | xargs)"
+  else
+    need_portable_toolchain
+    echo portable
+  fi
 }
 
 # run_instrumented TARGET PREFIX [CTEST OPTION...]: builds and runs tests that need the sanitizers' libraries.
 run_instrumented() {
-  need_packages libclang-rt-22-dev
+  uses_conda || need_from_debian sanitize
   build "$1"
   exec ctest --test-dir "$root/build" --build-config Instrumented --tests-regex "^$2\\." --parallel "$(nproc)" \
     --output-on-failure --no-tests=error "${@:3}"

@@ -65,7 +65,10 @@ brook::Stream<float> square(unsigned side, const std::vector<float> &values) {
   return stream;
 }
 
-[[gnu::target_clones("avx512f", "avx2", "default")]] uint32_t read_words(const uint32_t *words, size_t count) {
+#ifdef __x86_64__
+[[gnu::target_clones("avx512f", "avx2", "default")]]
+#endif
+uint32_t read_words(const uint32_t *words, size_t count) {
   uint32_t bits = 0;
   for (size_t i = 0; i < count; ++i) bits |= words[i];
   return bits;

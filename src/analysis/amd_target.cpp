@@ -27,7 +27,7 @@ public:
   explicit AmdTarget(std::string_view name) : GpuTarget(name, make_amd_lowering(name)) {}
 
   std::string_view family() const override { return "amd"; }
-  compiler::Dialect dialect() const override { return x86_target("host")->dialect(); }
+  compiler::Dialect dialect() const override { return cpu_target("host")->dialect(); }
 
   std::unique_ptr<Module> lower(const compiler::Unit &unit, const Module &written, const Shape &shape,
                                 KernelReport &report) override {

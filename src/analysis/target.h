@@ -39,11 +39,12 @@ public:
 };
 
 /// Each gives null for a name that is not its family's.
-std::unique_ptr<Target> x86_target(std::string_view name);
+std::unique_ptr<Target> cpu_target(std::string_view name);
 std::unique_ptr<Target> nvidia_target(std::string_view name);
 std::unique_ptr<Target> amd_target(std::string_view name);
 
 std::vector<std::string> x86_names();
+std::vector<std::string> arm_names();
 std::vector<std::string> nvidia_names();
 std::vector<std::string> amd_names();
 

@@ -7,6 +7,9 @@ set_target_properties(driver PROPERTIES OUTPUT_NAME runnel LINK_DEPENDS ${export
 target_link_libraries(driver PRIVATE runtime jit compiler_identity check cpu cuda)
 target_link_options(driver PRIVATE
   LINKER:--version-script=${exports},--exclude-libs=ALL,-Bsymbolic,--as-needed
-  LINKER:-z,pack-relative-relocs,-z,nodelete,--wrap=__cxa_atexit)
+  LINKER:-z,nodelete,--wrap=__cxa_atexit)
+if(NOT RUNNEL_CONDA_PREFIX)
+  target_link_options(driver PRIVATE LINKER:-z,pack-relative-relocs) # Needs glibc 2.36.
+endif()
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/runnel.icd CONTENT "$<TARGET_FILE:driver>\n")

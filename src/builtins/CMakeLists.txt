@@ -1,18 +1,17 @@
 runnel_room(builtins)
 
-# The packer runs only during the build, so it can use the shared LLVM and is no part of the room.
+# The packer runs only during the build, so it is no part of the room.
 file(GLOB packer_sources pack/*.cpp)
 get_target_property(room_sources builtins SOURCES)
 list(REMOVE_ITEM room_sources ${packer_sources})
 set_property(TARGET builtins PROPERTY SOURCES ${room_sources} embed.c)
 add_executable(pack_builtins ${packer_sources})
-target_include_directories(pack_builtins SYSTEM PRIVATE ${RUNNEL_LLVM_ROOT}/include)
-target_link_libraries(pack_builtins PRIVATE ${RUNNEL_LLVM_ROOT}/lib/libLLVM.so)
+target_link_libraries(pack_builtins PRIVATE llvm)
 set_target_properties(pack_builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(clang_headers ${RUNNEL_LLVM_ROOT}/lib/clang/22/include)
 set(compile_opencl
-    ${RUNNEL_LLVM_ROOT}/bin/clang -cc1 -x cl -triple spir64 -cl-std=CL3.0 -cl-ext=+all
+    ${RUNNEL_LLVM_TOOLS}/clang -cc1 -x cl -triple spir64 -cl-std=CL3.0 -cl-ext=+all
     -D__opencl_c_named_address_space_builtins
     -O1 -disable-llvm-passes -disable-llvm-verifier -disable-lifetime-markers -disable-free -discard-value-names
     -no-enable-noundef-analysis -relaxed-aliasing -fwrapv -fwrapv-pointer -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt

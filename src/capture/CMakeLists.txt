@@ -1,5 +1,5 @@
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-runnel_room(capture PUBLIC support PRIVATE ${ZSTD_LIBRARY} OpenCL)
+runnel_room(capture PUBLIC support PRIVATE zstd OpenCL)
 runnel_precompile(capture standard)
 get_target_property(sources capture SOURCES)
 list(FILTER sources EXCLUDE REGEX "/src/capture/programs/")

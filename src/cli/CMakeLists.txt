@@ -21,7 +21,7 @@ file(GLOB generator manuals/*.py)
 function(runnel_manuals target name)
   add_custom_command(
     OUTPUT ${PROJECT_BINARY_DIR}/share/man/man1/${name}.1 DEPENDS ${target} ${generator} VERBATIM
-    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/manuals/make_manuals.py $<TARGET_FILE:${target}>
+    COMMAND ${RUNNEL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/manuals/make_manuals.py $<TARGET_FILE:${target}>
             ${PROJECT_BINARY_DIR}/share ${PROJECT_VERSION})
 endfunction()
 runnel_manuals(runnel-cli runnel)

@@ -49,7 +49,7 @@ OutputKind kind_of(analysis::Output output) {
              "<title>* for *</title>\n<style>\n*"}};
   case Assembly: return {"the assembly", {"/\\* Written by runnel analyze \\*/\n*"}};
   case Ir: return {"the IR", {"; Written by runnel analyze\n*"}};
-  case Targets: return {"the list of targets", {"x86: host *\n\nnvidia: *"}};
+  case Targets: return {"the list of targets", {"x86: *\n\nnvidia: *"}};
   case Layout: return {"the layout", {"* on the device, at *\n  offset   size  member\n*", "* has no struct.\n"}};
   case Clangd: return {"the settings"};
   case LayoutJson: break;

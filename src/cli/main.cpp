@@ -214,7 +214,7 @@ private:
     using enum analysis::Output;
     CLI::App *tool = add_analyser("analyze");
     add(tool, "--target", "NAME", request_.target,
-        "An x86 CPU or level, or a GPU: znver4, x86-64-v3, sm_90, gfx1100... (default: host)");
+        "A CPU or a GPU: znver4, x86-64-v3, neoverse-v2, sm_90, gfx1100... (default: host)");
     add(tool, "--kernel", "NAME", request_.only, "Only this kernel");
     add(tool, "--local-size", "X[,Y[,Z]]", request_.local_size, "Compile for groups of this size")
         ->delimiter(',')

@@ -1,5 +1,7 @@
 #include "runtime/context.h"
 
+#include "support/system.h"
+
 #include <algorithm>
 
 namespace runnel {
@@ -45,7 +47,7 @@ std::unique_ptr<Allocation> Context::allocate(size_t size, size_t alignment, Con
 std::unique_ptr<Allocation> Context::allocate_shared(size_t size, size_t alignment) const {
   if (!migrates_) return allocate(size, alignment, Contents::Zeros);
   auto shared = std::make_unique<SharedAllocation>();
-  shared->host = allocate(size + page_bytes, std::max(alignment, page_bytes), Contents::Zeros);
+  shared->host = allocate(size + system_page_bytes(), std::max(alignment, system_page_bytes()), Contents::Zeros);
   for (const Ref<Device> &device : devices_)
     if (DeviceMemory *space = device->own_memory(); space && !space->is_lost())
       shared->pins.push_back(space->pin({shared->data(), size}, shared->host));

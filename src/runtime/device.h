@@ -38,8 +38,6 @@ public:
 /// What new memory must hold.
 enum class Contents : bool { Any, Zeros };
 
-inline constexpr size_t page_bytes = 4096;
-
 /// Memory of a device's own, at addresses that mean nothing to the host. Any thread may call it, and several at once.
 class DeviceMemory {
 public:

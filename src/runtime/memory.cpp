@@ -1,6 +1,7 @@
 #include "runtime/memory.h"
 
 #include "runtime/residence.h"
+#include "support/system.h"
 
 #include <algorithm>
 #include <cstring>
@@ -24,7 +25,7 @@ std::unique_ptr<Allocation> allocate_host_copy(const Context &context, cl_mem_fl
   const Contents contents = flags & CL_MEM_COPY_HOST_PTR ? Contents::Any : Contents::Zeros;
   if (when_to_pin(context, flags, size) == Residence::Pin::Never)
     return context.allocate(size, memory_alignment, contents);
-  return context.allocate(size + page_bytes, page_bytes, contents);
+  return context.allocate(size + system_page_bytes(), system_page_bytes(), contents);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "runtime/host_resources.h"
 #include "runtime/threads.h"
+#include "support/system.h"
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -20,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 /// Clearing pages that are in memory is quicker than having them supplied again. Others are best left untouched.
 void clear(std::span<std::byte> pages) {
   unsigned char middle = 0;
-  mincore(pages.data() + pages.size() / 2 / page_bytes * page_bytes, page_bytes, &middle);
+  mincore(pages.data() + pages.size() / 2 / system_page_bytes() * system_page_bytes(), system_page_bytes(), &middle);
   if (middle & 1 || madvise(pages.data(), pages.size(), MADV_DONTNEED) != 0) std::memset(pages.data(), 0, pages.size());
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/threads.h"
 
 #include "runtime/host_resources.h"
+#include "support/system.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -34,23 +35,19 @@ bool start_thread(const char *name, std::function<void()> body) {
   auto *start = new (std::nothrow) Start{name, std::move(body)};
   if (!start) return false;
 
-  sigset_t blocked, callers;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stack_bytes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 
   pthread_t thread;
-  pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+  const SignalsBlocked blocked;
   const auto create = [&](size_t mask_bytes) {
     pthread_attr_setaffinity_np(&attributes, mask_bytes, &cores);
     return pthread_create(&thread, &attributes, thread_main, start) == 0;
   };
   // The cgroup may have lost those cores since, or a sandbox may forbid the choice.
   const bool started = create(sizeof cores) || create(0);
-  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   pthread_attr_destroy(&attributes);
   if (!started) delete start;
   return started;

@@ -1,8 +1,8 @@
 #include "server/explanation.h"
 
+#include "analysis/cpu_remarks.h"
 #include "analysis/source_file.h"
 #include "analysis/views.h"
-#include "analysis/x86_remarks.h"
 #include "server/line_tables.h"
 
 #include <fmt/format.h>

@@ -5,6 +5,7 @@
 #include "server/supervision.h"
 #include "support/build_id.h"
 #include "support/large_stack.h"
+#include "support/system.h"
 #include "targets/cpu/warm_up.h"
 
 #include <fcntl.h>
@@ -66,6 +67,7 @@ int main(int argc, char **argv) try {
     std::fputs("This is a part of Runnel's OpenCL driver, which starts it when it has something to compile.\n", stderr);
     return 2;
   }
+  close_descriptors_from(wire::socket_number + 1);
   if (std::string_view(argv[1]) == wire::background_word)
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 1);
   server::prepare_heap();

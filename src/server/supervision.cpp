@@ -2,6 +2,7 @@
 
 #include "server/connection.h"
 #include "support/files.h"
+#include "support/system.h"
 
 #include <fmt/core.h>
 #include <llvm/Support/ErrorHandling.h>
@@ -41,7 +42,7 @@ void on_crash(int number, siginfo_t *info, void *) {
   const uintptr_t above_guard = reinterpret_cast<uintptr_t>(info->si_addr) - (stack_bottom - mebibyte);
   if (number == SIGSEGV && info->si_code > 0 && above_guard < 2 * mebibyte)
     give_up(Outcome::Crash, "the program nests too deeply for the compiler's stack");
-  end_with(Outcome::Crash, "the compiler crashed with SIG{}; please report it", sigabbrev_np(number));
+  end_with(Outcome::Crash, "the compiler crashed with {}; please report it", signal_name(number));
 }
 
 [[noreturn]] void on_lack_of_memory() { give_up(Outcome::OutOfMemory, "the compiler ran out of memory"); }
@@ -67,7 +68,8 @@ void enforce_budget() {
   ucred host{};
   socklen_t size = sizeof host;
   getsockopt(wire::socket_number, SOL_SOCKET, SO_PEERCRED, &host, &size);
-  pollfd ends[] = {{wire::socket_number, POLLRDHUP}, {static_cast<int>(syscall(SYS_pidfd_open, host.pid, 0)), POLLIN}};
+  constexpr long pidfd_open = 434; // Later than glibc 2.28, and the same on every architecture.
+  pollfd ends[] = {{wire::socket_number, POLLRDHUP}, {static_cast<int>(syscall(pidfd_open, host.pid, 0)), POLLIN}};
   while (poll(ends, std::size(ends), tick_milliseconds) <= 0 && (kill(host.pid, 0) == 0 || errno != ESRCH))
     enforce_budget();
   leave();

@@ -63,10 +63,7 @@ public:
     posix_spawnattr_destroy(&attributes_);
   }
 
-  void inherit_nothing() {
-    int last = STDERR_FILENO;
-    for (const ChildSetup::Stream &stream : setup_.streams) last = std::max(last, stream.number);
-    note(posix_spawn_file_actions_addclosefrom_np(&actions_, last + 1));
+  void leave_signals_behind() {
     sigset_t all;
     sigfillset(&all);
     posix_spawnattr_setsigdefault(&attributes_, &all);
@@ -107,7 +104,7 @@ pid_t start_child(ChildSetup setup) {
 // no exit signal, which hides it from wait() too, and debuggers do not follow it.
 pid_t start_detached(ChildSetup setup) {
   Spawn spawn(setup);
-  spawn.inherit_nothing();
+  spawn.leave_signals_behind();
   std::vector<std::max_align_t> stack((size_t{128} << 10) / sizeof(std::max_align_t));
   const auto go_between = [](void *prepared) {
     static_cast<Spawn *>(prepared)->make();

@@ -26,9 +26,9 @@ struct ChildSetup {
 pid_t start_child(ChildSetup setup);
 
 /// For a library, whose host must not notice. The process is no child of ours, so it sends no SIGCHLD and no wait()
-/// sees it, unless this process adopts orphans. It has no descriptors but its streams, default signal actions, and a
-/// process group of its own, which a terminal's signals miss. Gives its id, or 0 under an emulator that hides that.
-/// Throws std::system_error.
+/// sees it, unless this process adopts orphans. It has default signal actions, and a
+/// process group of its own, which a terminal's signals miss. It should start with close_descriptors_from(). Gives its
+/// id, or 0 under an emulator that hides that. Throws std::system_error.
 pid_t start_detached(ChildSetup setup);
 
 // The rest runs the user's program as a shell would. It is for the tools alone, as it changes how signals are treated.

@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include "support/error.h"
+#include "support/system.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -52,7 +53,7 @@ std::optional<std::string> read_file(const std::string &path, uint64_t limit) {
 
 std::string draft_name(const std::string &path) {
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  return fmt::format("{}.{}-{:x}.tmp", path, gettid(), now);
+  return fmt::format("{}.{}-{:x}.tmp", path, thread_id(), now);
 }
 
 void replace_file(const std::string &path, std::string_view bytes) {

@@ -1,6 +1,7 @@
 #include "support/large_stack.h"
 
 #include "support/error.h"
+#include "support/system.h"
 
 #include <pthread.h>
 
@@ -26,18 +27,15 @@ void run_on_large_stack(const std::function<void()> &work) {
     return nullptr;
   };
 
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_attr_setguardsize(&attributes, size_t{1} << 20);
   pthread_t thread;
   bool started = false;
   // It takes address space only, but that may have a limit.
   for (size_t mebibytes = 256; !started && mebibytes >= 64; mebibytes /= 2) {
     pthread_attr_setstacksize(&attributes, mebibytes << 20);
+    const SignalsBlocked blocked;
     started = pthread_create(&thread, &attributes, run, &job) == 0;
   }
   pthread_attr_destroy(&attributes);

@@ -2,6 +2,7 @@
 // tests/cuda can make PTX of every kernel that the tests have used.
 #include "common/harness.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -23,7 +24,7 @@ void keep(cl_program program) {
   std::error_code read_only;
   create_directories(folder, read_only);
   // Another test may be keeping the same program.
-  const std::filesystem::path draft = folder / std::to_string(gettid());
+  const std::filesystem::path draft = folder / std::to_string(syscall(SYS_gettid));
   std::ofstream(draft) << binary;
   rename(draft, file, read_only);
 }

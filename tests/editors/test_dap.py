@@ -13,7 +13,7 @@ from server import Server
 from tools import BUILD, KERNELS, LAUNCHER, RUNNEL, ToolTest, line_of
 
 ROOT = Path(__file__).parents[2]
-GDB = Path(os.environ.get("TEST_GDB", BUILD / "dap-gdb/bin/gdb"))
+GDB = Path(os.environ.get("TEST_GDB", BUILD / "conda/dap/bin/gdb"))
 SCENE = KERNELS / "scene.cl"
 
 

@@ -5,7 +5,7 @@ target_link_options(runnel-opt PRIVATE -no-pie)
 set_target_properties(runnel-opt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 runnel_precompile(runnel-opt llvm)
 
-find_program(FILE_CHECK FileCheck PATHS ${RUNNEL_LLVM_ROOT}/bin NO_DEFAULT_PATH REQUIRED)
+find_program(FILE_CHECK FileCheck PATHS ${RUNNEL_LLVM_TOOLS} ${RUNNEL_LLVM_ROOT}/libexec/llvm NO_DEFAULT_PATH REQUIRED)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.ll)
 foreach(file ${files})
   string(REGEX REPLACE "(.*)/(.*)\\.ll" "passes.\\1.\\2" name ${file})

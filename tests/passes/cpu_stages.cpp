@@ -1,4 +1,4 @@
-// The stages of src/targets/cpu, for x86-64-v3, or with wide=1 for x86-64-v4.
+// The stages of src/targets/cpu, for x86-64-v3, with wide=1 for x86-64-v4, or with arm=1 for neoverse-v2.
 #include "simd/group_function.h"
 #include "stages.h"
 #include "targets/cpu/conversions.h"
@@ -7,11 +7,14 @@
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/huge_blocks.h"
 #include "targets/cpu/huge_functions.h"
+#include "targets/cpu/instruction_set.h"
 #include "targets/cpu/memory_classes.h"
+#include "targets/cpu/primitives.h"
 #include "targets/cpu/retarget.h"
-#include "targets/cpu/ternary_logic.h"
 #include "targets/cpu/waiting_loops.h"
-#include "targets/cpu/x86_lowering.h"
+#include "targets/cpu/wide_masks.h"
+#include "targets/cpu/x86/mask_faults.h"
+#include "targets/cpu/x86/ternary_logic.h"
 
 #include <llvm/Target/TargetMachine.h>
 
@@ -48,10 +51,12 @@ void split_huge_functions(Job &job) {
   for (Function *function : job.bodies()) cpu::split_huge_function(*function, job.setting("blocks"));
 }
 
-Stage for_x86(const Stage &stage) {
+Stage for_named_cpu(const Stage &stage) {
   return [stage](Job &job) {
-    cpu::HostTarget target =
-        cpu::HostTarget::named(job.setting("wide") ? "x86-64-v4" : "x86-64-v3").value_or(cpu::HostTarget{});
+    cpu::HostTarget target = cpu::HostTarget::named(job.setting("arm")    ? "neoverse-v2"
+                                                    : job.setting("wide") ? "x86-64-v4"
+                                                                          : "x86-64-v3")
+                                 .value_or(cpu::HostTarget{});
     target.forced_width = 0;
     target.is_watched = false;
     const cpu::TargetScope scope(target);
@@ -75,9 +80,10 @@ Stages cpu_stages() {
       {"cpu-ternary-logic", on_each_function(cpu::form_ternary_logic)},
       {"cpu-primitives", on_each_function(cpu::lower_primitives)},
       {"cpu-mask-faults", on_each_function(cpu::avoid_mask_faults)},
+      {"cpu-finish", on_each_function([](llvm::Function &function) { cpu::instruction_set().finish(function); })},
       {"cpu-wide-masks", on_each_function(cpu::widen_masks_between_blocks)},
   };
-  for (auto &stage : stages) stage.second = for_x86(stage.second);
+  for (auto &stage : stages) stage.second = for_named_cpu(stage.second);
   return stages;
 }
 

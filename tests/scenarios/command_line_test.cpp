@@ -2,7 +2,7 @@
 #include "common/command.h"
 #include "every_device.h"
 
-#include <stb/stb_image.h>
+#include <png.h>
 
 #include <filesystem>
 #include <memory>
@@ -64,15 +64,17 @@ TEST(Example, ThePathTracerDrawsItsScene) {
   const fs::path file = scratch_folder() / "picture.png";
   const Finished rendering = run_command({runnel, "run", "--", path_tracer, file, "4"});
   ASSERT_EQ(rendering.status, 0) << rendering.output;
-  int width = 0, height = 0;
-  const std::unique_ptr<stbi_uc, void (*)(void *)> pixels(stbi_load(file.c_str(), &width, &height, nullptr, 3),
-                                                          stbi_image_free);
-  ASSERT_TRUE(pixels);
-  ASSERT_EQ(std::pair(width, height), std::pair(960, 540));
+  constexpr unsigned width = 960, height = 540;
+  png_image image{.version = PNG_IMAGE_VERSION};
+  ASSERT_TRUE(png_image_begin_read_from_file(&image, file.c_str()));
+  ASSERT_EQ(std::pair(image.width, image.height), std::pair(width, height));
+  image.format = PNG_FORMAT_RGB;
+  std::vector<uint8_t> pixels(PNG_IMAGE_SIZE(image));
+  ASSERT_TRUE(png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr));
   const auto brightness = [&](int left, int top, int channel) {
     int sum = 0;
     for (int y = top; y < top + 20; ++y)
-      for (int x = left; x < left + 20; ++x) sum += pixels.get()[3 * (y * width + x) + channel];
+      for (int x = left; x < left + 20; ++x) sum += pixels[3 * (y * width + x) + channel];
     return sum / 400;
   };
   constexpr int red = 0, green = 1, blue = 2;

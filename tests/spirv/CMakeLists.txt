@@ -2,7 +2,7 @@ add_compile_options(-O0)
 
 foreach(option O0 O2 g)
   add_custom_command(OUTPUT ${option}.spv DEPENDS kernels.cl VERBATIM
-                     COMMAND ${RUNNEL_LLVM_ROOT}/bin/clang -c --target=spirv64 -cl-std=CL3.0 -O0 -${option}
+                     COMMAND ${RUNNEL_LLVM_TOOLS}/clang -c --target=spirv64 -cl-std=CL3.0 -O0 -${option}
                              ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl -o ${option}.spv)
   list(APPEND modules ${CMAKE_CURRENT_BINARY_DIR}/${option}.spv)
 endforeach()

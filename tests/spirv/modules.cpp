@@ -1,6 +1,6 @@
 #include "modules.h"
 
-#include <spirv-tools/libspirv.hpp>
+#include <spirv-tools/libspirv.h>
 
 namespace runnel::test {
 namespace {
@@ -41,12 +41,14 @@ std::string Assembly::assemble() const {
     %out = OpFunctionParameter %pointer
     %entry = OpLabel
     )" + body + "\nOpReturn\nOpFunctionEnd\n";
-  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_2);
-  std::string error;
-  tools.SetMessageConsumer([&](auto, auto, auto, const char *message) { error = message; });
-  std::vector<uint32_t> words;
-  if (!tools.Assemble(text, &words)) throw std::runtime_error(error);
-  return {reinterpret_cast<const char *>(words.data()), 4 * words.size()};
+  const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_2),
+                                                                      spvContextDestroy);
+  spv_binary binary = nullptr;
+  spv_diagnostic fault = nullptr;
+  if (spvTextToBinary(context.get(), text.data(), text.size(), &binary, &fault) != SPV_SUCCESS)
+    throw std::runtime_error(fault->error);
+  const std::unique_ptr<spv_binary_t, void (*)(spv_binary)> owner(binary, spvBinaryDestroy);
+  return {reinterpret_cast<const char *>(binary->code), 4 * binary->wordCount};
 }
 
 Program program_of(const Session &on, const std::string &module) {

@@ -1,6 +1,7 @@
 #include "capture/compare/search.h"
 #include "capture/tools.h"
 #include "support/log.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #include <sys/resource.h>

@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/outputs.h"
+#include "support/system.h"
 #include "support/text.h"
 
 namespace runnel::capture {

@@ -3,6 +3,7 @@
 #include "capture/compare/device_macros.h"
 #include "capture/compare/punning.h"
 #include "capture/replay/progress.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "capture/format/reader.h"
 #include "support/child.h"
 #include "support/files.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #include <poll.h>

@@ -157,9 +157,4 @@ void Survey::require_whole() const {
           counted(launches, "launch"));
 }
 
-std::string signal_name(int signal) {
-  const char *name = sigabbrev_np(signal);
-  return name ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
-}
-
 } // namespace runnel::capture

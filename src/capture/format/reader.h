@@ -60,7 +60,4 @@ struct Survey {
   void require_whole() const;
 };
 
-/// Such as "SIGSEGV".
-std::string signal_name(int signal);
-
 } // namespace runnel::capture

@@ -6,6 +6,7 @@
 #include "support/files.h"
 #include "support/log.h"
 #include "support/rank.h"
+#include "support/system.h"
 
 #include <fcntl.h>
 #include <unistd.h>

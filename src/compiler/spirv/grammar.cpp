@@ -1,8 +1,12 @@
 #include "compiler/spirv/grammar.h"
 
+#include "support/error.h"
+#include "validator/validator.h"
+
 #include <fmt/core.h>
 #include <llvm/Support/JSON.h>
-#include <spirv-tools/libspirv.hpp>
+
+#include <dlfcn.h>
 
 #include <set>
 
@@ -75,16 +79,12 @@ std::string_view extended_instruction_name(uint32_t number) {
 }
 
 std::optional<std::string> find_invalidity(const Module &module) {
-  std::optional<std::string> first;
-  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
-  tools.SetMessageConsumer([&](spv_message_level_t level, const char *, const spv_position_t &, const char *message) {
-    if (level <= SPV_MSG_ERROR && !first) first = llvm::StringRef(message).rtrim().str();
-  });
-  spvtools::ValidatorOptions options;
-  options.SetFriendlyNames(false);
+  static void *const library = dlopen("$ORIGIN/../lib/librunnel-validator.so", RTLD_NOW);
+  if (!library) internal_error(dlerror());
+  const auto validate = reinterpret_cast<decltype(&runnel_find_invalidity)>(dlsym(library, "runnel_find_invalidity"));
   const std::vector<uint32_t> words = without_debug_information(module);
-  tools.Validate(words.data(), words.size(), options);
-  return first;
+  const std::unique_ptr<char, void (*)(void *)> fault(validate(words.data(), words.size()), std::free);
+  return fault ? std::optional(llvm::StringRef(fault.get()).rtrim().str()) : std::nullopt;
 }
 
 } // namespace runnel::spirv

@@ -1,5 +1,6 @@
 #include "devices/cpu/description.h"
 
+#include "devices/cpu/host/architecture.h"
 #include "devices/cpu/host_processor.h"
 #include "protocol/capabilities.h"
 #include "runtime/capabilities.h"
@@ -7,47 +8,16 @@
 #include "support/log.h"
 #include "support/settings.h"
 
-#include <cpuid.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <fstream>
 
 namespace runnel::cpu {
 namespace {
 
 constexpr size_t mebibyte = size_t{1} << 20;
-
-/// eax, ebx, ecx and edx.
-std::array<unsigned, 4> cpuid(unsigned leaf) {
-  std::array<unsigned, 4> registers{};
-  __get_cpuid(leaf, &registers[0], &registers[1], &registers[2], &registers[3]);
-  return registers;
-}
-
-std::string text_of(std::span<const unsigned> words) {
-  const auto *letters = reinterpret_cast<const char *>(words.data());
-  std::string text(letters, strnlen(letters, words.size_bytes()));
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text.erase(0, text.find_first_not_of(' '));
-}
-
-void identify(DeviceInfo &info) {
-  const auto maker = cpuid(0);
-  info.vendor = text_of(std::array{maker[1], maker[3], maker[2]});
-  info.vendor_id = info.vendor == "GenuineIntel" ? 0x8086 : info.vendor == "AuthenticAMD" ? 0x1022 : 0;
-
-  std::vector<unsigned> brand;
-  for (unsigned leaf = 0x80000002; leaf <= 0x80000004; ++leaf)
-    for (const unsigned word : cpuid(leaf)) brand.push_back(word);
-  info.name = text_of(brand);
-  if (info.name.empty()) info.name = "x86-64 CPU";
-
-  const std::array identity{maker[1], maker[3], maker[2], cpuid(1)[0]}; // The last is family, model and stepping.
-  std::memcpy(info.uuid.data(), identity.data(), info.uuid.size());
-}
 
 cl_uint clock_mhz() {
   if (unsigned kilohertz = 0; std::ifstream("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq") >> kilohertz)
@@ -102,7 +72,7 @@ void describe_memory(DeviceInfo &info) {
 DeviceInfo describe_host() {
   DeviceInfo info;
   info.type = reported_type();
-  identify(info);
+  identify_processor(info);
   add_capabilities(info);
   info.extensions.push_back(cpu_capability);
   describe_execution(info);

@@ -5,6 +5,7 @@
 #include "devices/cpu/executable.h"
 #include "devices/cpu/fibres.h"
 #include "devices/cpu/forecast.h"
+#include "devices/cpu/host/architecture.h"
 #include "devices/cpu/host_memory.h"
 #include "devices/cpu/launch_shape.h"
 #include "devices/cpu/partial_sums.h"
@@ -14,8 +15,6 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include <xmmintrin.h>
-
 namespace runnel::cpu {
 namespace {
 
@@ -23,21 +22,6 @@ constexpr uint64_t round_up(uint64_t value, uint64_t multiple) { return (value +
 
 /// Half of what stack_suits_kernels() asks for.
 constexpr uint64_t frames_on_any_stack = 512 << 10;
-
-/// Rounding to nearest with no traps, whatever the thread's owner has set. Its flags are restored too.
-class KernelFloatingPoint {
-public:
-  explicit KernelFloatingPoint(bool flush_denormals) {
-    constexpr unsigned denormals_are_zero = 0x40;
-    _mm_setcsr(_MM_MASK_MASK | (flush_denormals ? _MM_FLUSH_ZERO_ON | denormals_are_zero : 0) |
-               (saved_ & _MM_EXCEPT_MASK));
-  }
-  KernelFloatingPoint(const KernelFloatingPoint &) = delete;
-  ~KernelFloatingPoint() { _mm_setcsr(saved_); }
-
-private:
-  unsigned saved_ = _mm_getcsr();
-};
 
 /// Off the heap if it is small, as an allocation would add a tenth to a tiny launch.
 using ArgumentBlock =
@@ -98,7 +82,7 @@ public:
   uint64_t run(Claims::Run first, Claims *more) const {
     const Arena arena(variant_.needs().fibre_lanes ? arena_size_for_fibres(record_, variant_.needs())
                                                    : record_.arena_size);
-    const KernelFloatingPoint floating_point(variant_.source().unit.options.flush_denormals);
+    const KernelModes modes(variant_.source().unit.options.flush_denormals);
     const Sampling sampling(variant_.sampled());
     const auto run_all = [&](const LaunchRecord &record) {
       for (std::optional run = first; run; run = more ? more->next() : std::nullopt)

@@ -1,9 +1,11 @@
 #include "devices/cpu/sampler.h"
 
+#include "devices/cpu/host/architecture.h"
 #include "protocol/serial.h"
 #include "runtime/profile_log.h"
 #include "runtime/threads.h"
 #include "support/log.h"
+#include "support/system.h"
 
 #include <csignal>
 #include <ctime>
@@ -20,7 +22,7 @@ void on_sample(int, siginfo_t *info, void *context) {
   if (info->si_code != SI_TIMER) return;
   const SampledCode *code = static_cast<Running *>(info->si_value.sival_ptr)->load(std::memory_order_relaxed);
   if (!code) return;
-  const auto address = static_cast<uintptr_t>(static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP]);
+  const uintptr_t address = interrupted_instruction(context);
   std::atomic_ref(code->counts[std::min(address - code->address, code->counts.size() - 1)])
       .fetch_add(1, std::memory_order_relaxed);
 }
@@ -59,7 +61,7 @@ private:
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = sample_signal;
     event.sigev_value.sival_ptr = &running_;
-    event._sigev_un._tid = gettid();
+    event._sigev_un._tid = thread_id();
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_.emplace()) != 0) return timer_.reset();
     sigset_t signals;
     sigemptyset(&signals);

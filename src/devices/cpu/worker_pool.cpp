@@ -2,6 +2,7 @@
 
 #include "runtime/host_resources.h"
 #include "runtime/threads.h"
+#include "support/system.h"
 
 #include <sched.h>
 
@@ -25,7 +26,7 @@ template <class Condition> bool spin_until(const Condition &condition) {
   for (;;) {
     for (int i = 0; i < 32; ++i) {
       if (condition()) return true;
-      __builtin_ia32_pause();
+      pause_spinning();
     }
     const auto spent = std::chrono::steady_clock::now() - start;
     if (spent > spin_time) return false;

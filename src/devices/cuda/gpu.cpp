@@ -4,6 +4,7 @@
 #include "runtime/event.h"
 #include "support/error.h"
 #include "support/log.h"
+#include "support/system.h"
 
 #include <set>
 #include <thread>
@@ -181,9 +182,9 @@ Gpu::ProgressWord &Gpu::take_progress_word() {
   std::unique_lock lock(mutex_);
   if (spare_words_.empty()) {
     lock.unlock();
-    std::byte *page = allocate_pinned(page_bytes);
+    std::byte *page = allocate_pinned(system_page_bytes());
     lock.lock();
-    for (size_t offset = 0; offset < page_bytes; offset += sizeof(ProgressWord))
+    for (size_t offset = 0; offset < system_page_bytes(); offset += sizeof(ProgressWord))
       spare_words_.push_back(all_words_.emplace_back(new (page + offset) ProgressWord(nullptr)));
   }
   ProgressWord &word = *spare_words_.back();

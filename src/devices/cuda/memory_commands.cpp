@@ -1,6 +1,7 @@
 #include "devices/cuda/memory_commands.h"
 
 #include "runtime/box.h"
+#include "support/system.h"
 
 namespace runnel::cuda {
 namespace {
@@ -141,7 +142,7 @@ Progress start_fill(Event &event, const Fill &fill, Lane &lane) {
                : CUDA_CALL(gpu, cuMemsetD8Async, start, word & 0xff, region[0], stream);
       spread(gpu, fill.to, region, region[0], stream);
     });
-  const size_t seed_size = std::min(region[0], 4 * page_bytes / pattern.size * pattern.size);
+  const size_t seed_size = std::min(region[0], 4 * system_page_bytes() / pattern.size * pattern.size);
   const PinnedPool::Block seed = take_block(lane.card, seed_size);
   repeat(pattern, seed.get(), seed_size);
   const auto issue = [&](StreamHandle stream) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <immintrin.h>
+#include "support/system.h"
 
 #include <algorithm>
 #include <chrono>
@@ -31,7 +31,7 @@ private:
 
 /// Lets other threads at the driver's locks.
 inline void pause_briefly() {
-  for (int i = 0; i < 4; ++i) _mm_pause();
+  for (int i = 0; i < 4; ++i) pause_spinning();
 }
 
 } // namespace runnel::cuda

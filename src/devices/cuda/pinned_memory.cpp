@@ -1,6 +1,7 @@
 #include "devices/cuda/pinned_memory.h"
 
 #include "runtime/threads.h"
+#include "support/system.h"
 
 #include <bit>
 
@@ -19,7 +20,7 @@ public:
   Registration(Gpu &gpu, std::span<std::byte> host, std::shared_ptr<const Allocation> owner)
       : data_(host.data()), owner_(std::move(owner)) {
     const Gpu::Current current(gpu);
-    const size_t pages = (host.size() + page_bytes - 1) / page_bytes * page_bytes;
+    const size_t pages = (host.size() + system_page_bytes() - 1) / system_page_bytes() * system_page_bytes();
     gpu.check(driver.cuMemHostRegister(data_, pages, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP),
               "cuMemHostRegister", CL_OUT_OF_HOST_MEMORY);
     auto &registry = per_process<Registry>();
@@ -63,7 +64,7 @@ private:
 
 PinnedPool::Block PinnedPool::take(size_t size) {
   constexpr size_t smallest_slab = 256 << 10;
-  size = std::bit_ceil(std::max(size, page_bytes));
+  size = std::bit_ceil(std::max(size, system_page_bytes()));
   std::unique_lock lock(mutex_);
   std::vector<std::byte *> &spare = spare_[size];
   if (spare.empty()) {

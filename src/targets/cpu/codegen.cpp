@@ -21,11 +21,13 @@
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/huge_blocks.h"
 #include "targets/cpu/huge_functions.h"
+#include "targets/cpu/instruction_set.h"
 #include "targets/cpu/item_preparation.h"
 #include "targets/cpu/pipelines.h"
+#include "targets/cpu/primitives.h"
 #include "targets/cpu/retarget.h"
-#include "targets/cpu/ternary_logic.h"
-#include "targets/cpu/x86_lowering.h"
+#include "targets/cpu/wide_masks.h"
+#include "targets/cpu/x86/ternary_logic.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
@@ -97,7 +99,7 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
 
 void polish(Function &function, const simd::GroupFunction &group, const simd::Options &options,
             ir::PassRunner &passes) {
-  expand_saturating_conversions(function);
+  if (!HostTarget::get().saturates_conversions) expand_saturating_conversions(function);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   passes.run(function,
              options.thorough || is_scalar ? pipelines::after_vectorising : pipelines::quickly_after_vectorising);
@@ -146,9 +148,9 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   for (Function *function : ir::call_tree(entry)) {
     if (function != &entry) prepare_stack_frame(*function);
     if (code.optimise) polish(*function, group, options, passes);
-    if (options.target.mask_registers) avoid_mask_faults(*function);
+    instruction_set().finish(*function);
     cut_huge_blocks(*function);
-    ir::PassRunner::verify_after("the lowering for x86", *function);
+    ir::PassRunner::verify_after("the lowering for the CPU", *function);
   }
   drop_unused(module);
   for (const GlobalVariable &variable : module.globals())
@@ -161,6 +163,7 @@ CodeNeeds leave_as_written(Module &module, const compiler::Unit &unit, const com
   facts.for_debugger ? prepare_for_debugger(module) : keep_only_lines(module);
   for (Function &function : module) fix_semantics(function, unit.options);
   const CodeNeeds needs = make_debuggable(module, info);
+  for (Function &function : module) instruction_set().finish(function);
   drop_unused(module);
   return needs;
 }

@@ -5,8 +5,8 @@
 #include "protocol/work_item.h"
 #include "simd/item_function.h"
 #include "targets/cpu/debug_description.h"
+#include "targets/cpu/primitives.h"
 #include "targets/cpu/retarget.h"
-#include "targets/cpu/x86_lowering.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -15,13 +15,15 @@ namespace runnel::cpu {
 
 /// The CPU that code is generated for: the host's, or the one that RUNNEL_CPU names.
 struct HostTarget {
-  std::string cpu;
+  Architecture architecture = own_architecture;
+  std::string cpu;       ///< Whose instructions LLVM may use, with the features.
+  std::string tuned_for; ///< What users know it as.
   std::string features;
   simd::Target simd;
   bool has_fma = false;
   bool has_half_arithmetic = false;
-  bool has_avx = false;
-  bool is_narrowed = false; ///< To the CPU that is named.
+  bool saturates_conversions = false; ///< Its own conversions of reals to integers do.
+  bool is_narrowed = false;           ///< To the CPU that is named.
   // As in Processor.
   unsigned forced_width = 0;
   bool is_watched = false;
@@ -30,7 +32,7 @@ struct HostTarget {
   /// That of the innermost TargetScope, or else of this process.
   static const HostTarget &get();
   static HostTarget of(const Processor &processor);
-  /// Any x86-64 CPU or level that LLVM knows, whether or not the host covers it.
+  /// Any CPU or level that LLVM knows, of either architecture, whether or not the host covers it.
   static std::optional<HostTarget> named(std::string_view cpu);
   std::unique_ptr<llvm::TargetMachine> create_machine(bool optimise) const;
 };

@@ -16,7 +16,7 @@ using namespace llvm;
 namespace runnel::cpu {
 namespace {
 
-/// A host's pointer may lie anywhere, and kernels cast pointers to wider types. x86 has no need to know.
+/// A host's pointer may lie anywhere, and kernels cast pointers to wider types. Neither architecture needs to know.
 void forget_alignment(Function &function) {
   for (Argument &parameter : function.args())
     if (!parameter.hasByValAttr()) parameter.removeAttr(Attribute::Alignment);
@@ -35,6 +35,7 @@ void forget_alignment(Function &function) {
 void set_target_attributes(Function &function) {
   const HostTarget &target = HostTarget::get();
   function.addFnAttr("target-cpu", target.cpu);
+  if (target.tuned_for != target.cpu) function.addFnAttr("tune-cpu", target.tuned_for);
   function.addFnAttr("target-features", target.features);
   function.addFnAttr("prefer-vector-width", "512");
   function.addFnAttr("min-legal-vector-width", "512");

@@ -10,7 +10,7 @@ class TargetMachine;
 
 namespace runnel::cpu {
 
-/// Makes a portable module an x86 one. Its address spaces stay, and all mean the one flat memory. It gets
+/// Makes a portable module one for the CPU. Its address spaces stay, and all mean the one flat memory. It gets
 /// ir::define_behaviour(), and loses its claims of alignment, as a host's pointer may lie anywhere.
 ///
 ///     load float, ptr addrspace(1) %p, align 4    =>    load float, ptr addrspace(1) %p, align 1

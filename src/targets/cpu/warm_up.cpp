@@ -48,7 +48,8 @@ void compile_sample(TargetMachine &machine) {
 
 void start_warming_up() try {
   // Here, as no other thread may register a target meanwhile.
-  std::unique_ptr<TargetMachine> machine = HostTarget::named("x86-64-v3")->create_machine(true);
+  std::unique_ptr<TargetMachine> machine =
+      HostTarget::named(own_architecture == Architecture::X86 ? "x86-64-v3" : "aarch64")->create_machine(true);
   std::thread([machine = std::move(machine)] { compile_sample(*machine); }).detach();
 } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): it would only have saved time.
 }

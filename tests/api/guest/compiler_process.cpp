@@ -108,7 +108,7 @@ void adopting_host() {
 void closed_descriptors() {
   const Session session;
   do_some_work(session);
-  closefrom(3);
+  for (int descriptor = 3; descriptor < std::min(getdtablesize(), 1 << 20); ++descriptor) close(descriptor);
   std::vector<int> sockets(16);
   for (size_t i = 0; i < sockets.size(); i += 2)
     expect(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, &sockets[i]) == 0, "there are sockets");

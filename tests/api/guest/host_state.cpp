@@ -4,7 +4,6 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <xmmintrin.h>
 
 #include <array>
 #include <atomic>
@@ -104,6 +103,15 @@ void expect_threads_on(const cpu_set_t &cores) {
 }
 
 cl_uint compute_units() { return info<cl_uint>(clGetDeviceInfo, cpu_device(), CL_DEVICE_MAX_COMPUTE_UNITS); }
+
+uint64_t floating_point_controls() {
+#ifdef __aarch64__
+  return __builtin_arm_rsr64("fpcr");
+#else
+  constexpr unsigned flags = 0x3f;
+  return __builtin_ia32_stmxcsr() & ~flags;
+#endif
+}
 
 } // namespace
 
@@ -230,7 +238,7 @@ void floating_point_traps() {
   const std::vector<float> expected{INFINITY, 1, 1.0F / 3, 1 / 1e38F};
   std::fesetround(FE_DOWNWARD);
   feenableexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
-  const unsigned controls = _mm_getcsr() & ~_MM_EXCEPT_MASK;
+  const uint64_t controls = floating_point_controls();
   const Session session;
   const Kernel invert =
       session.kernel("kernel void k(global float *a) { a[get_global_id(0)] = 1 / a[get_global_id(0)]; }", "k");
@@ -240,7 +248,7 @@ void floating_point_traps() {
     session.run(invert, {{4}}, values);
     results.push_back(session.read<float>(values));
   }
-  expect((_mm_getcsr() & ~_MM_EXCEPT_MASK) == controls, "the host's floating-point modes are as they were");
+  expect(floating_point_controls() == controls, "the host's floating-point modes are as they were");
   std::fesetenv(FE_DFL_ENV);
   expect(results == std::vector(5, expected), "kernels round to nearest and do not trap");
 }

@@ -35,7 +35,11 @@ std::vector<std::string> driver_threads() {
 
 struct Footprint {
   static long heap_in_use() {
+#if __GLIBC_PREREQ(2, 33)
     const struct mallinfo2 usage = mallinfo2();
+#else
+    const struct mallinfo usage = mallinfo();
+#endif
     return static_cast<long>(usage.uordblks + usage.hblkhd);
   }
 

@@ -1,6 +1,7 @@
 #include "devices/check/launch/objects.h"
 
 #include "support/check_options.h"
+#include "support/system.h"
 
 #include <sys/mman.h>
 
@@ -11,11 +12,11 @@ namespace {
 
 using Storage = LiveObject::Storage;
 
-constexpr uintptr_t system_page = 4096;
+uintptr_t page_of(uintptr_t address) { return address & -system_page_bytes(); }
 
 bool is_mapped_in_process(uintptr_t address) {
   unsigned char residence = 0;
-  return mincore(reinterpret_cast<void *>(address / system_page * system_page), 1, &residence) == 0;
+  return mincore(reinterpret_cast<void *>(page_of(address)), 1, &residence) == 0;
 }
 
 void place(LiveObject &object, Storage storage, uintptr_t base, uint64_t size, cl_mem_flags flags) {
@@ -174,7 +175,7 @@ const ObjectRecord &LaunchObjects::find(uintptr_t address) {
   const std::shared_ptr<Block> block = block_at(address);
   if (!may_use_host_memory_ && !(block && block->is_svm)) return nearest_argument(address);
   // No block starts at an odd address.
-  const ObjectRecord *&known = found_by_address_[block ? block->begin : address / system_page * system_page + 1];
+  const ObjectRecord *&known = found_by_address_[block ? block->begin : page_of(address) + 1];
   if (known) return *known;
   LiveObject object{.tracks_races = checks().races, .record = {.id = size()}};
   place_at_address(object, address);

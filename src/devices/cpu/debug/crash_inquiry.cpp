@@ -10,7 +10,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-#include <xmmintrin.h>
 
 #include <fstream>
 
@@ -55,6 +54,7 @@ uintptr_t place_in_kernel(const Fault &fault, const LoadedObject &object, const 
     return address - reinterpret_cast<uintptr_t>(object.code().data()) < object.code().size();
   };
   if (is_kernels(fault.instruction)) return fault.instruction;
+  if (is_kernels(fault.link)) return fault.link - 1;
   for (uintptr_t slot = fault.stack_pointer & ~uintptr_t{7}; stack.contains(slot); slot += sizeof slot)
     if (const uintptr_t word = *reinterpret_cast<const uintptr_t *>(slot); is_kernels(word)) return word - 1;
   return 0;
@@ -91,14 +91,13 @@ public:
     if (!protect_shared_memory()) return;
     running = this;
     handle_faults([](int, siginfo_t *info, void *context) { running->on_fault(Fault::of(*info, context)); });
-    if (variant_.source().unit.options.flush_denormals) _mm_setcsr(_mm_getcsr() | flush_denormals);
+    const KernelModes modes(variant_.source().unit.options.flush_denormals);
     ItemScheduler(variant_, launch_.record, launch_.arena)
         .run_group(launch_.group, launch_.variant.facts().merged_size);
   }
 
 private:
   enum Match : uint8_t { None, Elsewhere, SameLine, SameAddress };
-  static constexpr unsigned flush_denormals = 0x8040;
   static inline Rerun *running = nullptr;
 
   Match compare(const Fault &fault, const Stack &stack) const {

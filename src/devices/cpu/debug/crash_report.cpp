@@ -2,14 +2,15 @@
 
 #include "devices/cpu/debug/crash_inquiry.h"
 #include "support/files.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #include <fmt/format.h>
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <ucontext.h>
 
 namespace runnel::cpu {
 namespace {
@@ -32,7 +33,7 @@ void flush_pending_output() {
 }
 
 void say_what_happened(const WatchedLaunch &launch, const Fault &fault) {
-  say("runnel: kernel '{}' crashed with SIG{}", launch.kernel_name, sigabbrev_np(fault.signal));
+  say("runnel: kernel '{}' crashed with {}", launch.kernel_name, signal_name(fault.signal));
   constexpr uintptr_t first_page = 4096;
   if (fault.access != Fault::Access::Unknown)
     say(": invalid {} address {:#x}{}", fault.access == Fault::Access::Write ? "write to" : "read of", fault.address,
@@ -73,7 +74,8 @@ std::string_view inquire_in_child(const WatchedLaunch &launch, const Fault &faul
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return {};
   const Descriptor from_child(ends[0]);
-  const pid_t child = _Fork(); // fork() would take locks, and run the host's handlers.
+  // fork() would take locks, and run the host's handlers.
+  const auto child = static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
   if (child == 0) {
     inquire_into_crash(launch, fault, [&](const std::string &finding) {
       const std::string shown = printable(finding);
@@ -88,20 +90,6 @@ std::string_view inquire_in_child(const WatchedLaunch &launch, const Fault &faul
 }
 
 } // namespace
-
-Fault Fault::of(const siginfo_t &info, const void *context) {
-  constexpr greg_t page_fault = 14, was_write = 2, was_fetch = 16;
-  const greg_t *registers = static_cast<const ucontext_t *>(context)->uc_mcontext.gregs;
-  const bool was_data = registers[REG_TRAPNO] == page_fault && !(registers[REG_ERR] & was_fetch);
-  return {info.si_signo,
-          !was_data                        ? Access::Unknown
-          : registers[REG_ERR] & was_write ? Access::Write
-                                           : Access::Read,
-          was_data ? reinterpret_cast<uintptr_t>(info.si_addr) : 0,
-          static_cast<uintptr_t>(registers[REG_RIP]),
-          static_cast<uintptr_t>(registers[REG_RSP]),
-          static_cast<uintptr_t>(registers[REG_RBP])};
-}
 
 void report_crash(const WatchedLaunch &launch, const Fault &fault) {
   flush_pending_output();

@@ -4,6 +4,7 @@
 #include "devices/cpu/variant.h"
 #include "protocol/processor.h"
 #include "support/scope_exit.h"
+#include "support/system.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -38,10 +39,10 @@ void on_fault(int number, siginfo_t *info, void *context) {
   if (!state || !state->launch || info->si_code <= 0) return pass_on(number, info, context);
   static constinit std::atomic<pid_t> reporter{0};
   pid_t first = 0;
-  if (reporter.compare_exchange_strong(first, gettid()))
+  if (reporter.compare_exchange_strong(first, thread_id()))
     report_crash(*state->launch, Fault::of(*info, context));
   else
-    while (first != gettid()) pause(); // One report will do, and the process ends after it.
+    while (first != thread_id()) pause(); // One report will do, and the process ends after it.
   sigaction(number, &earlier_actions[number], nullptr);
 }
 

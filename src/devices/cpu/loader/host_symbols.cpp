@@ -9,8 +9,13 @@
 
 // clang-format off
 // The compiler's support routines. Only their addresses are taken, so their types do not matter.
+#ifdef __aarch64__
+#define HALF_ROUTINES(X)
+#else
+#define HALF_ROUTINES(X) X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2)
+#endif
 #define SUPPORT_ROUTINES(X) \
-  X(__extendhfsf2) X(__extendhfdf2) X(__truncsfhf2) X(__truncdfhf2) X(__powisf2) X(__powidf2) X(__divti3) \
+  HALF_ROUTINES(X) X(__powisf2) X(__powidf2) X(__divti3) \
   X(__udivti3) X(__modti3) X(__umodti3) X(__multi3) X(__ashlti3) X(__ashrti3) X(__lshrti3) X(__floattisf) \
   X(__floattidf) X(__floatuntisf) X(__floatuntidf) X(__fixsfti) X(__fixdfti) X(__fixunssfti) X(__fixunsdfti)
 

@@ -5,6 +5,7 @@
 #include "devices/cpu/loader/host_symbols.h"
 #include "devices/cpu/loader/perf_map.h"
 #include "devices/cpu/loader/relocations.h"
+#include "support/system.h"
 
 #include <sys/mman.h>
 
@@ -41,7 +42,7 @@ bool needs_bridge(const ElfObject &object, const Relocation &relocation) {
 
 /// Offsets in one mapping: code, bridges and constants, and then on pages of its own, writable data.
 struct Layout {
-  size_t size = 0, alignment = page_bytes, code_size = 0, fixed_size = 0;
+  size_t size = 0, alignment = system_page_bytes(), code_size = 0, fixed_size = 0;
   std::map<uint32_t, size_t> bridges; ///< By symbol.
 
   /// Leaves each section's offset as its address.
@@ -52,7 +53,7 @@ struct Layout {
       if (needs_bridge(object, relocation) && !bridges.contains(relocation.symbol()))
         bridges[relocation.symbol()] = place(sizeof(Bridge), alignof(Bridge));
     place_sections(object, 0);
-    fixed_size = size = round_up(size, page_bytes);
+    fixed_size = size = round_up(size, system_page_bytes());
     place_sections(object, SHF_WRITE);
   }
 
@@ -84,7 +85,7 @@ struct LoadedObject::Image {
   }
 
   std::byte *map(const Layout &layout) {
-    const size_t size = std::max<size_t>(layout.size + layout.alignment - page_bytes, 1);
+    const size_t size = std::max<size_t>(layout.size + layout.alignment - system_page_bytes(), 1);
     void *start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     require(start != MAP_FAILED, CL_OUT_OF_HOST_MEMORY, "no memory for a program's code and variables");
     mapping = {static_cast<std::byte *>(start), size};

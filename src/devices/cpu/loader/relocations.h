@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-/// All that the loader knows of the instruction set.
+/// All that the loader knows of the instruction set. Each has a file.
 namespace runnel::cpu {
 
 /// How code reaches a symbol that may be far away.

@@ -1,3 +1,4 @@
+#ifdef __x86_64__
 #include "devices/cpu/loader/relocations.h"
 #include "support/error.h"
 
@@ -41,3 +42,4 @@ void relocate(uint32_t type, std::byte *place, uint64_t symbol, int64_t addend, 
 }
 
 } // namespace runnel::cpu
+#endif

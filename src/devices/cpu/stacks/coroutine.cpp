@@ -24,7 +24,12 @@ Coroutine::Coroutine(std::span<std::byte> stack, std::function<void()> body)
       }) {}
 
 void Coroutine::run_body() noexcept {
-  asm volatile(".cfi_undefined rip"); // A backtrace ends here, and not in the leftovers above Boost's frames.
+  // A backtrace ends here, and not in the leftovers above Boost's frames.
+#ifdef __aarch64__
+  asm volatile(".cfi_undefined x30");
+#else
+  asm volatile(".cfi_undefined rip");
+#endif
   try {
     body_();
   } catch (...) {

@@ -1,4 +1,4 @@
-#include "analysis/x86_remarks.h"
+#include "analysis/cpu_remarks.h"
 
 #include "analysis/source_file.h"
 #include "ir/portable_module.h"

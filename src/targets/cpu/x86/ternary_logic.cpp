@@ -1,4 +1,4 @@
-#include "targets/cpu/ternary_logic.h"
+#include "targets/cpu/x86/ternary_logic.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>

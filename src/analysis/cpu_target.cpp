@@ -1,15 +1,14 @@
+#include "analysis/cpu_remarks.h"
 #include "analysis/target.h"
-#include "analysis/x86_remarks.h"
 #include "protocol/capabilities.h"
 #include "support/log.h"
 #include "support/settings.h"
 #include "targets/cpu/codegen.h"
-#include "targets/cpu/host_target.h"
+#include "targets/cpu/instruction_set.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <numeric>
 
@@ -45,13 +44,16 @@ std::string assumptions(const cpu::LaunchFacts &facts, unsigned dimensions) {
   return fmt::format("a hot kernel, {}, and buffers that do not overlap", sizes);
 }
 
-class X86Target final : public Target {
+class CpuTarget final : public Target {
 public:
-  explicit X86Target(cpu::HostTarget cpu) : cpu_(std::move(cpu)), machine_(cpu_.create_machine(true)) {}
+  explicit CpuTarget(cpu::HostTarget cpu) : cpu_(std::move(cpu)), machine_(cpu_.create_machine(true)) {}
 
-  std::string name() const override { return cpu_.cpu; }
-  std::string_view family() const override { return "x86"; }
-  compiler::Dialect dialect() const override { return cpu_dialect(cpu::sub_group_size()); }
+  std::string name() const override { return cpu_.tuned_for; }
+  std::string_view family() const override { return cpu_.architecture == cpu::Architecture::X86 ? "x86" : "arm"; }
+  compiler::Dialect dialect() const override {
+    const cpu::TargetScope scope(cpu_);
+    return cpu_dialect(cpu::sub_group_size());
+  }
   TargetMachine &machine() override { return *machine_; }
 
   std::unique_ptr<Module> lower(const compiler::Unit &unit, const Module &written, const Shape &shape,
@@ -70,19 +72,16 @@ private:
 
 } // namespace
 
-std::unique_ptr<Target> x86_target(std::string_view name) {
+std::unique_ptr<Target> cpu_target(std::string_view name) {
   const bool is_host = name == "host" || name == "native";
   if (const std::string &named = cpu::this_processor().named;
       is_host && !named.empty() && !cpu::HostTarget::get().is_narrowed)
     warn("ignoring {}={}, which is not a CPU that this one covers", settings::cpu.name, named);
   const auto cpu = is_host ? cpu::HostTarget::get() : cpu::HostTarget::named(name);
-  return cpu ? std::make_unique<X86Target>(*cpu) : nullptr;
+  return cpu ? std::make_unique<CpuTarget>(*cpu) : nullptr;
 }
 
-std::vector<std::string> x86_names() {
-  SmallVector<StringRef> names;
-  X86::fillValidCPUArchList(names, /*Only64Bit=*/true);
-  return {names.begin(), names.end()};
-}
+std::vector<std::string> x86_names() { return cpu::x86().names(); }
+std::vector<std::string> arm_names() { return cpu::aarch64().names(); }
 
 } // namespace runnel::analysis

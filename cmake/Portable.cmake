@@ -1,0 +1,39 @@
+# What makes a build with conda-forge's packages run on any system with glibc 2.28. Its C++ library is linked in, and the
+# libraries that conda-forge has only as shared ones are copied to lib/runnel.
+set(bundled ${PROJECT_BINARY_DIR}/lib/runnel)
+find_program(PATCHELF patchelf REQUIRED)
+
+# runnel_bundle(VARIABLE FILE NAME [PATCHELF OPTION...]): the new name keeps it apart from a host's own copy.
+function(runnel_bundle variable file name)
+  set(copy ${bundled}/${name})
+  set(${variable} ${copy} PARENT_SCOPE)
+  if(EXISTS ${copy} AND NOT ${RUNNEL_CONDA_PREFIX}/conda-meta/history IS_NEWER_THAN ${copy})
+    return()
+  endif()
+  file(MAKE_DIRECTORY ${bundled})
+  execute_process(COMMAND ${CMAKE_STRIP} --strip-unneeded -o ${copy} ${RUNNEL_CONDA_PREFIX}/lib/${file}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${PATCHELF} --set-soname ${name} ${ARGN} ${copy} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+runnel_bundle(RUNNEL_BOOST_CONTEXT libboost_context.so librunnel-boost-context.so)
+# Only the compiler's process loads these two, and only to validate a module.
+runnel_bundle(cxx_library libstdc++.so.6 librunnel-stdc++.so)
+runnel_bundle(RUNNEL_SPIRV_TOOLS libSPIRV-Tools.so librunnel-spirv-tools.so
+              --replace-needed libstdc++.so.6 librunnel-stdc++.so)
+install(PROGRAMS ${RUNNEL_BOOST_CONTEXT} ${cxx_library} ${RUNNEL_SPIRV_TOOLS} DESTINATION lib/runnel COMPONENT brook)
+
+# conda has written the environment's path into the loader. Without it, that reads the system's /etc/OpenCL.
+runnel_bundle(RUNNEL_LOADER libOpenCL.so libOpenCL.so.1)
+execute_process(COMMAND ${RUNNEL_PYTHON} -c [[
+import os, pathlib, re, sys
+loader, prefix = pathlib.Path(sys.argv[1]), re.escape(os.fsencode(sys.argv[2]))
+before = loader.read_bytes()
+after = re.sub(prefix + rb"([^\0]*)", lambda path: path[1].ljust(len(path[0]), b"\0"), before)
+if after != before:
+    loader.write_bytes(after)
+]] ${RUNNEL_LOADER} ${RUNNEL_CONDA_PREFIX} COMMAND_ERROR_IS_FATAL ANY)
+
+# An older libgcc_s lacks the conversions of halves, so the archive comes first. Before 2.34, glibc is in several parts.
+link_libraries(gcc dl pthread rt)
+add_link_options(LINKER:--as-needed)

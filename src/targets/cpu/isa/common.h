@@ -1,0 +1,65 @@
+#pragma once
+
+#include "simd/costs.h"
+
+namespace runnel::cpu::isa {
+
+/// What depends on kernels and on compile time more than on the processor. Each table adds the other fields.
+inline constexpr simd::Costs common_costs{
+    .control = {.trips = 12,
+                .divergent_trips = 0.1,
+                .search_trips = 0.5,
+                .side_likelihood = 0.75,
+                .equality_likelihood = 0.05,
+                .rare_likelihood = 0.001,
+                .negligible = 0.01,
+                .trip_overhead = 1,
+                .predicted_branch = 0.5,
+                .divergent_branch = 2,
+                .mask = 1,
+                .masks_held = 4,
+                .surplus_mask = 2},
+    .biases = {.short_row_factor = 1.2,
+               .usual_row_length = 256,
+               .parts_doubled = 0.04,
+               .other_dimension_factor = 1.25,
+               .doubling_components = 40'000,
+               .long_vector_weight = 10,
+               .spelled_elements = 8,
+               .large_scalar_factor = 1.5,
+               .close_factor = 3,
+               .settled_factor = 0.8,
+               .widened_loop_factor = 0.85},
+    .limits = {.columns = 4,
+               .tile_lanes = 256,
+               .tile_bytes = 4 << 20,
+               .scalarised_components = 150'000,
+               .full_tile_region = 2000,
+               .peeled_loop = 150,
+               .widened_loop = 2000,
+               .untested_block = 6,
+               .large_table_function = 5000},
+    // The inlined sizes come to about half a second of compiling, and about five.
+    .first = {.inlined_size = 8000,
+              .unrolled_size = 600,
+              .function_blocks = 800,
+              .tile_size = 1200,
+              .parts = 4,
+              .ragged_parts = 2,
+              .packed_size = 5000,
+              .packed_sparsity = 5,
+              .exact_variants = 2,
+              .table_registers = 4,
+              .slowed_table_registers = 4},
+    .hot = {.inlined_size = 50'000,
+            .unrolled_size = 8000,
+            .function_blocks = 8000,
+            .tile_size = 6000,
+            .parts = 16,
+            .ragged_parts = 16,
+            .packed_size = 20'000,
+            .packed_sparsity = 10,
+            .exact_variants = 4},
+};
+
+} // namespace runnel::cpu::isa
