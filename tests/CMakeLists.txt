@@ -1,6 +1,14 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The Python for which scripts/test installs PyOpenCL and Dask, whatever the PATH says.
+set(RUNNEL_TEST_PYTHON /usr/bin/python3)
+if(RUNNEL_CONDA_PREFIX)
+  set(RUNNEL_TEST_PYTHON ${RUNNEL_CONDA_PREFIX}/../test/bin/python3)
+elseif(CMAKE_CROSSCOMPILING)
+  set(RUNNEL_TEST_PYTHON ${CMAKE_SYSROOT}/usr/bin/python3)
+endif()
+
 # runnel_test(NAME SOURCES file... [LIBRARIES target...] [ONE_PROCESS] [PREFIX text])
 # Declares a GoogleTest program that reaches this build's driver through tests/common. ctest runs each test in a
 # process of its own, unless ONE_PROCESS asks for a single entry, which suits hundreds of very short tests.

@@ -4,16 +4,8 @@ project(RunnelWheel NONE)
 get_filename_component(root ../.. ABSOLUTE)
 
 set(RUNNEL_BUILD_DIR "" CACHE PATH "A finished build to pack. By default, build/ is updated or a new one is made")
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  message(FATAL_ERROR "Runnel is for Linux on x86-64.")
-endif()
-
-execute_process(COMMAND bash -c [[source "$0" && missing_packages "${build_packages[@]}" | xargs]]
-                        ${root}/scripts/common.sh
-                OUTPUT_VARIABLE missing OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-if(missing)
-  message(FATAL_ERROR "Runnel's build needs packages that are missing. Install them, and run pip again:\n"
-                      " sudo apt-get install ${missing}\n" "LLVM 22 is in the bookworm-security suite.")
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  message(FATAL_ERROR "Runnel is for Linux on x86-64 or AArch64.")
 endif()
 
 # A build folder that was copied with the checkout belongs to the original.
@@ -36,7 +28,12 @@ else()
       list(APPEND options -D${name}=${${name}})
     endif()
   endforeach()
-  add_custom_target(runnel ALL COMMAND ${CMAKE_COMMAND} -S ${root} -B ${build} --preset default ${options}
+  set(preset default)
+  if(NOT RUNNEL_LLVM_ROOT)
+    execute_process(COMMAND bash -c [[source "$0" && preset_for_pip]] ${root}/scripts/common.sh
+                    OUTPUT_VARIABLE preset OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  add_custom_target(runnel ALL COMMAND ${CMAKE_COMMAND} -S ${root} -B ${build} --preset ${preset} ${options}
                                COMMAND ${CMAKE_COMMAND} --build ${build} --target product USES_TERMINAL VERBATIM)
 endif()
 

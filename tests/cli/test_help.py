@@ -5,6 +5,7 @@ import pty
 import re
 import select
 import shlex
+import shutil
 import subprocess
 import sys
 import unittest
@@ -61,6 +62,7 @@ class Help(ToolTest):
         self.assertIn("groups of 8x2", self.output_of(RUNNEL, "analyze", "--local-size", "8", "2", kernel))
         self.assertEqual(self.execute(RUNNEL, "analyze", "--local-size", "1,1,1,1", kernel).returncode, 2)
 
+    @unittest.skipUnless(shutil.which("man"), "needs man")
     def test_man_pages_hold_all_that_help_says(self):
         for page in PAGES:
             ended = self.execute("man", "--warnings", "-M", BUILD / "share/man", "-".join(page.words), LC_ALL="C")
@@ -91,7 +93,7 @@ class Completion(ToolTest):
         super().setUp()
         self.write("example.rec", "")
         self.write("folder/file", "")
-        self.environment = {"PATH": f"{BUILD}/bin:/usr/bin:/bin", "HOME": str(self.folder), "TERM": "vt100"}
+        self.environment = {"PATH": f"{BUILD}/bin:{Path(sys.executable).parent}:/usr/bin:/bin", "HOME": str(self.folder), "TERM": "vt100"}
 
     def press_tab(self, shell, start_up):
         """Types each case at a terminal, and then has the shell echo the line that it has completed."""

@@ -8,7 +8,7 @@ file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
   string(REPLACE test_ tools. name ${name})
-  add_test(NAME ${name} COMMAND python3 -B ${script})
+  add_test(NAME ${name} COMMAND ${RUNNEL_TEST_PYTHON} -B ${script})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT RUNNEL_BUILD_DIR=${PROJECT_BINARY_DIR})
 endforeach()
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 import unittest
 
@@ -75,6 +76,7 @@ class Profile(ToolTest):
         self.assertAlmostEqual(launch["dur"] / 1000, float(re.search(r"\nwalk +1 +(\S+)", report)[1]), delta=0.002)
         self.assertEqual([each["args"] for each in slices if each["name"] == "read"], [{"bytes": 4 * 4096}])
 
+    @unittest.skipUnless(shutil.which("chromium"), "needs Chromium")
     def test_a_browser_shows_the_source_as_text(self):
         self.assertEqual(self.profile("--html", "page.html").returncode, 0)
         browser = ("chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom")
@@ -88,7 +90,7 @@ class Profile(ToolTest):
         self.assertLessEqual({link[1:] for link in links}, {attributes.get("id") for _, attributes in page.tags})
 
     def test_every_process_counts_however_it_ends(self):
-        ended = self.execute(RUNNEL, "profile", "--", "/usr/bin/python3", "-c", FORKING)
+        ended = self.execute(RUNNEL, "profile", "--", sys.executable, "-c", FORKING)
         self.assertEqual((ended.returncode, ended.stdout), (7, "no times\n"), ended.stderr)
         self.assertRegex(ended.stderr, r"\ntick +10006 ")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 import unittest
 from pathlib import Path
@@ -11,7 +12,7 @@ from server import Server
 from tools import KERNELS, RUNNEL, ToolTest
 
 ROOT = Path(__file__).parents[2]
-CLANGD = os.environ.get("TEST_CLANGD", "clangd-22")
+CLANGD = os.environ.get("TEST_CLANGD", shutil.which("clangd-22") or "clangd")
 
 OURS = """
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable

@@ -1,5 +1,5 @@
-# Each packs this build, and uses the result from another folder. Sanitized code is not for packing.
-if(RUNNEL_SANITIZE)
+# Each packs this build, and uses the result from another folder.
+if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 foreach(kind prefix wheel deb)

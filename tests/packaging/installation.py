@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -11,9 +12,11 @@ BUILD = Path(os.environ["RUNNEL_BUILD_DIR"])
 SOURCE = Path(__file__).resolve().parents[2]
 SAMPLES = Path(__file__).resolve().parent / "samples"
 SKIPPED = 77
+IS_PORTABLE = "\nRUNNEL_CONDA_PREFIX:" in (BUILD / "CMakeCache.txt").read_text()
 
 # All that manylinux promises, of what a C++ program may want; and the ICD loader.
-SYSTEM_LIBRARIES = {"ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"}
+SYSTEM_LIBRARIES = {"ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1", "libc.so.6", "libm.so.6", "libdl.so.2"}
+SYSTEM_LIBRARIES |= {"libpthread.so.0", "librt.so.1", "libgcc_s.so.1", "libstdc++.so.6"}
 LOADER = "libOpenCL.so.1"
 
 
@@ -78,11 +81,13 @@ class Promises:
         self.assertIn("out-of-bounds write", self.output_of("runnel", "check", "--", "./overrun", status=66))
 
     def test_nothing_needs_llvm_or_an_unusual_library(self):
+        bundled = {path.name for path in self.prefix.glob("lib/runnel/*")}
         for binary in self.binaries():
             needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", self.output_of("readelf", "-d", binary)))
             self.assertIn("libc.so.6", needed)
-            self.assertEqual(needed - SYSTEM_LIBRARIES - {LOADER}, set(), binary)
+            self.assertEqual(needed - SYSTEM_LIBRARIES - bundled - {LOADER}, set(), binary)
 
+    @unittest.skipUnless(shutil.which("man"), "needs man")
     def test_man_and_bash_find_their_files_beside_the_commands(self):
         self.assertTrue(self.output_of("man", "--where", "runnel-check").startswith(str(self.commands.parent)))
         script = (self.commands.parent / "share/bash-completion/completions/runnel").read_text()

@@ -13,7 +13,7 @@ class Deb(installation.Installation, installation.Promises):
     def setUpClass(cls):
         super().setUpClass()
         cls.output_of(SOURCE / "packaging/deb/make", BUILD, cls.folder)
-        (cls.deb,) = cls.folder.glob("runnel_*_amd64.deb")
+        (cls.deb,) = cls.folder.glob("runnel_*.deb")
         cls.root = cls.folder / "root"
         cls.output_of("dpkg-deb", "--raw-extract", cls.deb, cls.root)
         cls.prefix = cls.root / "usr"
@@ -22,7 +22,7 @@ class Deb(installation.Installation, installation.Promises):
     def test_it_depends_on_a_loader_and_the_c_libraries_alone(self):
         depends = self.output_of("dpkg-deb", "--field", self.deb, "Depends")
         first_choices = {entry.split()[0] for entry in depends.split(",")}
-        self.assertEqual(first_choices, {"libc6", "libgcc-s1", "libstdc++6", "ocl-icd-libopencl1", "zlib1g"})
+        self.assertEqual(first_choices, {"libc6", "libgcc-s1", "libstdc++6", "ocl-icd-libopencl1"})
 
     def test_it_registers_the_driver(self):
         driver = (self.root / "etc/OpenCL/vendors/runnel.icd").read_text().strip()
@@ -39,6 +39,6 @@ class Deb(installation.Installation, installation.Promises):
 
 
 if __name__ == "__main__":
-    if not shutil.which("dpkg-shlibdeps"):
+    if installation.IS_PORTABLE or not shutil.which("dpkg-shlibdeps"):
         sys.exit(installation.SKIPPED)
     unittest.main()

@@ -26,7 +26,7 @@ class Wheel(installation.Installation, installation.Promises):
     def setUpClass(cls):
         super().setUpClass()
         cls.output_of(SOURCE / "packaging/wheel/make", BUILD, cls.folder)
-        (cls.wheel,) = cls.folder.glob("runnel_opencl-*-py3-none-manylinux_*_x86_64.whl")
+        (cls.wheel,) = cls.folder.glob("runnel_opencl-*-py3-none-manylinux_*.whl")
         cls.venv = cls.folder / "my venv"
         cls.output_of(sys.executable, "-m", "venv", cls.venv)
         cls.commands = cls.venv / "bin"
@@ -111,8 +111,10 @@ class Wheel(installation.Installation, installation.Promises):
         query.parent.mkdir()
         query.write_text('#!/bin/sh\ncase "$*" in *polly*|*libfmt*) exit 1;; esac\nprintf installed\n')
         query.chmod(0o755)
-        script = 'PATH="$0:$PATH" pip install "$1"'
-        output = self.output_of("sh", "-c", script, query.parent, SOURCE, status=1)
+        # A copy has no build to use, and this PATH has no conda.
+        copy = shutil.copytree(SOURCE, self.folder / "copy", ignore=shutil.ignore_patterns("build*", "dist", ".*"))
+        path = f"{query.parent}:{self.commands}:/usr/bin"
+        output = self.output_of("pip", "install", copy, status=1, PATH=path, MAMBA_EXE="", CONDA_EXE="")
         self.assertIn("sudo apt-get install libpolly-22-dev libfmt-dev\n", output)
 
     def test_zz_uninstalling_leaves_nothing(self):

@@ -1,20 +1,21 @@
 // The stages of src/targets/cpu, for x86-64-v3, with wide=1 for x86-64-v4, or with arm=1 for neoverse-v2.
 #include "simd/group_function.h"
 #include "stages.h"
+#include "targets/cpu/aarch64/memory_order.h"
+#include "targets/cpu/aarch64/word_masks.h"
 #include "targets/cpu/conversions.h"
 #include "targets/cpu/debuggable.h"
 #include "targets/cpu/entry_function.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/huge_blocks.h"
 #include "targets/cpu/huge_functions.h"
-#include "targets/cpu/instruction_set.h"
 #include "targets/cpu/memory_classes.h"
 #include "targets/cpu/primitives.h"
 #include "targets/cpu/retarget.h"
 #include "targets/cpu/waiting_loops.h"
-#include "targets/cpu/wide_masks.h"
 #include "targets/cpu/x86/mask_faults.h"
 #include "targets/cpu/x86/ternary_logic.h"
+#include "targets/cpu/x86/wide_masks.h"
 
 #include <llvm/Target/TargetMachine.h>
 
@@ -80,7 +81,8 @@ Stages cpu_stages() {
       {"cpu-ternary-logic", on_each_function(cpu::form_ternary_logic)},
       {"cpu-primitives", on_each_function(cpu::lower_primitives)},
       {"cpu-mask-faults", on_each_function(cpu::avoid_mask_faults)},
-      {"cpu-finish", on_each_function([](llvm::Function &function) { cpu::instruction_set().finish(function); })},
+      {"cpu-memory-order", on_each_function(cpu::strengthen_memory_order)},
+      {"cpu-word-masks", on_each_function(cpu::keep_masks_in_words)},
       {"cpu-wide-masks", on_each_function(cpu::widen_masks_between_blocks)},
   };
   for (auto &stage : stages) stage.second = for_named_cpu(stage.second);

@@ -26,8 +26,6 @@
 #include "targets/cpu/pipelines.h"
 #include "targets/cpu/primitives.h"
 #include "targets/cpu/retarget.h"
-#include "targets/cpu/wide_masks.h"
-#include "targets/cpu/x86/ternary_logic.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
@@ -108,8 +106,7 @@ void polish(Function &function, const simd::GroupFunction &group, const simd::Op
     passes.run(function, pipelines::scalar_extras);
   if (options.thorough) simd::add_prefetches(function);
   skip_idle_updates(function);
-  if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(function);
-  if ((!is_scalar || group.has_widened_loops) && !options.target.mask_registers) widen_masks_between_blocks(function);
+  instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
 }
 
 CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts,

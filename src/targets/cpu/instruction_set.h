@@ -24,6 +24,8 @@ public:
   /// As simd::declare_permute() says.
   virtual llvm::Value *permute_words(llvm::IRBuilder<> &builder, llvm::Value *low, llvm::Value *high,
                                      llvm::Value *indices) const = 0;
+  /// After LLVM's last passes on an optimised function, which may have work-items or trips in lanes.
+  virtual void polish(llvm::Function &function, const simd::Options &options, bool has_lanes) const = 0;
   /// The last step for every function, optimised or not.
   virtual void finish(llvm::Function &function) const = 0;
 };

@@ -1,4 +1,5 @@
 #include "targets/cpu/aarch64/memory_order.h"
+#include "targets/cpu/aarch64/word_masks.h"
 #include "targets/cpu/instruction_set.h"
 #include "targets/cpu/isa/neon.h"
 
@@ -99,6 +100,10 @@ class AArch64Set final : public InstructionSet {
     return builder.CreateBitCast(builder.CreateIntrinsic(bytes, Intrinsic::aarch64_neon_tbl2,
                                                          {as_bytes(low), as_bytes(high), as_bytes(sources)}),
                                  words);
+  }
+
+  void polish(Function &function, const simd::Options &, bool has_lanes) const override {
+    if (has_lanes) keep_masks_in_words(function);
   }
 
   void finish(Function &function) const override { strengthen_memory_order(function); }

@@ -3,6 +3,8 @@
 #include "targets/cpu/isa/avx512.h"
 #include "targets/cpu/isa/sse.h"
 #include "targets/cpu/x86/mask_faults.h"
+#include "targets/cpu/x86/ternary_logic.h"
+#include "targets/cpu/x86/wide_masks.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -109,6 +111,11 @@ class X86Set final : public InstructionSet {
     return low == high
                ? from_low
                : builder.CreateSelect(builder.CreateIsNeg(builder.CreateShl(indices, 28)), pick(high), from_low);
+  }
+
+  void polish(Function &function, const simd::Options &options, bool has_lanes) const override {
+    if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(function);
+    if (has_lanes && !options.target.mask_registers) widen_masks_between_blocks(function);
   }
 
   void finish(Function &function) const override {

@@ -1,4 +1,4 @@
-#include "targets/cpu/wide_masks.h"
+#include "targets/cpu/x86/wide_masks.h"
 
 #include "targets/cpu/host_target.h"
 
