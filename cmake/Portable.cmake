@@ -37,3 +37,6 @@ if after != before:
 # An older libgcc_s lacks the conversions of halves, so the archive comes first. Before 2.34, glibc is in several parts.
 link_libraries(gcc dl pthread rt)
 add_link_options(LINKER:--as-needed)
+
+# These headers are recent enough to hide command buffers otherwise.
+add_compile_definitions(CL_ENABLE_BETA_EXTENSIONS)

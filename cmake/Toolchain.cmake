@@ -22,3 +22,12 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
+
+# runnel_embeds(SOURCE FILE...): ccache does not see what #embed reads, so the command must change with it.
+function(runnel_embeds source)
+  foreach(file ${ARGN})
+    file(MD5 ${CMAKE_CURRENT_SOURCE_DIR}/${file} hash)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS EMBEDDED_${hash})
+  endforeach()
+endfunction()

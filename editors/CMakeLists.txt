@@ -1,6 +1,7 @@
 # What editors need, in build/share/runnel/editors.
 set(folder ${PROJECT_BINARY_DIR}/share/runnel/editors)
 configure_file(clangd/runnel.h ${folder}/clangd/runnel.h COPYONLY)
+configure_file(../src/compiler/front_end/prelude_additions.h ${folder}/clangd/prelude_additions.h COPYONLY)
 configure_file(helix/languages.toml ${folder}/helix/languages.toml COPYONLY)
 
 file(GLOB extension CONFIGURE_DEPENDS vscode/extension/*)

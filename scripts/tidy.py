@@ -1,12 +1,13 @@
 """tidy.py BUILD [PATH...]: runs clang-tidy on a build's C++ files, or on those under the paths.
 
-Files that passed before with the same inputs are skipped.
+One with code for AArch64 is checked for that too. Files that passed before with the same inputs are skipped.
 """
 
 import functools
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -41,17 +42,27 @@ def content_hash(path: Path) -> str:
     return "" if "cmake_pch" in path.name else hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def passes(build: Path, source: Path, inputs: list[str]) -> bool:
+def flags_for_arm(command: str) -> list[str]:
+    """Those of a compile for x86, less its precompiled header."""
+    kept = [word for word in shlex.split(command) if word.startswith(("-I", "-D", "-W", "-std="))]
+    return ["--target=aarch64-linux-gnu", *kept]
+
+
+def passes(build: Path, source: Path, command: str, inputs: list[str]) -> bool:
     """With no inputs, as for a file that is not built by default, an earlier pass does not count."""
     record = PASSED / hashlib.sha256("\n".join(inputs).encode()).hexdigest()
     if inputs and record.exists():
         return True
-    done = subprocess.run([TIDY, "--quiet", "-p", build, source], text=True, capture_output=True, check=False)
-    if done.returncode:
-        print(done.stdout + done.stderr, flush=True)
-    else:
-        record.touch()
-    return done.returncode == 0
+    commands: list[list[str | Path]] = [[TIDY, "--quiet", "-p", build, source]]
+    if "__aarch64__" in source.read_text():
+        commands.append([TIDY, "--quiet", source, "--", *flags_for_arm(command)])
+    for words in commands:
+        done = subprocess.run(words, text=True, capture_output=True, check=False)
+        if done.returncode:
+            print(done.stdout + done.stderr, flush=True)
+            return False
+    record.touch()
+    return True
 
 
 def main(build: Path, places: list[Path]) -> int:
@@ -69,7 +80,7 @@ def main(build: Path, places: list[Path]) -> int:
             rules = [folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()]
             contents = [content_hash(path) for path in rules + included.get(source, [])]
             inputs = [version, entry["command"].replace(str(ROOT), ""), *contents]
-            results[source] = pool.submit(passes, build, source, inputs if source in included else [])
+            results[source] = pool.submit(passes, build, source, entry["command"], inputs if source in included else [])
     failed = sum(not result.result() for result in results.values())
     print(f"clang-tidy found faults in {failed} of {len(results)} files")
     return 1 if failed or not results else 0

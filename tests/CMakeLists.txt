@@ -9,6 +9,14 @@ elseif(CMAKE_CROSSCOMPILING)
   set(RUNNEL_TEST_PYTHON ${CMAKE_SYSROOT}/usr/bin/python3)
 endif()
 
+# Values of RUNNEL_CPU that any host covers, or nearly any.
+set(RUNNEL_OLDEST_CPU x86-64-v2)
+set(RUNNEL_COMMON_CPU x86-64-v3)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(RUNNEL_OLDEST_CPU aarch64)
+  set(RUNNEL_COMMON_CPU neoverse-n1)
+endif()
+
 # runnel_test(NAME SOURCES file... [LIBRARIES target...] [ONE_PROCESS] [PREFIX text])
 # Declares a GoogleTest program that reaches this build's driver through tests/common. ctest runs each test in a
 # process of its own, unless ONE_PROCESS asks for a single entry, which suits hundreds of very short tests.

@@ -4,15 +4,7 @@
 // Declarations, unlike Clang's table of built-ins, give completion and stay beside a program's own overloads.
 #include <opencl-c.h>
 
-#if __OPENCL_C_VERSION__ < CL_VERSION_1_2
-#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
-#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
-int printf(__constant const char *format, ...) __attribute__((format(printf, 1, 2)));
-#pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
-#endif
-
-#undef NAN
-#define NAN __builtin_nanf("0x3fffff")
+#include "prelude_additions.h"
 
 // The extensions call these atom_add and so on, and Runnel takes both names.
 #define RUNNEL_ATOMICS(type, space)                                                                                    \

@@ -7,6 +7,8 @@ set_target_properties(capture PROPERTIES SOURCES "${sources}")
 set_source_files_properties(extract/c_program.cpp PROPERTIES COMPILE_OPTIONS -Wno-c23-extensions
                                                              SKIP_PRECOMPILE_HEADERS ON)
 
+runnel_embeds(extract/c_program.cpp extract/support.c.in)
+
 # Both share a process with other vendors' drivers, some of which need a newer C++ library than the system's.
 set(own_runtime -static-libstdc++ -static-libgcc LINKER:--exclude-libs=ALL,--as-needed)
 

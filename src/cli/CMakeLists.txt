@@ -9,12 +9,8 @@ target_link_libraries(runnel-cli PRIVATE check capture reduce jit compiler_ident
 target_link_options(runnel-cli PRIVATE LINKER:--as-needed)
 add_dependencies(runnel-cli driver record-layer replayer)
 
-# ccache does not see what #embed reads, so the command must change with it.
-foreach(script debug.py debug_editor.py)
-  file(MD5 ${CMAKE_CURRENT_SOURCE_DIR}/${script} hash)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
-  set_property(SOURCE debug.cpp APPEND PROPERTY COMPILE_DEFINITIONS EMBEDDED_${hash})
-endforeach()
+runnel_embeds(debug.cpp debug.py debug_editor.py)
+runnel_embeds(profile/html_view.cpp profile/page.css)
 
 # Man pages and completion scripts, in build/share.
 file(GLOB generator manuals/*.py)

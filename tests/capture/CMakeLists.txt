@@ -1,6 +1,6 @@
 add_executable(capture-host host.cpp)
 target_link_libraries(capture-host PRIVATE test_common)
-add_library(faulty-layer MODULE faulty_layer.cpp)
+add_library(faulty-layer MODULE faulty_layer.cpp ../common/layer_info.cpp)
 set_target_properties(capture-host faulty-layer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin
                                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 

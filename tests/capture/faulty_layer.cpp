@@ -76,12 +76,6 @@ cl_int finish(cl_command_queue queue) {
 
 } // namespace
 
-[[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info, size_t, void *value, size_t *size_out) {
-  if (value) *static_cast<cl_layer_api_version *>(value) = CL_LAYER_API_VERSION_100;
-  if (size_out) *size_out = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
-}
-
 [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_out,
                                                   const cl_icd_dispatch **table_out) {
   const char *const driver = std::getenv("OCL_ICD_VENDORS");

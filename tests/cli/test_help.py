@@ -93,7 +93,11 @@ class Completion(ToolTest):
         super().setUp()
         self.write("example.rec", "")
         self.write("folder/file", "")
-        self.environment = {"PATH": f"{BUILD}/bin:{Path(sys.executable).parent}:/usr/bin:/bin", "HOME": str(self.folder), "TERM": "vt100"}
+        self.environment = {
+            "PATH": f"{BUILD}/bin:{Path(sys.executable).parent}:/usr/bin:/bin",
+            "HOME": str(self.folder),
+            "TERM": "vt100",
+        }
 
     def press_tab(self, shell, start_up):
         """Types each case at a terminal, and then has the shell echo the line that it has completed."""

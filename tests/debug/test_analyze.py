@@ -88,6 +88,31 @@ class Analysis(ToolTest):
             [region["layout"] for region in regions], re.findall(r"hot, attempt 0\), region \d+: (.*)", log)
         )
 
+    def test_the_benchmarks_kernels_become_neon_code_unless_it_costs_more(self):
+        for file in BENCHMARKS:
+            with self.subTest(file.name):
+                words = (file, "--target", "neoverse-v2")
+                (kernel,) = self.kernels(*words, RUNNEL_VERIFY_IR="1").values()
+                code = self.analyze(*words, "--emit", "asm")
+                if file.stem in ("histogram", "sparse_matvec") and kernel["vector_width"] == 1:
+                    self.assertRegex(kernel["reason"], "cost model .* in vector code and .* in scalar code")
+                else:
+                    self.assertGreater(kernel["vector_width"], 1)
+                    self.assertRegex(code, r"\bv\d+\.(4s|2d|16b)")
+                self.assertNotRegex(code, r"\bz\d+\.", "SVE may be turned off")
+                machine = ("-triple=aarch64", "-mcpu=neoverse-v2", "-filetype=obj")
+                self.output_of("llvm-mc-22", *machine, self.write("code.s", code), "-o", "code.o")
+
+    def test_arm_code_uses_only_the_extensions_of_its_cpu(self):
+        source = "kernel void k(global half *h, global int *n) { h[get_global_id(0)] *= h[0]; atomic_xchg(n, 0); }"
+        file = self.write("k.cl", "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + source)
+        recent, oldest = (self.analyze(file, "--target", cpu, "--emit", "asm") for cpu in ("neoverse-n1", "aarch64"))
+        halves = r"fmul\s+(h\d+|v\d+\.[48]h)"
+        self.assertRegex(recent, halves)
+        self.assertNotRegex(oldest, halves)
+        self.assertRegex(recent, r"\bswpal\b")
+        self.assertRegex(oldest, r"(?s)\bldaxr\b.*\bstlxr\b")
+
     def test_emitted_code_is_one_module_for_the_target(self):
         marks = {
             "x86-64-v4": "%zmm",
@@ -218,7 +243,7 @@ class Analysis(ToolTest):
                 ended = self.execute(RUNNEL, "analyze", *words)
                 self.assertEqual((ended.returncode, ended.stdout), (status, ""))
                 self.assertIn(reason, ended.stderr)
-        self.assert_in_order(self.analyze("--list-targets"), "x86-64-v4", "sm_90", "gfx90a", "gfx1100")
+        self.assert_in_order(self.analyze("--list-targets"), "x86-64-v4", "neoverse-v2", "sm_90", "gfx90a", "gfx1100")
 
 
 if __name__ == "__main__":

@@ -15,9 +15,12 @@ add_dependencies(random-kernels driver)
 foreach(seeds 201-400 401-600 601-800)
   add_test(NAME random.seeds_${seeds} COMMAND random-kernels --seeds ${seeds} --sample 1 --with RUNNEL_VERIFY_IR=1)
 endforeach()
-# AMD's processors get no gathers unless they have AVX-512, so Skylake's code is asked for by name.
-add_test(NAME random.gathers COMMAND random-kernels --seeds 1-200 --sample 1 --with RUNNEL_CPU=skylake)
-add_test(NAME random.sse COMMAND random-kernels --seeds 801-1000 --longest 4000 --sample 1 --with RUNNEL_CPU=x86-64-v2)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # AMD's processors get no gathers unless they have AVX-512, so Skylake's code is asked for by name.
+  add_test(NAME random.gathers COMMAND random-kernels --seeds 1-200 --sample 1 --with RUNNEL_CPU=skylake)
+endif()
+add_test(NAME random.oldest_cpu COMMAND random-kernels --seeds 801-1000 --longest 4000 --sample 1
+                                        --with RUNNEL_CPU=${RUNNEL_OLDEST_CPU})
 
 # The comparison can fail: these macros change what a kernel computes, and send its stores far out of bounds.
 # The first seed is a short kernel with an atomic, which is quick to shrink.

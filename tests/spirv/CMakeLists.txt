@@ -10,6 +10,6 @@ runnel_test(spirv_tests SOURCES spirv_test.cpp mutation_test.cpp modules.cpp LIB
 set_source_files_properties(modules.cpp PROPERTIES OBJECT_DEPENDS "${modules}" SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
 
-add_library(through-spirv MODULE through_spirv.cpp ../common/command.cpp)
+add_library(through-spirv MODULE through_spirv.cpp ../common/command.cpp ../common/layer_info.cpp)
 target_include_directories(through-spirv PRIVATE ..)
 set_target_properties(through-spirv PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -2,6 +2,8 @@
 
 #include <spirv-tools/libspirv.h>
 
+#include <memory>
+
 namespace runnel::test {
 namespace {
 
