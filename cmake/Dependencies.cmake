@@ -41,3 +41,8 @@ add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
   add_compile_definitions(CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
+
+# runnel_uses_bindings(SOURCE): with exceptions on, conda-forge's opencl.hpp does not compile as C++20.
+function(runnel_uses_bindings source)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-std=c++17;-Wno-c++20-extensions")
+endfunction()

@@ -1,18 +1,16 @@
 // Times Brook+ kernels beside the same kernels in OpenCL C, and a sum beside the machine's read bandwidth.
 // BRT_RUNTIME picks the device. It exits with 1 if the two sides' results differ.
 #include "kernels.h"
+#include "readers.h"
 
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #define CL_HPP_ENABLE_EXCEPTIONS
 #include <CL/opencl.hpp>
 
 #include <algorithm>
-#include <barrier>
 #include <chrono>
 #include <cmath>
 #include <functional>
-#include <optional>
-#include <thread>
 
 namespace {
 
@@ -65,50 +63,6 @@ brook::Stream<float> square(unsigned side, const std::vector<float> &values) {
   return stream;
 }
 
-#ifdef __x86_64__
-[[gnu::target_clones("avx512f", "avx2", "default")]]
-#endif
-uint32_t read_words(const uint32_t *words, size_t count) {
-  uint32_t bits = 0;
-  for (size_t i = 0; i < count; ++i) bits |= words[i];
-  return bits;
-}
-
-/// Plain threads, one for each core, that read a block of memory on request.
-class Readers {
-public:
-  Readers(size_t words, unsigned count) : words_(words, 1), count_(count), meeting_(count) {
-    for (unsigned i = 1; i < count; ++i)
-      threads_.emplace_back([this, i] {
-        while (meeting_.arrive_and_wait(), !is_over_) read_share(i);
-      });
-  }
-  Readers(const Readers &) = delete;
-  ~Readers() {
-    is_over_ = true;
-    meeting_.arrive_and_wait();
-  }
-
-  void read() {
-    meeting_.arrive_and_wait();
-    read_share(0);
-  }
-
-private:
-  void read_share(unsigned index) {
-    const size_t share = words_.size() / count_;
-    seen_ |= read_words(&words_[index * share], share);
-    meeting_.arrive_and_wait();
-  }
-
-  std::vector<uint32_t> words_;
-  unsigned count_;
-  std::barrier<> meeting_;
-  std::atomic<bool> is_over_ = false;
-  std::atomic<uint32_t> seen_ = 0;
-  std::vector<std::jthread> threads_;
-};
-
 class Bench {
 public:
   explicit Bench(const cl::Device &device)
@@ -143,10 +97,8 @@ public:
     for (const cl_uint index : {0, 1}) kernel.setArg(index, from);
     float total = 0;
     std::vector<Work> runners = {[&] { sum(stream, total); }, [&] { launch(kernel, values.size() / 4); }};
-    std::optional<Readers> readers;
     if (device_.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU) {
-      readers.emplace(values.size(), device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
-      runners.emplace_back([&] { readers->read(); });
+      runners.push_back(start_readers(values.size(), device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()));
     }
     const std::vector<double> times = race(runners);
     const double fastest_read = *std::min_element(times.begin() + 1, times.end()), megabytes = 4e-6 * values.size();

@@ -1,5 +1,4 @@
 // "Element 0 is wrong on the GPU only": a constant table, read through the C++ bindings and a mapped host buffer.
-#define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #include "every_device.h"
 

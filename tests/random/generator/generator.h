@@ -18,7 +18,12 @@
 
 namespace runnel::random_kernels {
 
-using fmt::format;
+/// An object, so that a call with a std::string does not find std::format too.
+inline constexpr struct {
+  template <class... Values> std::string operator()(fmt::format_string<Values...> text, Values &&...values) const {
+    return fmt::format(text, std::forward<Values>(values)...);
+  }
+} format;
 using Text = std::string;
 
 /// An lvalue.
