@@ -9,7 +9,7 @@ include(cmake/Precompile.cmake)
 # GoogleTest is a shared library there, so the tests cannot have a C++ library of their own.
 get_directory_property(test_link_options LINK_OPTIONS)
 if(RUNNEL_CONDA_PREFIX)
-  add_link_options($<$<LINK_LANGUAGE:CXX>:-static-libstdc++>)
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-static-libstdc++> LINKER:--strip-debug) # Its archive has 10 MB of that.
 endif()
 
 # From the bottom up: what both sides share, the compiler's process, the driver, and the tools.

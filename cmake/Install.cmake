@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 add_custom_target(product DEPENDS driver bridge runnel-cli record-layer replayer brcc brook path-tracer)
 add_dependencies(product manuals)
 
-# Only the wheel has an ICD loader there, and only the portable build has other libraries.
+# The wheel has an ICD loader there, and the portable build has that and other libraries.
 set(bundling replayer brook path-tracer)
 if(RUNNEL_CONDA_PREFIX)
   list(APPEND bundling driver validator)

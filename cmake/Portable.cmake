@@ -21,7 +21,6 @@ runnel_bundle(RUNNEL_BOOST_CONTEXT libboost_context.so librunnel-boost-context.s
 runnel_bundle(cxx_library libstdc++.so.6 librunnel-stdc++.so)
 runnel_bundle(RUNNEL_SPIRV_TOOLS libSPIRV-Tools.so librunnel-spirv-tools.so
               --replace-needed libstdc++.so.6 librunnel-stdc++.so)
-install(PROGRAMS ${RUNNEL_BOOST_CONTEXT} ${cxx_library} ${RUNNEL_SPIRV_TOOLS} DESTINATION lib/runnel COMPONENT brook)
 
 # conda has written the environment's path into the loader. Without it, that reads the system's /etc/OpenCL.
 runnel_bundle(RUNNEL_LOADER libOpenCL.so libOpenCL.so.1)
@@ -33,10 +32,12 @@ after = re.sub(prefix + rb"([^\0]*)", lambda path: path[1].ljust(len(path[0]), b
 if after != before:
     loader.write_bytes(after)
 ]] ${RUNNEL_LOADER} ${RUNNEL_CONDA_PREFIX} COMMAND_ERROR_IS_FATAL ANY)
+install(DIRECTORY ${bundled} DESTINATION lib USE_SOURCE_PERMISSIONS COMPONENT brook)
 
 # An older libgcc_s lacks the conversions of halves, so the archive comes first. Before 2.34, glibc is in several parts.
-link_libraries(gcc dl pthread rt)
-add_link_options(LINKER:--as-needed)
+link_libraries(gcc dl rt)
+# The C++ library refers to threads only weakly, and std::call_once throws if they are not there.
+add_link_options(LINKER:--no-as-needed,-lpthread,--as-needed)
 
 # These headers are recent enough to hide command buffers otherwise.
 add_compile_definitions(CL_ENABLE_BETA_EXTENSIONS)

@@ -9,6 +9,10 @@ elseif(CMAKE_CROSSCOMPILING)
   set(RUNNEL_TEST_PYTHON ${CMAKE_SYSROOT}/usr/bin/python3)
 endif()
 
+if(RUNNEL_CONDA_PREFIX)
+  set(CMAKE_BUILD_RPATH ${bundled} ${RUNNEL_CONDA_PREFIX}/lib) # For its C++ library.
+endif()
+
 # Values of RUNNEL_CPU that any host covers, or nearly any.
 set(RUNNEL_OLDEST_CPU x86-64-v2)
 set(RUNNEL_COMMON_CPU x86-64-v3)

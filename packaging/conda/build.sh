@@ -11,7 +11,7 @@ cd "$PREFIX"
 
 # The environment's loader finds the driver, and the tools use that loader. conda rewrites the prefix in a text file.
 echo "$PREFIX/lib/librunnel.so" >etc/OpenCL/vendors/runnel.icd
-ln -s ../libOpenCL.so.1 lib/runnel
+ln -sf ../libOpenCL.so.1 lib/runnel
 rm -r sdk
 mkdir lib/runnel/sdk
 ln -s ../../../{bin,include,lib} lib/runnel/sdk

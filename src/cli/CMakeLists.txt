@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(runnel-cli ${sources})
-set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel)
+set_target_properties(runnel-cli PROPERTIES OUTPUT_NAME runnel SKIP_BUILD_RPATH ON) # It must see the loader that programs see.
 # None of this is hot, and optimising CLI11 takes long.
 target_compile_options(runnel-cli PRIVATE -O0)
 runnel_precompile(runnel-cli standard)

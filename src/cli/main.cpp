@@ -282,6 +282,7 @@ private:
       expect_program();
       expect(!record_.path.empty(), "the recording needs a name");
       record_.results = results_ == "all" ? Results::All : results_ == "none" ? Results::None : Results::First;
+      lend_loader();
       capture::select_for_children(subject_);
       return capture::record_command(record_, program_);
     });

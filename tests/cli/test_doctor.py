@@ -58,7 +58,9 @@ class Doctor(ToolTest):
                  return strstr(name, "/libOpenCL.so") ? 0 : name;
                }""",
         )
-        self.examine(1, "there is no loader", "ocl-icd-libopencl1", "runs a test kernel", LD_AUDIT=audit)
+        can_lend = (BUILD / "lib/runnel/libOpenCL.so.1").exists()
+        status = 0 if can_lend else 1
+        self.examine(status, "there is no loader", "ocl-icd-libopencl1", "runs a test kernel", LD_AUDIT=audit)
 
     def test_variables_that_hide_the_driver(self):
         self.examine(

@@ -4,6 +4,7 @@ add_library(mock_cuda SHARED mock_driver.cpp)
 set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(mock_cuda PRIVATE ${PROJECT_BINARY_DIR}/rooms/libcuda ${PROJECT_BINARY_DIR}/rooms/protocol)
 target_link_libraries(mock_cuda PRIVATE Threads::Threads)
+target_link_options(mock_cuda PRIVATE -static-libstdc++ LINKER:--exclude-libs=ALL) # The host's may be older.
 
 find_program(PTXAS ptxas PATHS /usr/local/cuda/bin)
 if(PTXAS)

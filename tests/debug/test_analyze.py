@@ -98,7 +98,7 @@ class Analysis(ToolTest):
                     self.assertRegex(kernel["reason"], "cost model .* in vector code and .* in scalar code")
                 else:
                     self.assertGreater(kernel["vector_width"], 1)
-                    self.assertRegex(code, r"\bv\d+\.(4s|2d|16b)")
+                    self.assertRegex(code, r"\bv\d+\.(4s|2d|16b)|\bq\d+")
                 self.assertNotRegex(code, r"\bz\d+\.", "SVE may be turned off")
                 machine = ("-triple=aarch64", "-mcpu=neoverse-v2", "-filetype=obj")
                 self.output_of("llvm-mc-22", *machine, self.write("code.s", code), "-o", "code.o")

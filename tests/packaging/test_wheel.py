@@ -70,6 +70,11 @@ class Wheel(installation.Installation, installation.Promises):
             for loader in re.findall(r"libOpenCL\.so\.1 => (.*) \(", self.output_of("ldd", binary)):
                 self.assertEqual(Path(loader).resolve(), self.prefix / "lib/runnel/libOpenCL.so.1")
 
+    def test_a_program_is_lent_the_loader_only_where_the_system_has_none(self):
+        has_loader = self.execute("python", "-c", "import ctypes; ctypes.CDLL('libOpenCL.so.1')").returncode == 0
+        lent = "" if has_loader else str(self.prefix / "lib/runnel")
+        self.assertEqual(self.output_of("runnel", "run", "--", "sh", "-c", 'printf %s "$LD_LIBRARY_PATH"'), lent)
+
     def test_a_program_inherits_no_ignored_signal_from_python(self):
         status = ("grep", "SigIgn", "/proc/self/status")
         self.assertEqual(self.output_of("runnel", "run", "--", *status), self.output_of(*status))

@@ -1,6 +1,5 @@
 """The commands that pip puts on the PATH. Each becomes the native program of its name."""
 
-import ctypes
 import os
 import signal
 import sys
@@ -20,18 +19,7 @@ def become(name: str) -> NoReturn:
         sys.exit(f"{name}: cannot run {program}: {error.strerror}")
 
 
-def lend_loader() -> None:
-    """Lets the user's program start on a system that has no ICD loader."""
-    try:
-        ctypes.CDLL("libOpenCL.so.1")
-    except OSError:
-        folders = [os.environ.get("LD_LIBRARY_PATH"), str(PREFIX / "lib" / "runnel")]
-        os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
-
-
 def runnel() -> NoReturn:
-    if "--" in sys.argv and sys.argv[1] in ("run", "check", "debug", "record"):
-        lend_loader()
     become("runnel")
 
 

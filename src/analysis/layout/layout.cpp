@@ -57,8 +57,10 @@ void pair_with_host(std::vector<Pairing> &pairings, const Request &request, std:
   std::vector<Record> records = read_records(compile_host_header(request, messages));
   const std::string header = full_path({}, request.host_header),
                     named = StringRef(request.only).split('=').second.str();
-  if (named.empty() && !header.starts_with("/usr/include/"))
-    std::erase_if(records, [](const Record &record) { return record.file.starts_with("/usr/include/"); });
+  // A compiler of conda's has that folder in a sysroot.
+  const auto is_systems = [](std::string_view file) { return file.find("/usr/include/") != std::string_view::npos; };
+  if (named.empty() && !is_systems(header))
+    std::erase_if(records, [&](const Record &record) { return is_systems(record.file); });
   for (Pairing &pairing : pairings)
     pairing.host = find_named(records, named.empty() ? pairing.device.names : std::vector{named});
   if (named.empty()) pair_leftovers(pairings, std::move(records), header);
