@@ -8,7 +8,7 @@ add_dependencies(product manuals)
 # The wheel has an ICD loader there, and the portable build has that and other libraries.
 set(bundling replayer brook path-tracer)
 if(RUNNEL_CONDA_PREFIX)
-  list(APPEND bundling driver validator)
+  list(APPEND bundling validator)
 endif()
 set_target_properties(${bundling} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/runnel" BUILD_WITH_INSTALL_RPATH ON)
 file(REAL_PATH ${RUNNEL_LOADER} loader)

@@ -16,7 +16,6 @@ function(runnel_bundle variable file name)
   execute_process(COMMAND ${PATCHELF} --set-soname ${name} ${ARGN} ${copy} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
-runnel_bundle(RUNNEL_BOOST_CONTEXT libboost_context.so librunnel-boost-context.so)
 # Only the compiler's process loads these two, and only to validate a module.
 runnel_bundle(cxx_library libstdc++.so.6 librunnel-stdc++.so)
 runnel_bundle(RUNNEL_SPIRV_TOOLS libSPIRV-Tools.so librunnel-spirv-tools.so

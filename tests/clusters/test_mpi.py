@@ -112,7 +112,8 @@ class Ranks(ToolTest):
         self.assertEqual(gpus(3, 2), [["0"], ["1"], ["0"]])
 
     def test_logs_of_the_settings(self):
-        ended = self.execute(*mpirun(3), *self.PROGRAM, RUNNEL_CHECK="memory", RUNNEL_CHECK_LOG="log")
+        unfailing = ("sh", "-c", '"$@"; true', "sh")  # mpirun may kill the other ranks once one fails.
+        ended = self.execute(*mpirun(3), *unfailing, *self.PROGRAM, RUNNEL_CHECK="memory", RUNNEL_CHECK_LOG="log")
         self.assertIn("(rank 2)", ended.stderr)
         self.assert_separate("log")
         self.assertEqual(self.kernels_in("log"), ["rank0", "rank2"])

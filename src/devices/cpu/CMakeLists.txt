@@ -1,2 +1,2 @@
-runnel_room(cpu PUBLIC runtime PRIVATE boost_context jit)
+runnel_room(cpu PUBLIC runtime PRIVATE jit)
 runnel_precompile(cpu standard)

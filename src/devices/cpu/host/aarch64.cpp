@@ -58,6 +58,17 @@ void set_controls(uint64_t wanted) {
   if (__builtin_arm_rsr64("fpcr") != wanted) __builtin_arm_wsr64("fpcr", wanted); // A write drains the pipeline.
 }
 
+/// What switch_stacks() leaves.
+struct SwitchFrame {
+  void *x19;
+  void (*x20)(void *);
+  void *x21_to_x29[9];
+  void (*x30)();
+  double d8_to_d15[8];
+};
+
+[[gnu::naked]] void start_on_new_stack() { asm(".cfi_undefined x30; mov x0, x19; blr x20; brk 1"); }
+
 } // namespace
 
 void identify_processor(DeviceInfo &info) {
@@ -90,6 +101,20 @@ KernelModes::KernelModes(bool flush_denormals)
 KernelModes::~KernelModes() {
   set_controls(saved_ >> 32);
   __builtin_arm_wsr64("fpsr", saved_ & UINT32_MAX);
+}
+
+[[gnu::naked]] void switch_stacks(void ** /*own*/, void * /*other*/) {
+  asm("stp x19, x20, [sp, -160]!; stp x21, x22, [sp, 16]; stp x23, x24, [sp, 32]; stp x25, x26, [sp, 48];"
+      "stp x27, x28, [sp, 64]; stp x29, x30, [sp, 80];"
+      "stp d8, d9, [sp, 96]; stp d10, d11, [sp, 112]; stp d12, d13, [sp, 128]; stp d14, d15, [sp, 144];"
+      "mov x2, sp; str x2, [x0]; mov sp, x1;"
+      "ldp d8, d9, [sp, 96]; ldp d10, d11, [sp, 112]; ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144];"
+      "ldp x27, x28, [sp, 64]; ldp x29, x30, [sp, 80];"
+      "ldp x21, x22, [sp, 16]; ldp x23, x24, [sp, 32]; ldp x25, x26, [sp, 48]; ldp x19, x20, [sp], 160; ret");
+}
+
+void *prepare_stack(std::byte *top, void (*start)(void *), void *argument) {
+  return new (top - sizeof(SwitchFrame)) SwitchFrame{.x19 = argument, .x20 = start, .x30 = start_on_new_stack};
 }
 
 uintptr_t interrupted_instruction(const void *context) {

@@ -22,6 +22,12 @@ private:
   uint64_t saved_;
 };
 
+// Boost.Context has these two, but conda-forge has that only as a shared library, and the driver must be one file.
+/// Saves the registers that a call must keep, leaves the stack pointer in `*own`, and goes on where `other` was left.
+void switch_stacks(void **own, void *other);
+/// What to switch to for a call of `start`, which must not return. A backtrace ends there. `top` is aligned to 16.
+void *prepare_stack(std::byte *top, void (*start)(void *), void *argument);
+
 /// From the last argument of a signal handler.
 uintptr_t interrupted_instruction(const void *context);
 

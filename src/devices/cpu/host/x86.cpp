@@ -24,6 +24,17 @@ std::string text_of(std::span<const unsigned> words) {
   return text.erase(0, text.find_first_not_of(' '));
 }
 
+/// What switch_stacks() leaves.
+struct SwitchFrame {
+  uint64_t mxcsr;
+  void *r15, *r14, *r13;
+  void (*r12)(void *);
+  void *rbx, *rbp;
+  void (*rip)();
+};
+
+[[gnu::naked]] void start_on_new_stack() { asm(".cfi_undefined rip; mov %rbx, %rdi; call *%r12; ud2"); }
+
 } // namespace
 
 void identify_processor(DeviceInfo &info) {
@@ -48,6 +59,18 @@ KernelModes::KernelModes(bool flush_denormals) : saved_(_mm_getcsr()) {
 }
 
 KernelModes::~KernelModes() { _mm_setcsr(saved_); }
+
+// A signal's handler starts with other floating-point modes, and may switch away for good.
+[[gnu::naked]] void switch_stacks(void ** /*own*/, void * /*other*/) {
+  asm("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15; push %rax; stmxcsr (%rsp);"
+      "mov %rsp, (%rdi); mov %rsi, %rsp;"
+      "ldmxcsr (%rsp); pop %rax; pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; pop %rax; jmp *%rax");
+}
+
+void *prepare_stack(std::byte *top, void (*start)(void *), void *argument) {
+  return new (top - sizeof(SwitchFrame))
+      SwitchFrame{.mxcsr = _mm_getcsr(), .r12 = start, .rbx = argument, .rip = start_on_new_stack};
+}
 
 uintptr_t interrupted_instruction(const void *context) {
   return static_cast<const ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP];

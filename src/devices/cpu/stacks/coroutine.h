@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/context/fiber.hpp>
-
 #include <exception>
 #include <functional>
 #include <span>
@@ -16,7 +14,7 @@ public:
   Coroutine(std::span<std::byte> stack, std::function<void()> body);
   Coroutine(const Coroutine &) = delete;
   /// A body that has not ended is dropped where it stands, as nothing can unwind through a kernel's frames.
-  ~Coroutine() {}
+  ~Coroutine() = default;
 
   /// Runs the body until it pauses or ends, and passes on what it throws.
   void resume();
@@ -24,14 +22,11 @@ public:
   void suspend();
 
 private:
-  [[gnu::noinline]] void run_body() noexcept;
+  static void run_body(void *coroutine) noexcept;
 
   std::function<void()> body_;
   std::exception_ptr failure_;
-  union {
-    /// Whichever of the body and its caller is not running. Boost's destructor would unwind it.
-    boost::context::fiber other_;
-  };
+  void *other_; ///< The stack pointer of whichever of the body and its caller is not running.
 };
 
 } // namespace runnel::cpu
