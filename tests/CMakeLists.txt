@@ -3,10 +3,12 @@ include(GoogleTest)
 
 # The Python for which scripts/test installs PyOpenCL and Dask, whatever the PATH says.
 set(RUNNEL_TEST_PYTHON /usr/bin/python3)
+set(RUNNEL_TEST_CC ${CMAKE_C_COMPILER})
 if(RUNNEL_CONDA_PREFIX)
   set(RUNNEL_TEST_PYTHON ${RUNNEL_CONDA_PREFIX}/../test/bin/python3)
 elseif(CMAKE_CROSSCOMPILING)
   set(RUNNEL_TEST_PYTHON ${CMAKE_SYSROOT}/usr/bin/python3)
+  set(RUNNEL_TEST_CC cc) # scripts/test-arm provides it.
 endif()
 
 if(RUNNEL_CONDA_PREFIX)

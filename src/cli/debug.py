@@ -161,6 +161,13 @@ def before_new_code() -> None:
     sources.link_to_originals()
 
 
+def pass_trap() -> None:
+    """A kernel traps for the chosen work-item. x86 stops after the instruction, but Arm on it, where it would stay."""
+    frame = gdb.newest_frame()
+    if str(frame.architecture().disassemble(frame.pc())[0]["asm"]).split() == ["brk", "#0xf000"]:
+        gdb.execute("set var $pc += 4")
+
+
 class Session:
     def __init__(self) -> None:
         self.hooks: list[gdb.Breakpoint] = []
@@ -181,6 +188,8 @@ class Session:
         self.hooks[0].silent = True
 
     def on_stop(self, event: gdb.StopEvent) -> None:
+        if isinstance(event, gdb.SignalEvent) and event.stop_signal == "SIGTRAP" and kernel_frame():
+            pass_trap()
         hit = event.breakpoints if isinstance(event, gdb.BreakpointEvent) else []
         self.at_report = any(hook in hit for hook in self.hooks)
         found = kernel_frame()

@@ -174,7 +174,10 @@ TEST_P(Math, ExactFunctions) {
       {"minmag(x, y)", type, REFERENCE(by_magnitude(x, y, fminl)), 0, either_zero},
       {"maxmag(x, y)", type, REFERENCE(by_magnitude(x, y, fmaxl)), 0, either_zero},
       {"nextafter(x, y)", type, REFERENCE(next_after(GetParam(), x, y))},
-      {"ilogb(x)", int_type, REFERENCE(std::isnan(x) ? INT_MAX : ilogbl(x))},
+      {"ilogb(x)", int_type,
+       REFERENCE(std::isnan(x) ? INT_MAX
+                 : x == 0      ? INT_MIN
+                               : ilogbl(x))},
       {"fract(x, &z)", type, REFERENCE(fraction(GetParam(), x))},
       {stored(type.name, "fract(x"), type, REFERENCE(floorl(x))},
       {"modf(x, &z)", type, REFERENCE(modfl(x, &z))},

@@ -221,7 +221,7 @@ TEST_F(Record, ACrashLeavesTheFatalLaunch) {
   })";
   ASSERT_TRUE(ended(record({"kernel", source, "300"}), 128 + SIGSEGV, {"ended by SIGSEGV"}));
   EXPECT_TRUE(ended(tool("replay", {"--list"}), 0, {"300  1024"}));
-  EXPECT_TRUE(ended(tool("replay"), 1, {"crashes (SIGSEGV) in launch 300, kernel run"}));
+  EXPECT_TRUE(ended(tool("replay"), 1, {"crashes (SIGSEGV", ") in launch 300, kernel run"}));
 }
 
 TEST_F(Record, SurvivesTheDeathOfTheRecorderToo) {

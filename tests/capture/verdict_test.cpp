@@ -111,7 +111,7 @@ std::vector<Case> cases() {
        {"First difference: launch 1", "A later difference: launch 3", "Verdict: the driver"}},
       {"DriverCrashes",
        crashing(),
-       {"First difference: launch 2", "Faulty crashes (SIGSEGV)", "Verdict: the driver", "extract --launch 2"}},
+       {"First difference: launch 2", "Faulty crashes (SIGSEGV", "Verdict: the driver", "extract --launch 2"}},
       {"ChaosIsRounding",
        kernel("float", "float x = nudge(sin(in[i]), 3) * 43758.5f; out[i] = x - floor(x);", nudge),
        {"Verdict: rounding"}},

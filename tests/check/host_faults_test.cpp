@@ -1,6 +1,9 @@
 // Faults that depend on what the host does: flags, maps, SVM, images, queues and calls.
 #include "check/reports.h"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include <random>
 #include <thread>
 
@@ -376,6 +379,7 @@ TEST_F(Host, WhatNothingWroteMustNotReachTheHost) {
 }
 
 TEST_F(Host, TheSourceOfAWriteIsLentUntilAWait) {
+  if (process_vm_readv(getpid(), nullptr, 0, nullptr, 0, 0) < 0) GTEST_SKIP() << "this system has no process_vm_readv";
   std::vector<int> source(100'000);
   const Memory target = session.zeros<int>(source.size());
   const auto write = [&](cl_event after = nullptr) {

@@ -16,6 +16,8 @@ struct Case {
   std::string options;
 };
 
+constexpr char one_sub_group[] = "__attribute__((intel_reqd_sub_group_size(8)))";
+
 std::ostream &operator<<(std::ostream &stream, const Case &test) { return stream << test.name; }
 
 std::string source_of(const Case &test) {
@@ -183,8 +185,8 @@ const Case uninitialised_cases[] = {
    "int below = sub_group_shuffle_up(i, 1); //!\n if (PICK(1, get_sub_group_local_id() > 0))\n out[i] = below; //!"},
   {"shuffle_of_absent", "uninitialised-value", "comes from the result of sub_group_shuffle_xor",
    "if (l & 1) return;\n out[i] = sub_group_shuffle_xor(i, PICK(1, 2)); //!"},
-  {"empty_ballot", "uninitialised-value", "sub_group_ballot_find_lsb", "out[i] = sub_group_ballot_find_lsb(sub_group_ballot(l > PICK(8, 6))); //!"},
-  {"sum_by_shuffles", "", "", "int s = i;\n for (int d = 4; d; d /= 2) s += sub_group_shuffle_down(s, d);\n if (l == 0) out[i] = s;"},
+  {"empty_ballot", "uninitialised-value", "sub_group_ballot_find_lsb", "out[i] = sub_group_ballot_find_lsb(sub_group_ballot(l > PICK(8, 6))); //!", one_sub_group},
+  {"sum_by_shuffles", "", "", "int s = i;\n for (int d = 4; d; d /= 2) s += sub_group_shuffle_down(s, d);\n if (l == 0) out[i] = s;", one_sub_group},
   {"arithmetic_on_garbage", "", "", "int n; float4 v; v.x = 1;\n n = n - INT_MAX - 2;\n out[i] = smoothstep((float4)0, v, (float4)2).x;"},
   {"packed_bits", "", "", "uint x, y, z; uchar t[4]; int4 v, d; v.x = 4; d.x = in[2];\n"
    "for (int k = 0; k < 32; k++) x = x << 1 | in[k / 2] & 1, y = y & ~(1u << k) | (in[1] << k);\n"
@@ -260,11 +262,11 @@ const Case builtin_cases[] = {
   {"aligned_halves", "undefined-argument", "4 bytes past a multiple of 8", "out[i] = vloada_half3(0, (global const half *)(in + PICK(1, 2))).x; //!"},
   {"no_stride", "undefined-argument", "stride of 0",
    "event_t e = async_work_group_strided_copy(scratch, in, 8, PICK(0, 2), 0); //!\n wait_group_events(1, &e);"},
-  {"broadcast_as_shuffle", "undefined-argument", "differs within the sub-group", "out[i] = PICK(sub_group_broadcast, sub_group_shuffle)(i, l ^ 1); //!"},
-  {"broadcast_of_the_active", "undefined-argument", "3 here and 2", "if (l > 1) out[i] = sub_group_non_uniform_broadcast(i, PICK(l, 2)); //!"},
+  {"broadcast_as_shuffle", "undefined-argument", "differs within the sub-group", "out[i] = PICK(sub_group_broadcast, sub_group_shuffle)(i, l ^ 1); //!", one_sub_group},
+  {"broadcast_of_the_active", "undefined-argument", "3 here and 2", "if (l > 1) out[i] = sub_group_non_uniform_broadcast(i, PICK(l, 2)); //!", one_sub_group},
   {"uneven_rotation", "undefined-argument", "sub_group_clustered_rotate", "out[i] = sub_group_clustered_rotate(i, in[PICK(l, 1)], 4); //!"},
   {"odd_cluster", "undefined-argument", "clusters of 3", "out[i] = sub_group_clustered_reduce_add(i, PICK(3, 4)); //!"},
-  {"no_such_lane", "undefined-argument", "the id 8", "out[i] = sub_group_broadcast(i, in[PICK(8, 7)]); //!"},
+  {"no_such_lane", "undefined-argument", "the id 8", "out[i] = sub_group_broadcast(i, in[PICK(8, 7)]); //!", one_sub_group},
   {"no_such_item", "undefined-argument", "local id 8 in a group of 8", "work_group_broadcast(i, in[PICK(8, 7)]); //!"},
 };
 

@@ -92,8 +92,9 @@ void check_range(const Session &session, cl_kernel kernel, const std::vector<Cas
     const size_t first = i - team.own, end = std::min({first + team_size, (i / group_size + 1) * group_size, count});
     for (size_t j = first; j < end; j++) team.values.push_back(calls[j] ? std::optional(in[j]) : std::nullopt);
     for (size_t c = 0; c < cases.size(); c++) {
-      const T result = results[c * count + i];
-      ASSERT_EQ(result, cases[c].expected(team).value_or(result))
+      const std::optional<T> expected = cases[c].expected(team);
+      if (!expected) continue;
+      ASSERT_EQ(results[c * count + i], *expected)
           << cases[c].expression << " for " << type_name<T> << " at " << i << " in groups of " << group_size;
     }
   }

@@ -75,12 +75,13 @@ TEST(LargeStack, HasRoomAndPassesOnExceptions) {
 TEST(LargeStack, HidesTheHostsFloatingPointModes) {
   std::fesetround(FE_UPWARD);
   feenableexcept(FE_DIVBYZERO);
+  const int traps = fegetexcept(); // Most Arm processors have none.
   std::pair<int, int> inside;
   run_on_large_stack([&] { inside = {std::fegetround(), fegetexcept()}; });
   const std::pair after{std::fegetround(), fegetexcept()};
   std::fesetenv(FE_DFL_ENV);
   EXPECT_EQ(inside, std::pair(FE_TONEAREST, 0));
-  EXPECT_EQ(after, std::pair(FE_UPWARD, FE_DIVBYZERO));
+  EXPECT_EQ(after, std::pair(FE_UPWARD, traps));
 }
 
 } // namespace

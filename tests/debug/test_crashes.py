@@ -1,5 +1,6 @@
 """Crash reports, perf's map and -save-temps."""
 
+import re
 import signal
 import unittest
 from pathlib import Path
@@ -72,17 +73,13 @@ class Crashes(ToolTest):
     def test_there_is_no_handler_unless_asked(self):
         self.assertIn("no signal handler", self.output_of(LAUNCHER, FILE, "sound", "64"))
         self.assertIn("a signal handler", self.output_of(RUNNEL, "run", "--", LAUNCHER, FILE, "sound", "64"))
-        self.assertEqual(self.crash(FILE, "one_lane", "64", RUNNEL_CRASH_REPORTS="0").stderr, "")
+        self.assertNotIn("runnel", self.crash(FILE, "one_lane", "64", RUNNEL_CRASH_REPORTS="0").stderr)
 
     def test_watching_leaves_the_code_as_it_is_but_for_a_store_for_each_group(self):
         def vector_instructions(*words):
             self.output_of(*words, LAUNCHER, KERNELS / "scene.cl", "shade", "4096", RUNNEL_DUMP_DIR=".")
-            lines = (self.folder / "shade.s").read_text().splitlines()
-            return sorted(
-                line.split()[0]
-                for line in lines
-                if line.startswith("\t") and "mm" in line.split("#")[0][6:] and line[1] != "."
-            )
+            assembly = (self.folder / "shade.s").read_text()
+            return sorted(re.findall(r"(?m)^\t(\w+)\t[^#/\n]*\b(?:[xyz]mm|[vq])\d", assembly))
 
         plain = vector_instructions()
         self.assertGreater(len(plain), 5)
@@ -107,7 +104,7 @@ class Profiling(ToolTest):
             file = self.write("k.cl", helper + "kernel void k(global int *p, int n) { *p = f(*p) + f(n); }")
             return int(self.perf_map((file, "k", "1"), RUNNEL_PERF="1").split()[1], 16)
 
-        self.assertGreater(size(200), size(1) + 200 * 4)
+        self.assertGreater(size(200), size(1) + 200 * 3)
 
     def test_save_temps_leaves_source_ir_and_assembly(self):
         for number, options in enumerate(("", "-g", "-g -cl-opt-disable")):

@@ -174,6 +174,9 @@ TEST(Policy, AKernelMayGoOrItsProcessForkWhileItsHotCodeIsMade) {
 }
 
 TEST(Policy, CodeThatTheBackEndCannotEmitStepsDown) {
+#ifndef __x86_64__
+  GTEST_SKIP() << "only x86's back end fails on this kernel";
+#endif
   const Session session;
   const char *source = R"(kernel void k(global int *o) {
     __attribute__((address_space(270))) int *narrow = (__attribute__((address_space(270))) int *)(long)o;

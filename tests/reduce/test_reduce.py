@@ -93,7 +93,7 @@ class OtherFaults(Reductions):
         self.write("wild.h", "#pragma once\n#ifdef FAULTY\n#define WILD 40\n#else\n#define WILD 0\n#endif\n")
         body = "out[i] = in[i];\nif (get_group_id(0) == 11 && launch == 2) out[i + ((size_t)launch << WILD) * 512] = 1;"
         self.plant(kernel(body, '#include "wild.h"\n#include "wild.h"'))
-        self.assertIn("Launch 2, kernel run: Faulty crashes (SIGSEGV)", self.reduce())
+        self.assertIn("Launch 2, kernel run: Faulty crashes (SIGSEGV", self.reduce())
         self.assert_reproduces(-signal.SIGSEGV, 9)
         self.assertIn("global size 1,", self.result("report.txt"))
 

@@ -3,6 +3,7 @@
 #include "protocol/cpu_abi.h"
 #include "simd/counted_loop.h"
 #include "targets/cpu/host_target.h"
+#include "targets/cpu/instruction_set.h"
 #include "targets/cpu/item_signature.h"
 #include "targets/cpu/retarget.h"
 
@@ -76,7 +77,7 @@ private:
     set_uniform(Signature::index(Signature::ArenaSize), field(offsetof(LaunchRecord, arena_size)));
     set_uniform(Signature::index(Signature::SubGroup), field(offsetof(LaunchRecord, sub_group)));
     set_uniform(Signature::index(Signature::OwnedSums), field(offsetof(LaunchRecord, owned_sums)));
-    Value *frame = builder_.CreateIntrinsic(builder_.getPtrTy(), Intrinsic::addressofreturnaddress, {});
+    Value *frame = builder_.CreateIntrinsic(builder_.getPtrTy(), instruction_set().top_of_frame(), {});
     set_uniform(Signature::index(Signature::Frame), builder_.CreatePtrToInt(frame, size));
   }
 

@@ -19,6 +19,8 @@ public:
   virtual std::optional<HostTarget> named(std::string_view cpu) const = 0;
   virtual std::vector<std::string> names() const = 0;
 
+  /// Gives an address just above all of its caller's frame.
+  virtual llvm::Intrinsic::ID top_of_frame() const = 0;
   /// `__runnel_rsqrt_estimate`, for one register of floats.
   virtual llvm::Value *estimate_rsqrt(llvm::IRBuilder<> &builder, llvm::Value *x) const = 0;
   /// As simd::declare_permute() says.

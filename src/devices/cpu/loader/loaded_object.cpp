@@ -125,8 +125,8 @@ struct LoadedObject::Image {
                relocation.entry.r_addend, bridge);
     }
     __builtin___clear_cache(reinterpret_cast<char *>(base), reinterpret_cast<char *>(base + layout.fixed_size));
-    require(mprotect(base, layout.fixed_size, PROT_READ | PROT_EXEC) == 0, CL_OUT_OF_RESOURCES,
-            "the system refuses to make a kernel's code executable");
+    require(layout.fixed_size == 0 || mprotect(base, layout.fixed_size, PROT_READ | PROT_EXEC) == 0,
+            CL_OUT_OF_RESOURCES, "the system refuses to make a kernel's code executable");
 
     for (const Elf64_Sym &symbol : object.symbols)
       if (symbol.st_name && symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE)

@@ -84,6 +84,9 @@ class AArch64Set final : public InstructionSet {
     return names;
   }
 
+  /// Variables may lie above the return address, among the saved registers.
+  Intrinsic::ID top_of_frame() const override { return Intrinsic::sponentry; }
+
   /// The instruction gives 8 bits, and a step of Newton's doubles them. That step makes a NaN of the estimates for zero
   /// and infinity, which the minimum puts right.
   Value *estimate_rsqrt(IRBuilder<> &builder, Value *x) const override {

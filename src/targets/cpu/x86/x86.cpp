@@ -89,6 +89,8 @@ class X86Set final : public InstructionSet {
     return {names.begin(), names.end()};
   }
 
+  Intrinsic::ID top_of_frame() const override { return Intrinsic::addressofreturnaddress; }
+
   /// Every width uses the same instruction family, and so gives the same bits.
   Value *estimate_rsqrt(IRBuilder<> &builder, Value *x) const override {
     const unsigned lanes = cast<FixedVectorType>(x->getType())->getNumElements();
