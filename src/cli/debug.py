@@ -136,6 +136,8 @@ class Sources:
         for kept in set(self.folder.glob("*/program.cl")) - self.seen:
             self.seen.add(kept)
             for file in itertools.chain(self.preferred, self.files_nearby()):
+                if file.resolve().is_relative_to(self.folder.resolve()):
+                    continue  # It is the copy itself.
                 if os.path.isfile(file) and os.access(file, os.R_OK) and filecmp.cmp(kept, file, shallow=False):
                     kept.unlink()
                     kept.symlink_to(file.resolve())
@@ -188,7 +190,7 @@ class Session:
         self.hooks[0].silent = True
 
     def on_stop(self, event: gdb.StopEvent) -> None:
-        if isinstance(event, gdb.SignalEvent) and event.stop_signal == "SIGTRAP" and kernel_frame():
+        if kernel_frame():
             pass_trap()
         hit = event.breakpoints if isinstance(event, gdb.BreakpointEvent) else []
         self.at_report = any(hook in hit for hook in self.hooks)

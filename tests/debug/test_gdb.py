@@ -22,7 +22,13 @@ class Debugging(ToolTest):
         output = self.debug("break shade; run; backtrace", SCENE, "shade", "8", "4", options=("--checks", "none"))
         frames = re.findall(r"(?m)^#\d+ .*", output)
         self.assertIn("shade (out=", frames[0])
-        self.assertIn("run_body", frames[-1])
+        self.assertIn("start_on_new_stack", frames[-1])
+
+    def test_source_shows_when_the_temporary_folder_is_the_working_one(self):
+        piped = ("sh", "-c", 'printf "kernel void k(global int *out, int n) {\\n*out = 1; // shown\\n}" | "$0" "$@"')
+        words = (RUNNEL, "debug", "--break", "2", "-batch", "-ex", "run", "--", LAUNCHER, "/dev/stdin", "k", "1")
+        output = self.output_of(*piped, *words, merged=True, TMPDIR=self.folder)
+        self.assertIn("// shown", output)
 
     def test_stepping_and_printing(self):
         commands = (
