@@ -74,8 +74,9 @@ class Stencil(ToolTest):
 
 
 class Ranks(ToolTest):
+    UNFAILING = ["sh", "-c", '"$@"; true', "sh"]  # mpirun may kill the other ranks once one fails.
     # Each rank runs a kernel with its own name, and that of rank 1 is sound.
-    PROGRAM = ["sh", "-c", '"$0" kernels.cl rank$OMPI_COMM_WORLD_RANK 4096', LAUNCHER]
+    PROGRAM = [*UNFAILING, "sh", "-c", '"$0" kernels.cl rank$OMPI_COMM_WORLD_RANK 4096', LAUNCHER]
 
     def setUp(self):
         super().setUp()
@@ -112,14 +113,14 @@ class Ranks(ToolTest):
         self.assertEqual(gpus(3, 2), [["0"], ["1"], ["0"]])
 
     def test_logs_of_the_settings(self):
-        unfailing = ("sh", "-c", '"$@"; true', "sh")  # mpirun may kill the other ranks once one fails.
-        ended = self.execute(*mpirun(3), *unfailing, *self.PROGRAM, RUNNEL_CHECK="memory", RUNNEL_CHECK_LOG="log")
+        ended = self.execute(*mpirun(3), *self.PROGRAM, RUNNEL_CHECK="memory", RUNNEL_CHECK_LOG="log")
         self.assertIn("(rank 2)", ended.stderr)
         self.assert_separate("log")
         self.assertEqual(self.kernels_in("log"), ["rank0", "rank2"])
 
     def test_check_inside_mpirun(self):
-        self.execute(*mpirun(3), RUNNEL, "check", "--json", "out.json", "--", *self.PROGRAM, RUNNEL_CHECK_LOG="log")
+        checked = [RUNNEL, "check", "--json", "out.json", "--", *self.PROGRAM]
+        self.execute(*mpirun(3), *self.UNFAILING, *checked, RUNNEL_CHECK_LOG="log")
         self.assertEqual(self.files("out*"), [f"out.json.rank{rank}" for rank in range(3)])
         self.assert_separate("out.json")
         self.assert_separate("log")

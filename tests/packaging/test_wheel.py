@@ -71,7 +71,7 @@ class Wheel(installation.Installation, installation.Promises):
                 self.assertEqual(Path(loader).resolve(), self.prefix / "lib/runnel/libOpenCL.so.1")
 
     def test_a_program_is_lent_the_loader_only_where_the_system_has_none(self):
-        has_loader = self.execute("python", "-c", "import ctypes; ctypes.CDLL('libOpenCL.so.1')").returncode == 0
+        has_loader = self.output_of("true", LD_PRELOAD="libOpenCL.so.1") == ""
         lent = "" if has_loader else str(self.prefix / "lib/runnel")
         self.assertEqual(self.output_of("runnel", "run", "--", "sh", "-c", 'printf %s "$LD_LIBRARY_PATH"'), lent)
 

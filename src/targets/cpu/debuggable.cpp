@@ -220,8 +220,13 @@ CodeNeeds make_debuggable(Module &module, const compiler::KernelInfo &info) {
   // No call is recursive, and each value has at most one slot, of at most 16 doubles.
   constexpr uint64_t for_the_host = 256 << 10, per_value = 128;
   CodeNeeds needs{.stack_bytes = for_the_host + 2 * (info.private_bytes + info.argument_block_size)};
+  // On Arm gdb cannot step through the loader's bridges, so calls of the host go straight there.
+  module.setRtLibUseGOT();
   for (Function &function : module) {
-    if (function.isDeclaration()) continue;
+    if (function.isDeclaration()) {
+      if (!function.isIntrinsic()) function.addFnAttr(Attribute::NonLazyBind);
+      continue;
+    }
     lower_primitives(function);
     function.addFnAttr("frame-pointer", "all");
     function.setUWTableKind(UWTableKind::Async);
