@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IntrinsicsAArch64.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/AArch64TargetParser.h>
 #include <llvm/TargetParser/Host.h>
@@ -54,6 +55,9 @@ class AArch64Set final : public InstructionSet {
     LLVMInitializeAArch64Target();
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64AsmPrinter();
+    // Accesses that go lane by lane make long blocks, and the schedulers compare each pair of them up to this number.
+    if (cl::Option *accesses = cl::getRegisteredOptions().lookup("dag-maps-huge-region"))
+      accesses->addOccurrence(0, "", "200");
   }
 
   HostTarget describe(const Processor &processor) const override {
