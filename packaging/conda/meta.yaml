@@ -1,8 +1,8 @@
 # conda build --override-channels -c conda-forge packaging/conda: builds the checkout's last commit.
 # With RUNNEL_BUILD_DIR, as `make` here sets it, it packs that finished portable build instead.
 {% set finished = environ.get("RUNNEL_BUILD_DIR") %}
-{% set project = load_file_regex("../../CMakeLists.txt", "Runnel VERSION ([0-9.]+)", from_recipe_dir=True) %}
-{% set listed = load_file_regex("../dependencies.txt", "(?s).*", from_recipe_dir=True) %}
+{% set project = load_file_regex(load_file="../../CMakeLists.txt", regex_pattern="Runnel VERSION ([0-9.]+)", from_recipe_dir=True) %}
+{% set listed = load_file_regex(load_file="../dependencies.txt", regex_pattern="(?s).*", from_recipe_dir=True) %}
 
 package:
   name: runnel
@@ -37,7 +37,7 @@ requirements:
 
 test:
   commands:
-    - runnel doctor
+    - runnel doctor | grep -F "$PREFIX/etc/OpenCL/vendors/runnel.icd"
     - runnel check -- runnel-path-tracer picture.png 1
 
 about:

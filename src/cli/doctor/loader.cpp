@@ -18,7 +18,9 @@ namespace fs = std::filesystem;
 constexpr const char *loader_name = "libOpenCL.so.1";
 
 void *entry_of_loader() {
-  void *loader = dlopen(loader_name, RTLD_LAZY);
+  // The programs of a conda environment use its loader, and not the system's.
+  const bool is_in_conda = fs::exists(own_prefix() / "conda-meta") && fs::exists(own_prefix() / "lib" / loader_name);
+  void *loader = dlopen(is_in_conda ? (own_prefix() / "lib" / loader_name).c_str() : loader_name, RTLD_LAZY);
   void *entry = loader ? dlsym(loader, "clGetPlatformIDs") : nullptr;
   if (!entry) throw Error(CL_INVALID_PLATFORM, dlerror());
   return entry;
