@@ -136,9 +136,9 @@ class Sources:
         for kept in set(self.folder.glob("*/program.cl")) - self.seen:
             self.seen.add(kept)
             for file in itertools.chain(self.preferred, self.files_nearby()):
-                if file.resolve().is_relative_to(self.folder.resolve()):
-                    continue  # It is the copy itself.
-                if os.path.isfile(file) and os.access(file, os.R_OK) and filecmp.cmp(kept, file, shallow=False):
+                if not (os.path.isfile(file) and os.access(file, os.R_OK)) or file.samefile(kept):
+                    continue
+                if filecmp.cmp(kept, file, shallow=False):
                     kept.unlink()
                     kept.symlink_to(file.resolve())
                     gdb.execute("set basenames-may-differ on")

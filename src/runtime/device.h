@@ -5,6 +5,7 @@
 #include "runtime/object.h"
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <variant>
