@@ -2,6 +2,7 @@
 
 #include "ir/atomic_idioms.h"
 #include "ir/finite_counters.h"
+#include "ir/low_halves.h"
 #include "ir/out_of_bounds_reads.h"
 #include "ir/private_fills.h"
 #include "support/invariant.h"
@@ -113,6 +114,7 @@ struct PassRunner::State {
     });
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager &passes, auto) {
       if (name == "trim-fills") return passes.addPass(OwnPass<trim_private_fills>()), true;
+      if (name == "low-halves") return passes.addPass(OwnPass<keep_low_halves>()), true;
       if (name == "atomic-idioms") return passes.addPass(OwnPass<recognise_atomic_additions>()), true;
       if (name != "promote") return false;
       passes.addPass(OwnPass<zero_out_of_bounds_reads>());
