@@ -14,6 +14,7 @@
 #include "simd/transform/full_tiles.h"
 #include "simd/transform/panels.h"
 #include "simd/transform/retry_loops.h"
+#include "simd/transform/scalar_edges.h"
 #include "simd/widen/collectives.h"
 #include "support/invariant.h"
 
@@ -45,15 +46,19 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   return rivals;
 }
 
-Layout lay_out(Function &region, bool is_whole_kernel, Form &form, const Options &options, ir::PassRunner &passes) {
+Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &options, ir::PassRunner &passes) {
   if (form.kind == Form::Scalar) return {};
+  Function &region = *whole.function;
   if (options.thorough && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options)))
     make_canonical(region, passes);
   const BlockOrder order(region);
   auto [layout, cost] = choose_layout(order, options, form.space.tile_capacity(), form.item_bytes);
   const bool stays_scalar = !must_be_vector(options) && !is_whole_kernel && options.strategy != Strategy::OtherForm &&
                             cost >= scalar_cost(ShapeAnalysis(order, options));
-  if (options.decisions) options.decisions->note_lanes(order, options, layout, stays_scalar);
+  if (is_whole_kernel && !options.thorough && !must_be_vector(options))
+    whole.edges = split_off_edges(ShapeAnalysis(order, options, layout, false));
+  if (whole.edges) make_canonical(region, passes);
+  if (options.decisions) options.decisions->note_lanes(BlockOrder(region), options, layout, stays_scalar);
   if (stays_scalar) return {};
   if (!options.thorough) return layout;
   layout.runs_down = is_whole_kernel && keep_panels(ShapeAnalysis(order, options, layout, false), form.space);
@@ -66,8 +71,8 @@ Layout lay_out(Function &region, bool is_whole_kernel, Form &form, const Options
   return layout;
 }
 
-bool is_settled(Function &kernel, const Layout &layout, const Form &form, Options options) {
-  const BlockOrder order(kernel);
+bool is_settled(const Region &kernel, const Layout &layout, const Form &form, Options options) {
+  const BlockOrder order(kernel.edges ? *kernel.edges : *kernel.function);
   if (layout.is_scalar() || !has_nothing_to_specialise(ShapeAnalysis(order, options, layout, false))) return false;
   const auto cost = [&] { return choose_layout(order, options, form.space.tile_capacity(), form.item_bytes).cost; };
   const double now = cost();
@@ -87,15 +92,15 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
   Form form = choose_form(item, options, passes);
   if (form.kind == Form::Scalar)
     for_each(ir::helpers_of(*form.item), [](Function *helper) { lower_collectives_to_scalar(*helper); });
-  const Regions regions = cut_at_barriers(*form.item, form.barriers, options, form.space);
+  Regions regions = cut_at_barriers(*form.item, form.barriers, options, form.space);
 
   GroupFunction group;
-  for (const Region &region : regions.regions) {
+  for (Region &region : regions.regions) {
     if (regions.regions.size() > 1) passes.run(*region.function, tidy_passes);
     make_canonical(*region.function, passes);
     invariant(!has_barriers(*region.function), "no barrier lies inside a region");
     const Layout &layout =
-        group.layouts.emplace_back(lay_out(*region.function, regions.regions.size() == 1, form, options, passes));
+        group.layouts.emplace_back(lay_out(region, regions.regions.size() == 1, form, options, passes));
     invariant(isPowerOf2_32(layout.lanes), "a vector's length is a power of two");
     invariant(layout.width() <= form.space.tile_capacity() || form.space.tile_bytes() == 0,
               "a tile's private memory has room for all its lanes");
@@ -105,7 +110,7 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
     options.decisions->keeps_vector_types = form.kind == Form::Packed;
   }
   group.is_settled = !options.thorough && regions.regions.size() == 1 &&
-                     is_settled(*regions.regions[0].function, group.layouts[0], form, options);
+                     is_settled(regions.regions[0], group.layouts[0], form, options);
   group.has_widened_loops = form.has_widened_loops;
   group.rivals = rivals_of(form, group.layouts, options);
   group.function = drive_regions(regions, group.layouts, options, form.space, name);

@@ -25,6 +25,7 @@ Primitive primitive_of(const Instruction &instruction) {
   if (!name.consume_front("__runnel_")) return Primitive::None;
   if (name == "barrier") return Primitive::Barrier;
   if (name == "tile_all") return Primitive::All;
+  if (name == "tile_edge") return Primitive::Edge;
   if (name.starts_with("tile_stride.")) return Primitive::Stride;
   if (!name.consume_front("sub_group_")) return Primitive::None;
   if (name == "barrier") return Primitive::SubGroupBarrier;
@@ -53,6 +54,10 @@ FunctionCallee declare_all(Module &module) {
   FunctionCallee callee = declare_convergent(module, "__runnel_tile_all", flag, flag);
   cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
   return callee;
+}
+
+FunctionCallee declare_edge(Module &module) {
+  return module.getOrInsertFunction("__runnel_tile_edge", Type::getVoidTy(module.getContext()));
 }
 
 FunctionCallee declare_stride(Module &module, Type *integer) {

@@ -49,6 +49,8 @@ enum class Primitive : uint8_t {
   Combine,
   /// i1 (i1): true only if the operand is true for every work-item of the tile that is here.
   All,
+  /// void (), alone in its block: the tile, which has had no side effect yet, starts again in scalar code.
+  Edge,
   /// T (T): an integer that is likely to be strided, made exactly so from each part's first lane. Any other is kept.
   Stride,
   /// A pure function with `elementwise_attribute`. Its vector form is declared as NAME.vN, for the device to lower.
@@ -59,6 +61,7 @@ inline constexpr const char *elementwise_attribute = "simd-elementwise";
 Primitive primitive_of(const llvm::Instruction &instruction);
 llvm::FunctionCallee declare_barrier(llvm::Module &module);
 llvm::FunctionCallee declare_all(llvm::Module &module);
+llvm::FunctionCallee declare_edge(llvm::Module &module);
 llvm::FunctionCallee declare_stride(llvm::Module &module, llvm::Type *integer);
 /// On a call of Primitive::All, which is otherwise false wherever lanes may be off.
 inline constexpr const char *under_masks_attribute = "simd-under-masks";

@@ -111,7 +111,7 @@ private:
       replace(first_item, static_cast<Value *>(nullptr), static_cast<Value *>(builder_.getInt32(0)));
       fixups_.calls.push_back(builder_.CreateCall(region.function, first_item));
     } else {
-      emit_tile_loops(builder_, order, layout, options_, arguments_, fixups_);
+      emit_tile_loops(builder_, order, region.edges, layout, options_, arguments_, fixups_);
     }
     for (const unsigned written : region.written)
       builder_.CreateStore(read(Param::StateOut, written), field(Param::StateIn, written));
@@ -133,7 +133,10 @@ private:
     }
     restore_ssa(*function_, fixups_.variables);
     fixups_.helpers.define_all(options_);
-    for (const Region &region : regions_.regions) region.function->eraseFromParent();
+    for (const Region &region : regions_.regions) {
+      region.function->eraseFromParent();
+      if (region.edges) region.edges->eraseFromParent();
+    }
   }
 
   const Regions &regions_;

@@ -19,6 +19,7 @@
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/regions.h"
 #include "simd/transform/rematerialise.h"
+#include "simd/transform/scalar_edges.h"
 #include "simd/transform/scalarise.h"
 #include "simd/transform/split_records.h"
 #include "simd/transform/strided_loops.h"
@@ -220,6 +221,7 @@ Stages simd_stages() {
       {"separate-counters", transform([](Analysed &it) { separate_counters(it.barriers, it.group); })},
       {"rematerialise", transform([](Analysed &it) { rematerialise(it.barriers, it.group); })},
       {"full-tiles", transform([](Analysed &it) { add_full_tile_path(it.group); })},
+      {"scalar-edges", transform([](Analysed &it) { split_off_edges(it.tile); })},
       {"common-trips", transform([](Analysed &it) { peel_common_trips(it.tile); })},
       {"overlap", transform([](Analysed &it) { limit_region_overlap(it.group); })},
       {"prefetch", transform([](Analysed &it) { add_prefetches(it.item); })},

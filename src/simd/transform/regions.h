@@ -11,6 +11,7 @@ struct Region {
   llvm::Function *function = nullptr;
   std::vector<unsigned> successors; ///< In the order in which they should run.
   std::vector<unsigned> written;    ///< The fields of the state that it may set.
+  llvm::Function *edges = nullptr;  ///< Null, or what runs the tiles at edges (scalar_edges.h).
 };
 
 struct Regions {

@@ -112,7 +112,8 @@ private:
       arguments[static_cast<unsigned>(size_param(dimension))] = builder_.getInt32(plan_.options.local_size[dimension]);
     for (Value *input : plan_.trip.inputs) arguments.push_back(start.contains(input) ? start.lookup(input) : input);
     append_range(arguments, columns_);
-    emit_tile_loops(builder_, BlockOrder(*plan_.trip.function), plan_.layout, plan_.options, arguments, fixups_);
+    emit_tile_loops(builder_, BlockOrder(*plan_.trip.function), nullptr, plan_.layout, plan_.options, arguments,
+                    fixups_);
 
     if (has_sparse_sums())
       apply_updates_that_count(state);

@@ -2,11 +2,13 @@
 
 #include "ir/helpers.h"
 #include "simd/analysis/rare_edges.h"
+#include "simd/item_function.h"
 #include "simd/widen/arithmetic.h"
 #include "simd/widen/calls.h"
 #include "simd/widen/collectives.h"
 #include "simd/widen/memory.h"
 #include "simd/widen/per_lane.h"
+#include "support/invariant.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -73,6 +75,11 @@ public:
     builder_.CreateBr(heads_[0]);
     for (unsigned block = 0; block < order_.size(); ++block) {
       enter(block);
+      if (primitive_of(order_[block]->front()) == Primitive::Edge) {
+        invariant(tile_.edge && tile_.mask.empty(), "a tile starts again as a whole");
+        builder_.CreateBr(tile_.edge);
+        continue;
+      }
       widen_body(tile_, *order_[block]);
       leave(block);
       builder_.SetCurrentDebugLocation({});

@@ -24,6 +24,7 @@ public:
   const Target &target;
   VectorHelpers &helpers;
   Mask mask;
+  llvm::BasicBlock *edge = nullptr; ///< Where Primitive::Edge leads.
 
   /// The parts in which a value of this shape is computed. The others share or continue those.
   llvm::SmallVector<unsigned> distinct_parts(Shape shape) const;

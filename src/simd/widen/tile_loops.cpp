@@ -7,6 +7,8 @@
 #include "simd/widen/division.h"
 #include "simd/widen/linearise.h"
 
+#include <llvm/IR/MDBuilder.h>
+
 using namespace llvm;
 
 namespace runnel::simd {
@@ -16,10 +18,10 @@ using Ids = std::array<Value *, 3>;
 
 class TileLoops {
 public:
-  TileLoops(IRBuilder<> &builder, const BlockOrder &region, const Layout &layout, const Options &options,
-            ArrayRef<Value *> arguments, Fixups &fixups)
-      : builder_(builder), order_(region), region_(*region[0]->getParent()), layout_(layout), options_(options),
-        arguments_(arguments), fixups_(fixups) {
+  TileLoops(IRBuilder<> &builder, const BlockOrder &region, Function *edges, const Layout &layout,
+            const Options &options, ArrayRef<Value *> arguments, Fixups &fixups)
+      : builder_(builder), order_(region), region_(*region[0]->getParent()), edges_(edges), layout_(layout),
+        options_(options), arguments_(arguments), fixups_(fixups) {
     argument(Param::TileLanes) = builder.getInt32(layout.width());
   }
 
@@ -51,7 +53,7 @@ private:
     emit_rows(zero, whole, first, end);
     Layout one_row = layout_;
     one_row.rows = 1;
-    TileLoops rest(builder_, order_, one_row, options_, arguments_, fixups_);
+    TileLoops rest(builder_, order_, edges_, one_row, options_, arguments_, fixups_);
     rest.ids_ = ids_;
     rest.emit_rows(whole, height, first, end);
   }
@@ -66,6 +68,9 @@ private:
   /// Whole tiles get code of their own where that is worth the compile time; otherwise one masked form does for all.
   void emit_row(Value *first, Value *end) {
     const unsigned step = layout_.row_length();
+    if (edges_)
+      return emit_counted_loop(builder_, first, end, step, "column",
+                               [&](Value *column) { emit_tile_or_edge(column, end); });
     const bool ragged = is_ragged(layout_, options_);
     Value *whole = first;
     if (!ragged || options_.thorough) {
@@ -82,12 +87,40 @@ private:
     return scale_and_add(scale_and_add(ids[2], size(1), ids[1]), size(0), ids[0]);
   }
 
-  void emit_scalar(Value *column) {
-    ids_[layout_.column_dimension] = column;
-    for (unsigned dimension = 0; dimension < 3; ++dimension) argument(id_param(dimension)) = ids_[dimension];
-    argument(Param::Linear) = linear_id(ids_);
-    argument(Param::TileSlot) = builder_.getInt32(0);
-    fixups_.calls.push_back(builder_.CreateCall(&region_, arguments_));
+  void emit_scalar(Function &region, Value *column, Value *row) {
+    Ids ids = ids_;
+    ids[layout_.column_dimension] = column;
+    ids[layout_.row_dimension] = row;
+    SmallVector<Value *> arguments(arguments_);
+    const auto set = [&](Param which, Value *value) { arguments[static_cast<unsigned>(which)] = value; };
+    for (unsigned dimension = 0; dimension < 3; ++dimension) set(id_param(dimension), ids[dimension]);
+    set(Param::Linear, linear_id(ids));
+    set(Param::TileSlot, builder_.getInt32(0));
+    set(Param::TileLanes, builder_.getInt32(1));
+    fixups_.calls.push_back(builder_.CreateCall(&region, arguments));
+  }
+
+  void emit_tile_or_edge(Value *column, Value *length) {
+    Function *function = builder_.GetInsertBlock()->getParent();
+    const auto new_block = [&](StringRef name) { return BasicBlock::Create(builder_.getContext(), name, function); };
+    BasicBlock *whole = new_block("whole"), *edge = new_block("edge"), *done = new_block("tile_or_edge_done");
+    Value *end = plus(column, layout_.row_length()), *top = ids_[layout_.row_dimension];
+    if (is_ragged(layout_, options_))
+      builder_.CreateCondBr(builder_.CreateICmpULE(end, length), whole, edge,
+                            MDBuilder(builder_.getContext()).createLikelyBranchWeights());
+    else
+      builder_.CreateBr(whole);
+    builder_.SetInsertPoint(whole);
+    emit_tile(column, nullptr, edge);
+    builder_.CreateBr(done);
+
+    builder_.SetInsertPoint(edge);
+    end = builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, length);
+    emit_counted_loop(builder_, top, plus(top, layout_.rows), 1, "edge_row", [&](Value *row) {
+      emit_counted_loop(builder_, column, end, 1, "edge_item", [&](Value *item) { emit_scalar(*edges_, item, row); });
+    });
+    builder_.CreateBr(done);
+    builder_.SetInsertPoint(done);
   }
 
   Value *plus(Value *id, unsigned distance) {
@@ -129,10 +162,11 @@ private:
   }
 
   /// `length` is null if the tile lies wholly inside the group.
-  void emit_tile(Value *column, Value *length) {
-    if (layout_.is_scalar()) return emit_scalar(column);
+  void emit_tile(Value *column, Value *length, BasicBlock *edge = nullptr) {
+    if (layout_.is_scalar()) return emit_scalar(region_, column, ids_[layout_.row_dimension]);
     const ShapeAnalysis shapes(order_, options_, layout_, length != nullptr);
     Tile tile(builder_, shapes, fixups_.helpers);
+    tile.edge = edge;
     for (const Argument &parameter : region_.args()) tile.set(parameter, 0, arguments_[parameter.getArgNo()]);
     tile.define(*param(region_, Param::TileSlot),
                 [&](unsigned part) { return builder_.getInt32(part * layout_.lanes); });
@@ -149,6 +183,7 @@ private:
   IRBuilder<> &builder_;
   const BlockOrder &order_;
   Function &region_;
+  Function *edges_;
   const Layout &layout_;
   const Options &options_;
   SmallVector<Value *> arguments_;
@@ -158,9 +193,9 @@ private:
 
 } // namespace
 
-void emit_tile_loops(IRBuilder<> &builder, const BlockOrder &region, const Layout &layout, const Options &options,
-                     ArrayRef<Value *> arguments, Fixups &fixups) {
-  TileLoops(builder, region, layout, options, arguments, fixups).emit();
+void emit_tile_loops(IRBuilder<> &builder, const BlockOrder &region, Function *edges, const Layout &layout,
+                     const Options &options, ArrayRef<Value *> arguments, Fixups &fixups) {
+  TileLoops(builder, region, edges, layout, options, arguments, fixups).emit();
 }
 
 } // namespace runnel::simd

@@ -17,12 +17,12 @@ struct Fixups {
 };
 
 /// Emits the loops that run a region for every work-item of the group. `arguments` has a value for each of the
-/// region's parameters but those that depend on the work-item or on the layout.
+/// region's parameters but those that depend on the work-item or on the layout. `edges` is Region::edges.
 ///
 ///     region(x, y)          for (y = 0; y < size_y; y += rows)
 ///                     =>      for (x = 0; x < size_x; x += lanes * columns)
 ///                               the region, widened for the tile at (x, y)
-void emit_tile_loops(llvm::IRBuilder<> &builder, const BlockOrder &region, const Layout &layout, const Options &options,
-                     llvm::ArrayRef<llvm::Value *> arguments, Fixups &fixups);
+void emit_tile_loops(llvm::IRBuilder<> &builder, const BlockOrder &region, llvm::Function *edges, const Layout &layout,
+                     const Options &options, llvm::ArrayRef<llvm::Value *> arguments, Fixups &fixups);
 
 } // namespace runnel::simd
