@@ -168,7 +168,7 @@ private:
   }
 
   void visit(const Loop &loop) {
-    if (!suits_loop_vectoriser(loop) && take(loop)) return;
+    if (!suits_loop_vectoriser(loop, true) && take(loop)) return;
     for (const Loop *inner : loop) visit(*inner);
   }
 

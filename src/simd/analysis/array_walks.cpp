@@ -5,6 +5,18 @@
 using namespace llvm;
 
 namespace runnel::simd {
+namespace {
+
+/// LLVM may add its terms in any order, and has instructions of its own for sums of bytes and of their products.
+bool is_integer_sum(const PHINode &carried, const Loop &loop) {
+  using namespace PatternMatch;
+  const auto is_inside = [&](const User *user) { return loop.contains(cast<Instruction>(user)); };
+  const Value *next = carried.getIncomingValueForBlock(loop.getLoopLatch());
+  return match(next, m_c_Add(m_Specific(&carried), m_Value())) && count_if(carried.users(), is_inside) == 1 &&
+         count_if(next->users(), is_inside) == 1;
+}
+
+} // namespace
 
 bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
   if (value == &counter) return true;
@@ -15,9 +27,13 @@ bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
   return hasSingleElement(moving) && counts_with(*moving.begin(), counter, loop);
 }
 
-bool suits_loop_vectoriser(const Loop &loop) {
-  if (!loop.isInnermost() || !loop.getExitingBlock() || !hasSingleElement(loop.getHeader()->phis())) return false;
-  const PHINode &counter = *loop.getHeader()->phis().begin();
+bool suits_loop_vectoriser(const Loop &loop, bool with_sums) {
+  if (!loop.isInnermost() || !loop.getExitingBlock()) return false;
+  auto counters = make_filter_range(loop.getHeader()->phis(), [&](const PHINode &carried) {
+    return !with_sums || !is_integer_sum(carried, loop);
+  });
+  if (!hasSingleElement(counters)) return false;
+  const PHINode &counter = *counters.begin();
   using namespace PatternMatch;
   if (!match(counter.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&counter), m_One()))) return false;
   DenseMap<const MDNode *, const Instruction *> stores; // By class.
