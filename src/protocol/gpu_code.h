@@ -33,6 +33,8 @@ struct Facts {
   compiler::Fallback fallback = compiler::Fallback::None;
   /// The program's groups have one work-item each, and the code is to make them free (targets/gpu/lone_items.h).
   bool lone_items = false;
+  /// The threads are too few to fill the time that they wait for memory (targets/gpu/reading_loops.h).
+  bool few_threads = false;
 
   bool operator==(const Facts &) const = default;
 };
@@ -61,6 +63,7 @@ struct KernelCode {
   uint64_t items_per_thread = 1;
   /// Its lone work-items have kept their local memory, so each needs a block of its own.
   bool needs_own_blocks = false;
+  bool has_loops = false;
 };
 
 } // namespace runnel::gpu

@@ -68,6 +68,10 @@ TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
       "float f = in[i] % 9 ? in[i] * 0.01f - 9e4f : NAN; out[i] = convert_uchar_rte(f) + 3 * convert_short_rtn(f) + "
       "5 * convert_uint_rtp(f) + 7 * convert_char_sat(f);",
       "uint v = x, u = 1; for (int j = INT_MAX - x % 4u; j != -INT_MAX; j++) v += j, u -= in[0]; out[i] = v * u;",
+      "uint v = x, from = INT_MAX - in[i] % 40; for (uint j = from; j < from + in[0] % 9 + 50; j++) v = v * 3 + j; "
+      "out[i] = v;",
+      "ulong v = x, from = LONG_MAX - in[i] % 40; for (ulong j = from; j < from + in[0] % 9 + 50; j++) v = v * 3 + j; "
+      "out[i] = v;",
       "local int l[2]; l[0] = l[1] = 0; barrier(CLK_LOCAL_MEM_FENCE); for (int done = 0; !done;) if (!atomic_xchg(l, "
       "1)) "
       "{ atomic_inc(l + 1); atomic_xchg(l, 0); done = 1; } barrier(CLK_LOCAL_MEM_FENCE); out[i] = l[1] == "

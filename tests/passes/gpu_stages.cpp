@@ -9,6 +9,7 @@
 #include "targets/gpu/guards.h"
 #include "targets/gpu/item_function.h"
 #include "targets/gpu/optimiser.h"
+#include "targets/gpu/reading_loops.h"
 #include "targets/nvptx/adaptations.h"
 #include "targets/nvptx/conversions.h"
 #include "targets/nvptx/ptx_target.h"
@@ -49,6 +50,10 @@ void optimise(Job &job) {
   for (Function *item : job.bodies()) gpu::optimise(*item, {}, job.passes);
 }
 
+void unroll_reading_loops(Job &job) {
+  for (Function *entry : job.bodies()) gpu::unroll_reading_loops(*entry, {}, job.passes);
+}
+
 void make_loops_reducible(Job &job) {
   for (Function *entry : job.bodies()) ir::make_loops_reducible(*entry, job.passes);
 }
@@ -72,6 +77,7 @@ Stages gpu_stages() {
       {"gpu-entry", build_entry},
       {"gpu-interleave", interleave},
       {"gpu-optimise", optimise},
+      {"gpu-reading-loops", unroll_reading_loops},
       {"gpu-reducible", make_loops_reducible},
       {"nvptx-special-functions", [](Job &job) { cuda::use_special_function_unit(job.module, {}); }},
       {"nvptx-local-fences", on_module(cuda::narrow_local_fences)},

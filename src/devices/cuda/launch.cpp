@@ -38,9 +38,9 @@ Stream::Progress run_variant(Event &event, const Launch &launch, const Policy::C
   std::optional<std::vector<gpu::Extent>> extents;
   if (choice.variant.facts().guarded) extents = extents_of(launch, kernel.source().info, event.context().svm());
   const auto grids = std::make_shared<Grids>(launch, choice.variant.code(), extents);
-  // The time of a smaller launch is mostly overhead, which no compile would repay.
+  // The time of a smaller launch with no loops is mostly overhead, which no compile would repay.
   constexpr size_t worth_timing = 1 << 14;
-  const bool is_metered = volume(launch.range.global) >= worth_timing;
+  const bool is_metered = volume(launch.range.global) >= worth_timing || choice.variant.code().has_loops;
   if (!kernel.source().info.uses_printf)
     return lane.push_launch(event, launch, grids, {.meter = is_metered ? choice.meter : nullptr});
 

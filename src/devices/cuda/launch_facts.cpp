@@ -18,6 +18,7 @@ void keep_common(Facts &facts, const Facts &other) {
   facts.simple_grid &= other.simple_grid;
   facts.may_interleave &= other.may_interleave && facts.simple_grid;
   facts.aligned &= other.aligned;
+  facts.few_threads &= other.few_threads;
   for (size_t index = 0; index < facts.constants.size(); ++index) {
     if (facts.constants[index] != other.constants[index]) facts.constants[index].reset();
     facts.distinct[index] = facts.distinct[index] && other.distinct[index];
@@ -84,6 +85,8 @@ gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, si
     for (size_t d = 0; d < 3; ++d) facts.simple_grid &= range.global[d] % range.local[d] == 0;
     if (facts.simple_grid) facts.local_size = range.local;
   }
+  constexpr size_t warp_schedulers = 4;
+  facts.few_threads = volume(range.global) <= warp_schedulers * warp_size * multiprocessors;
   describe_arguments(facts, kernel, launch);
   return facts;
 }
@@ -105,12 +108,12 @@ bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
          assumed.largest_group >= actual_.largest_group && assumed.dimensions == actual_.dimensions &&
          (!assumed.may_interleave || actual_.may_interleave) && assumed.guarded == actual_.guarded &&
          assumed.lone_items == actual_.lone_items && (!assumed.simple_grid || actual_.simple_grid) &&
-         (!assumed.aligned || actual_.aligned);
+         (!assumed.aligned || actual_.aligned) && (!assumed.few_threads || actual_.few_threads);
 }
 
 gpu::Facts DescribedLaunch::general_facts(std::span<const gpu::Facts> earlier) const {
   gpu::Facts general = actual_;
-  general.may_interleave = false; // It depends on the global size.
+  general.may_interleave = general.few_threads = false; // They depend on the global size.
   // A kernel that has already surprised us may do so often, so it is then promised less each time.
   constexpr size_t most_exact = 2, most_by_format = 12;
   if (earlier.size() >= most_exact)

@@ -89,6 +89,7 @@ void Variant::load(const gpu::KernelCode &made, std::chrono::nanoseconds making)
   code_.dynamic_local_bytes = made.dynamic_local_bytes;
   code_.has_free_groups = facts_.free_groups && !made.needs_own_blocks;
   code_.items_per_thread = made.items_per_thread;
+  code_.has_loops = made.has_loops;
   compile_nanoseconds_ = making.count() + host_time() - start;
   log("kernel {} for {}: work-items per thread: {}", source_.info.name, source_.card.gpu.ptx.architecture,
       made.items_per_thread);

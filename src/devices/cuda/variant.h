@@ -46,6 +46,7 @@ public:
     PlacedData constants;
     uint64_t dynamic_local_bytes = 0;
     uint64_t items_per_thread = 1;
+    bool has_loops = false;
     /// For free groups: the block's size that keeps most threads resident.
     bool has_free_groups = false;
     size_t best_threads = 0;

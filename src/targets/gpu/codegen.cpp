@@ -20,7 +20,9 @@
 #include "targets/gpu/lone_items.h"
 #include "targets/gpu/optimiser.h"
 #include "targets/gpu/primitives.h"
+#include "targets/gpu/reading_loops.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -69,6 +71,12 @@ void verify(const Module &module) {
   if (verifyModule(module, &stream)) throw std::logic_error("the lowering made invalid code: " + faults);
 }
 
+bool has_loops(const Function *function) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> back_edges;
+  FindFunctionBackedges(*function, back_edges);
+  return !back_edges.empty();
+}
+
 /// Fills in all of `code` but its assembly.
 std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context,
                               KernelCode &code) {
@@ -97,6 +105,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   ir::drop_unused_parameters(*module);
   for (Function *function : ir::call_tree(entry)) {
     expand_block_moves(*function);
+    if (optimises && subject.facts.few_threads) unroll_reading_loops(*function, target.tuning(), passes);
     if (optimises) polish(*function, passes);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
     ir::make_loops_reducible(*function, passes);
@@ -108,7 +117,8 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
           .constants = extract_constants(entry, subject, variables_of(unit)),
           .dynamic_local_bytes = item.dynamic_local_bytes,
           .items_per_thread = several.count,
-          .needs_own_blocks = needs_own_blocks};
+          .needs_own_blocks = needs_own_blocks,
+          .has_loops = any_of(ir::call_tree(entry), has_loops)};
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);
   ir::drop_unused(*module);

@@ -10,7 +10,8 @@ define void @indices(ptr %p, i32 %i) {
 }
 
 ; CHECK: br i1 %anywhere_again, {{.*}} !llvm.loop
-; CHECK: br i1 %zero_again, label %from_zero, label %done{{$}}
+; CHECK: br i1 %zero_again, label %from_zero, label %unsigned{{$}}
+; CHECK: br i1 %unsigned_again, label %unsigned, label %done{{$}}
 ; CHECK: llvm.loop.unroll.disable
 define void @loops(i32 %first, i32 %last) {
 entry:
@@ -24,7 +25,12 @@ from_zero:
   %j = phi i32 [ 0, %from_anywhere ], [ %next_j, %from_zero ]
   %next_j = add i32 %j, 1
   %zero_again = icmp ne i32 %next_j, %last
-  br i1 %zero_again, label %from_zero, label %done
+  br i1 %zero_again, label %from_zero, label %unsigned
+unsigned:
+  %k = phi i32 [ %first, %from_zero ], [ %next_k, %unsigned ]
+  %next_k = add nuw i32 %k, 1
+  %unsigned_again = icmp ult i32 %next_k, %last
+  br i1 %unsigned_again, label %unsigned, label %done
 done:
   ret void
 }
