@@ -46,6 +46,21 @@ bool is_bound(const Value *condition, const ShapeAnalysis &tile, unsigned depth 
          });
 }
 
+/// At how many places along a row a bound changes.
+unsigned crossings(const Value *bound, const ShapeAnalysis &tile) {
+  using namespace PatternMatch;
+  if (tile.is_uniform(bound)) return 0;
+  const bool is_test = isa<ICmpInst>(bound);
+  unsigned count = 0;
+  for (const Value *side : cast<Instruction>(bound)->operands()) {
+    if (!is_test)
+      count += crossings(side, tile);
+    else if (!tile.is_uniform(side) && tile.shape(side).stride)
+      count += match(side, m_Add(m_Value(), m_Negative())) ? 2 : 1; // `x - 1 < 98` is `x >= 1 && x < 99`.
+  }
+  return count;
+}
+
 /// The divergent branches on bounds that a tile reaches whole, and before any side effect.
 SmallVector<BranchInst *> leading_bounds(const ShapeAnalysis &tile) {
   const BlockOrder &order = tile.order();
@@ -93,6 +108,10 @@ Function *split_off_edges(const ShapeAnalysis &tile) {
   if (ragged && options.local_size[layout.column_dimension]) return nullptr;
   const SmallVector<BranchInst *> bounds = leading_bounds(tile);
   if (bounds.empty() && !ragged) return nullptr;
+  // A stencil's margins lie within a tile at both ends of every row, whatever the launch's size.
+  unsigned edges = 0;
+  for (const BranchInst *bound : bounds) edges += crossings(bound->getCondition(), tile);
+  if (edges > 1) return nullptr;
 
   ValueToValueMapTy values;
   Function *copy = CloneFunction(&kernel, values);

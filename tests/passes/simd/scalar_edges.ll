@@ -18,6 +18,25 @@ end:
   ret void
 }
 
+; Both ends of every row would be scalar.
+; CHECK-LABEL: define {{.*}}@margins(
+; CHECK-NOT: call
+; CHECK: ret void
+define void @margins(i32 %x, i32 %first, i32 %n, ptr %p) {
+entry:
+  %id = add i32 %first, %x
+  %after_first = icmp ne i32 %id, 0
+  %before_last = icmp ult i32 %id, %n
+  %inside = and i1 %after_first, %before_last
+  br i1 %inside, label %work, label %end
+work:
+  %at = getelementptr inbounds i32, ptr %p, i32 %id
+  store i32 1, ptr %at
+  br label %end
+end:
+  ret void
+}
+
 ; Every group would have such an edge.
 ; CHECK-LABEL: define {{.*}}@local_id(
 ; CHECK-NOT: call
