@@ -119,6 +119,10 @@ Arena::Arena(size_t size) {
   std::byte *pages = whole > largest_kept ? borrowed_.data() : arena_pages.data;
   require(pages, CL_OUT_OF_RESOURCES, "there is no room for a group's {} bytes of local and private memory", size);
   data_ = pages + margin;
+  // A masked access takes hundreds of cycles if even a lane that is off lies in a page that was never written, as
+  // those of `tile[x - 1]` would.
+  constexpr size_t reach = 256;
+  data_[-1] = data_[size] = data_[size + reach] = std::byte{};
 }
 
 Arena::~Arena() {
