@@ -42,6 +42,35 @@ void expect_look_ups(const char *type, const std::vector<const char *> &statemen
   EXPECT_EQ(session.read<cl_int>(out), expected) << type << " from " << first << (scattered ? ", scattered" : "");
 }
 
+TEST(Addresses, ATileIsCopiedWholeWhereVectorsSpanItsRows) {
+  constexpr size_t from_pitch = 50, to_pitch = 41, most_bytes = 8;
+  std::vector<cl_uchar> bytes(items * from_pitch * most_bytes);
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = i % 251 + 1;
+  const Session session;
+  for (const size_t size : {1, 2, 3, 4, 8}) {
+    const Kernel kernel = session.kernel(fmt::format(R"(typedef {} Element;
+          kernel void k(global Element *out, global const Element *in, int columns, int gap) {{
+            int i = get_global_id(0), row = i / columns, column = i % columns;
+            if (i % 16 != gap) out[row * {} + column] = in[row * {} + column]; }})",
+                                                     size == 8   ? "long"
+                                                     : size == 4 ? "int"
+                                                                 : fmt::format("struct {{ uchar bytes[{}]; }}", size),
+                                                     to_pitch, from_pitch),
+                                         "k");
+    for (const cl_int columns : {5, 18, 40})
+      for (const cl_int gap : {0, 15, 16}) {
+        std::vector<cl_uchar> expected(items * to_pitch * size);
+        const Memory out = session.buffer(expected);
+        for (cl_int i = 0; i < cl_int{items}; ++i)
+          if (i % 16 != gap)
+            std::memcpy(&expected[(i / columns * to_pitch + i % columns) * size],
+                        &bytes[(i / columns * from_pitch + i % columns) * size], size);
+        session.run(kernel, {{items}}, out, session.buffer(bytes), columns, gap);
+        EXPECT_EQ(session.read<cl_uchar>(out), expected) << size << " bytes, " << columns << " columns, gap " << gap;
+      }
+  }
+}
+
 TEST(Addresses, AKeyLessAFarBaseIsASmallIndex) {
   for (const bool scattered : {false, true}) {
     for (const auto &[type, first] : {std::pair<const char *, cl_long>{"short", 1'700'000'000}, {"long", INT_MIN}})

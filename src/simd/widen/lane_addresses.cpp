@@ -171,22 +171,31 @@ std::pair<LaneAddresses, Value *> LaneAddresses::enclosing_words(int64_t bytes, 
   return {enclosing, builder.CreateShl(excess, 3)};
 }
 
+Value *LaneAddresses::address_of(Value *index) const {
+  IRBuilder<> &builder = tile_.builder;
+  return base_ ? address_at(builder, base_, index, scale_) : builder.CreateIntToPtr(index, pointer_->getType());
+}
+
 Value *LaneAddresses::first() const {
   if (tile_.shapes.shape(pointer_).is_strided()) return base_;
-  IRBuilder<> &builder = tile_.builder;
-  Value *index = builder.CreateExtractElement(indices_, uint64_t{0});
-  return base_ ? address_at(builder, base_, index, scale_) : builder.CreateIntToPtr(index, pointer_->getType());
+  return address_of(tile_.builder.CreateExtractElement(indices_, uint64_t{0}));
 }
 
 Value *LaneAddresses::has_stride(int64_t stride) const {
   if (tile_.shapes.shape(pointer_).is_strided()) return nullptr;
+  return stride % scale_ ? tile_.builder.getFalse() : tile_.holds_where_on(part_, run_through(0, stride).lanes);
+}
+
+LaneAddresses::Run LaneAddresses::run_through(unsigned lane, int64_t stride) const {
   IRBuilder<> &builder = tile_.builder;
   invariant(tile_.shapes.shape(pointer_).kind == Shape::Likely, "only a likely stride is tested");
-  if (stride % scale_ != 0) return builder.getFalse();
-  Value *expected =
-      builder.CreateAdd(tile_.splat(builder.CreateExtractElement(indices_, uint64_t{0})),
-                        lane_steps(indices_->getType()->getScalarType(), tile_.layout.lanes, stride / scale_));
-  return tile_.holds_where_on(part_, builder.CreateICmpEQ(indices_, expected));
+  if (stride % scale_) return {first(), Constant::getNullValue(tile_.wide(builder.getInt1Ty()))};
+  Type *type = indices_->getType()->getScalarType();
+  const int64_t step = stride / scale_;
+  Value *index = builder.CreateExtractElement(indices_, lane);
+  if (lane) index = builder.CreateSub(index, ConstantInt::getSigned(type, lane * step));
+  Value *expected = builder.CreateAdd(tile_.splat(index), lane_steps(type, tile_.layout.lanes, step));
+  return {address_of(index), builder.CreateICmpEQ(indices_, expected)};
 }
 
 } // namespace runnel::simd

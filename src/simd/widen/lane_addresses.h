@@ -22,8 +22,16 @@ public:
   /// One flag: whether the lanes that are on lie `stride` bytes apart, counting from first(). Null if that is certain.
   llvm::Value *has_stride(int64_t stride) const;
 
+  /// The lanes that lie `stride` bytes apart, counting from one of them.
+  struct Run {
+    llvm::Value *start; ///< Where lane 0 would be if it were among them.
+    llvm::Value *lanes; ///< A flag for each, whether or not it is on.
+  };
+  Run run_through(unsigned lane, int64_t stride) const;
+
 private:
   void split_into_base_and_indices();
+  llvm::Value *address_of(llvm::Value *index) const;
 
   Tile &tile_;
   const llvm::Instruction &access_;

@@ -11,6 +11,7 @@
 #include "simd/widen/per_lane.h"
 #include "simd/widen/shuffles.h"
 #include "simd/widen/tables.h"
+#include "simd/widen/two_runs.h"
 #include "support/invariant.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -58,7 +59,12 @@ public:
     Values fields(group_.record_length, PoisonValue::get(tile_.wide(element_)));
     for (auto [member, field] : zip(group_.members, fields))
       if (member) field = reinterpret(tile_.vector(member->getOperand(0), part_));
-    const auto general = [&] { return store_anywhere(fields), Values(); };
+    const auto general = [&] {
+      const auto anywhere = [&] { return store_anywhere(fields), Values(); };
+      if (group_.kind != AccessGroup::Contiguous || !may_form_two_runs(tile_, anchor_)) return anywhere();
+      const TwoRuns runs(tile_, addresses_, shape_.stride, part_);
+      return tile_.fast_or_slow(runs.hold_all(), [&] { return runs.store(fields[0]), Values(); }, anywhere);
+    };
     if (group_.kind == AccessGroup::Contiguous)
       tile_.fast_or_slow(
           addresses_.has_stride(shape_.stride), [&] { return store_contiguous(fields[0]), Values(); }, general);
@@ -118,7 +124,7 @@ private:
   Values load_fields() {
     if (group_.kind == AccessGroup::Table)
       return {look_up(tile_, anchor_, *small_table_of(anchor_, tile_.shapes), part_)};
-    const auto general = [&] { return load_anywhere(); };
+    const auto general = [&] { return load_out_of_line(); };
     if (group_.kind == AccessGroup::Contiguous)
       return tile_.fast_or_slow(
           addresses_.has_stride(shape_.stride), [&] { return Values{load_contiguous()}; }, general);
@@ -131,6 +137,25 @@ private:
     Value *same = addresses_.has_stride(0);
     return tile_.fast_or_slow(
         mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
+  }
+
+  Values load_out_of_line() {
+    const bool is_dense =
+        group_.kind == AccessGroup::Contiguous || (group_.kind == AccessGroup::Interleaved && has_word_records());
+    if (!is_dense || !may_form_two_runs(tile_, anchor_)) return load_anywhere();
+    const TwoRuns runs(tile_, addresses_, shape_.stride, part_);
+    return tile_.fast_or_slow(runs.hold_all(), [&] { return load_runs(runs); }, [&] { return load_anywhere(); });
+  }
+
+  Values load_runs(const TwoRuns &runs) const {
+    if (group_.kind == AccessGroup::Contiguous) return {runs.load(tile_.wide(element_), 0)};
+    Value *bytes = runs.load(FixedVectorType::get(builder_.getInt8Ty(), shape_.stride * lanes_), bytes_from_anchor(0));
+    return load_word_records([&](Type *type, int64_t offset) {
+      const unsigned unit = type->getScalarSizeInBits() / 8;
+      Type *units = FixedVectorType::get(type->getScalarType(), shape_.stride * lanes_ / unit);
+      return permute(builder_, builder_.CreateBitCast(bytes, units), nullptr, element_count(type),
+                     [&](unsigned index) { return offset / unit + index; });
+    });
   }
 
   Values load_once() const {
@@ -219,18 +244,20 @@ private:
     return suits_words() && group_.record_length * size_ <= 4 && group_.members.size() == group_.record_length;
   }
 
+  Values load_word_records(LoadAt load) const {
+    Value *words = load_record_words(builder_, load, group_.record_length * size_, lanes_);
+    return to_vector<4>(map_range(seq(group_.record_length), [&](unsigned index) {
+      return field_of_words(builder_, words, element_, index * size_);
+    }));
+  }
+
   /// Reads nothing past the last lane's last member, where the object may end.
   Values load_records() const {
     fetch_next_groups();
-    if (has_word_records()) {
-      const auto load = [&](Type *type, int64_t bytes) {
+    if (has_word_records())
+      return load_word_records([&](Type *type, int64_t bytes) {
         return load_for_all_lanes(type, from_first(bytes_from_anchor(0) + bytes));
-      };
-      Value *words = load_record_words(builder_, load, group_.record_length * size_, lanes_);
-      return to_vector<4>(map_range(seq(group_.record_length), [&](unsigned index) {
-        return field_of_words(builder_, words, element_, index * size_);
-      }));
-    }
+      });
     const unsigned length = group_.record_length, end = (lanes_ - 1) * length + group_.members.size();
     Values vectors;
     for (unsigned start = 0; start < length * lanes_; start += lanes_) {

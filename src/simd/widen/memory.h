@@ -9,6 +9,7 @@ namespace runnel::simd {
 ///
 ///     a[id]                     =>    one vector
 ///     a[min(id, n)]             =>    if (the lanes are neighbours) one vector; else a gather
+///     a[id / w * p + id % w]    =>    if (they are) one vector; else if (they form two runs) two; else a gather
 ///     a[2 * id], a[2 * id + 1]  =>    two vectors, and shuffles
 ///     a[k].x, a[k].y            =>    a short vector for each lane, transposed
 ///     a[k]                      =>    a gather

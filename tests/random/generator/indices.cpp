@@ -52,7 +52,7 @@ Index Generator::uniform_index_leaf() {
 Index Generator::index_operation(const Scope &scope, int depth) {
   const Index operand = index(scope, depth);
   const auto small = [&] { return constant(random_.pick({1, 1, 2, 2, 3, 4, 5, 8, 16, 17})); };
-  switch (random_.below(19)) {
+  switch (random_.below(21)) {
   case 0: return operand + small();
   case 1: return operand - small();
   case 2:
@@ -77,6 +77,12 @@ Index Generator::index_operation(const Scope &scope, int depth) {
     // Reflected at an edge.
     const Index edge = typical_value(operand);
     return minimum(operand, edge + edge - operand);
+  }
+  case 17:
+  case 18: {
+    // Split into row and column, and joined with another pitch.
+    const Index columns = constant(random_.pick({17, 18, 20, 33, 70})), flat = fit(operand, most_items_ + 1);
+    return flat / columns * (columns + small() - constant(3)) + flat % columns;
   }
   default: return wrapping_index(operand);
   }
