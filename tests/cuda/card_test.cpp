@@ -70,6 +70,9 @@ TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
       "uint v = x, u = 1; for (int j = INT_MAX - x % 4u; j != -INT_MAX; j++) v += j, u -= in[0]; out[i] = v * u;",
       "uint v = x, from = INT_MAX - in[i] % 40; for (uint j = from; j < from + in[0] % 9 + 50; j++) v = v * 3 + j; "
       "out[i] = v;",
+      "uint v = x, from = INT_MAX - in[i] % 90; for (uint j = from; j <= from + in[0] % 9 + 150; j += 3) v = v * 3 + "
+      "j; "
+      "out[i] = v;",
       "ulong v = x, from = LONG_MAX - in[i] % 40; for (ulong j = from; j < from + in[0] % 9 + 50; j++) v = v * 3 + j; "
       "out[i] = v;",
       "local int l[2]; l[0] = l[1] = 0; barrier(CLK_LOCAL_MEM_FENCE); for (int done = 0; !done;) if (!atomic_xchg(l, "

@@ -124,7 +124,8 @@ Values Tile::fast_or_slow(Value *condition, function_ref<Values()> fast, functio
   const Values others = emit(slow_block, slow);
   builder.SetInsertPoint(merge);
   for (auto [result, other] : zip(results, others)) {
-    if (!result || !other) continue;
+    if (!other) result = nullptr;
+    if (!result) continue;
     PHINode *phi = builder.CreatePHI(result->getType(), 2);
     phi->addIncoming(result, fast_block);
     phi->addIncoming(other, slow_block);
