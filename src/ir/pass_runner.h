@@ -12,9 +12,8 @@ class TargetMachine;
 namespace runnel::ir {
 
 /// Runs LLVM's own function passes, named as `opt -passes=` names them. `wide-indvars` is `indvars` made safe,
-/// `narrow-indvars` the same without its widening of counters, `finite-counters` (finite_counters.h) and `trim-fills`
-/// (private_fills.h) are ours, and `promote` is `sroa` with no poison for a read beyond an array
-/// (out_of_bounds_reads.h).
+/// `narrow-indvars` the same without its widening of counters, and `promote` is `sroa` with no poison for a read beyond
+/// an array (out_of_bounds_reads.h). pass_runner.cpp names the passes of this folder.
 class PassRunner {
 public:
   explicit PassRunner(llvm::TargetMachine *machine);

@@ -42,6 +42,26 @@ void expect_look_ups(const char *type, const std::vector<const char *> &statemen
   EXPECT_EQ(session.read<cl_int>(out), expected) << type << " from " << first << (scattered ? ", scattered" : "");
 }
 
+TEST(Addresses, ANarrowIndexStillWrapsBesideAWideOne) {
+  constexpr cl_uint count = 400, first = 7;
+  Ints values(count + first), expected(count);
+  std::iota(values.begin(), values.end(), 1);
+  const Session session;
+  for (const auto [index, period] : {std::pair{"i % 4", 4U}, {"i & 63", 64U}, {"(uchar)i", 256U}})
+    for (const char *bound : {"n", "400"}) {
+      const Kernel kernel = session.kernel(
+          fmt::format(R"(kernel void k(global int *restrict out, global const int *key, global const int *in,
+                                       uint first, uint n) {{
+            for (uint i = 0; i < {}; i++) out[i] = key[{}] * 1000 + in[first + i]; }})",
+                      bound, index),
+          "k");
+      const Memory out = session.zeros<cl_int>(count);
+      session.run(kernel, {{1}, {1}}, out, session.buffer(values), session.buffer(values), first, count);
+      for (cl_uint i = 0; i < count; ++i) expected[i] = values[i % period] * 1000 + values[first + i];
+      EXPECT_EQ(session.read<cl_int>(out), expected) << index << " below " << bound;
+    }
+}
+
 TEST(Addresses, ATileIsCopiedWholeWhereVectorsSpanItsRows) {
   constexpr size_t from_pitch = 50, to_pitch = 41, most_bytes = 8;
   std::vector<cl_uchar> bytes(items * from_pitch * most_bytes);
