@@ -5,6 +5,7 @@
 #include "targets/nvptx/adaptations.h"
 #include "targets/nvptx/conversions.h"
 #include "targets/nvptx/narrow_stores.h"
+#include "targets/nvptx/negations.h"
 #include "targets/nvptx/reconvergence.h"
 #include "targets/nvptx/wrapping_loops.h"
 
@@ -120,7 +121,9 @@ public:
     saturate_in_hardware(function);
     keep_wrapping_loops_rolled(function);
   }
-  std::string emit(Module &module) override { return with_explicit_truncations(Target::emit(module)); }
+  std::string emit(Module &module) override {
+    return without_negations(with_explicit_truncations(Target::emit(module)));
+  }
 
 private:
   /// The whole warp, until lower_reconvergence_points puts in the real ones.
