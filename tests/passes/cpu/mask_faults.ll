@@ -17,6 +17,15 @@ define void @shuffled_load(ptr %p, <4 x i1> %mask) {
   ret void
 }
 
+; CHECK-LABEL: @added_load(
+; CHECK: [[FENCED:%.*]] = call <4 x float> @llvm.arithmetic.fence
+; CHECK-NEXT: fadd <4 x float> [[FENCED]]
+define void @added_load(ptr %p, <4 x i1> %mask) {
+  %v = call <4 x float> @llvm.masked.load.v4f32.p0(ptr %p, <4 x i1> %mask, <4 x float> poison)
+  %sum = fadd <4 x float> %v, splat (float 1.0)
+  ret void
+}
+
 ; CHECK-LABEL: @constant_lanes(
 ; CHECK: and <4 x i1> %{{.*}}, <i1 true, i1 false, i1 true, i1 false>
 ; CHECK-NEXT: or <4 x i1> %{{.*}}, <i1 false, i1 false, i1 false, i1 true>

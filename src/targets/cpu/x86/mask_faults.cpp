@@ -22,16 +22,13 @@ void lower_single_lane_store(IntrinsicInst &store) {
   store.eraseFromParent();
 }
 
-/// LLVM folds a masked load into any instruction with the same mask, though a shuffle reads its whole operand.
+/// LLVM folds a masked load into any instruction with the same mask, though a shuffle reads its whole operand. And it
+/// may take the load out of any other again, without the mask.
 void keep_load_apart(IntrinsicInst &load) {
-  const auto heeds_mask = [](const User *user) {
-    return isa<BinaryOperator, IntrinsicInst>(user) && user->getType()->isFPOrFPVectorTy() &&
-           user->getType()->getScalarSizeInBits() >= 32;
-  };
   Type *type = load.getType();
   const uint64_t size = load.getDataLayout().getTypeStoreSize(type);
   // A shorter vector is padded, which gives its load a mask of its own.
-  if (size < 16 || size % 4 != 0 || all_of(load.users(), heeds_mask)) return;
+  if (size < 16 || size % 4 != 0) return;
   const auto uses = to_vector(make_pointer_range(load.uses()));
   IRBuilder<> builder(load.getNextNode());
   Value *bits =

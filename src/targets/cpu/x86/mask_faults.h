@@ -10,7 +10,7 @@ namespace runnel::cpu {
 /// such lanes on.
 ///
 ///     a masked store of one known lane            a plain store
-///     a masked load that is shuffled        =>    the same, with a fence between the two
+///     a masked load                         =>    the same, with a fence before its uses
 ///     a shuffle of a mask with constants          `and` and `or`
 void avoid_mask_faults(llvm::Function &function);
 
