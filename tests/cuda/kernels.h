@@ -39,8 +39,8 @@ protected:
     GTEST_FLAG_SET(death_test_style, "threadsafe");
   }
   static Session session(cl_command_queue_properties properties = 0) { return Session(properties, gpus().front()); }
-  static Kernel common_kernel(const Session &on, const char *name) {
-    return on.kernel(common_kernels, name, "-cl-std=CL3.0");
+  static Kernel common_kernel(const Session &on, const char *name, const std::string &options = "") {
+    return on.kernel(common_kernels, name, "-cl-std=CL3.0 " + options);
   }
 };
 

@@ -72,9 +72,12 @@ TEST_F(Order, CommandsEndWithNobodyWaiting) {
   }
 }
 
+/// Keeps the making of hot code out of the process's time.
+constexpr const char *never_hot = "-cl-opt-disable";
+
 TEST_F(Order, ProfilesComeFromTheDeviceAndALongWaitSleeps) {
   const Session on = session(CL_QUEUE_PROFILING_ENABLE);
-  const Kernel kernel = common_kernel(on, "linger");
+  const Kernel kernel = common_kernel(on, "linger", never_hot);
   on.run(kernel, {{1}}, 0);
   const Event first = on.enqueue(kernel, {{1}});
   set_arguments(kernel, 500);
@@ -91,7 +94,7 @@ TEST_F(Order, ProfilesComeFromTheDeviceAndALongWaitSleeps) {
 
 TEST_F(Order, WaitingForManyShortKernelsSleepsToo) {
   const Session on = session();
-  const Kernel kernel = common_kernel(on, "linger");
+  const Kernel kernel = common_kernel(on, "linger", never_hot);
   on.run(kernel, {{1}}, 3);
   std::vector<Event> events(150);
   for (Event &event : events) event = on.enqueue(kernel, {{1}});

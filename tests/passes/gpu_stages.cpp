@@ -86,6 +86,7 @@ Stages gpu_stages() {
       {"nvptx-wrapping-loops", on_each_function(cuda::keep_wrapping_loops_rolled)},
       {"nvptx-subnormal-halves", on_each_function(cuda::keep_subnormal_halves)},
       {"nvptx-inline-assembly", on_module(cuda::type_inline_assembly)},
+      {"nvptx-parameters", on_each_function(cuda::keep_parameters_in_registers)},
       {"nvptx-tethers", on_each_function(cuda::lower_tethers)},
       {"nvptx-narrow-integers", on_each_function(cuda::convert_narrow_integers_by_addition)},
       {"nvptx-saturate", on_each_function(cuda::saturate_in_hardware)},

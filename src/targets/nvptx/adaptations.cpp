@@ -4,6 +4,7 @@
 #include "ir/tethers.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -224,6 +225,18 @@ void lower_tethers(Function &function) {
         InlineAsm::get(FunctionType::get(builder.getInt32Ty(), false), "mov.u32 $0, %nsmid;", "=r", true);
     call->replaceAllUsesWith(builder.CreateIsNull(builder.CreateCall(count_processors)));
     call->eraseFromParent();
+  }
+}
+
+void keep_parameters_in_registers(Function &function) {
+  if (function.isDeclaration() || function.getCallingConv() == CallingConv::PTX_Kernel) return;
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (Argument &parameter : function.args()) {
+    if (parameter.hasByValAttr()) continue;
+    parameter.removeAttrs(AttributeFuncs::getUBImplyingAttributes()); // They would let the freeze be dropped.
+    Value *frozen = builder.CreateFreeze(&parameter);
+    parameter.replaceUsesWithIf(
+        frozen, [&](const Use &use) { return use.getUser() != frozen && !isa<AllocaInst>(use.getUser()); });
   }
 }
 

@@ -39,6 +39,12 @@ void keep_subnormal_sums(llvm::Function &function);
 ///     getelementptr inbounds %p, sext(add i32 %i, 1)    =>    getelementptr %p, sext(add i32 %i, 1)
 void protect_wrapping_indices(llvm::Function &function);
 
+/// The back end takes a parameter for a load like any other, and so makes `c ? a : b` a load through one of their
+/// addresses. In a function other than a kernel, those are not what it takes them for.
+///
+///     select %c, %a, %b    =>    select %c, freeze(%a), freeze(%b)
+void keep_parameters_in_registers(llvm::Function &function);
+
 /// The back end would flush halves along with floats, though -cl-denorms-are-zero does not cover them.
 void keep_subnormal_halves(llvm::Function &function);
 

@@ -120,6 +120,7 @@ public:
     convert_narrow_integers_by_addition(function);
     saturate_in_hardware(function);
     keep_wrapping_loops_rolled(function);
+    keep_parameters_in_registers(function);
   }
   std::string emit(Module &module) override {
     return without_negations(with_explicit_truncations(Target::emit(module)));
