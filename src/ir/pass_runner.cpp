@@ -2,10 +2,10 @@
 
 #include "ir/atomic_idioms.h"
 #include "ir/finite_counters.h"
+#include "ir/loop_vectoriser_faults.h"
 #include "ir/low_halves.h"
 #include "ir/out_of_bounds_reads.h"
 #include "ir/private_fills.h"
-#include "ir/wrapping_indices.h"
 #include "support/invariant.h"
 #include "support/settings.h"
 
@@ -117,7 +117,7 @@ struct PassRunner::State {
       if (name == "trim-fills") return passes.addPass(OwnPass<trim_private_fills>()), true;
       if (name == "low-halves") return passes.addPass(OwnPass<keep_low_halves>()), true;
       if (name == "atomic-idioms") return passes.addPass(OwnPass<recognise_atomic_additions>()), true;
-      if (name == "shield-indices") return passes.addPass(OwnPass<shield_wrapping_indices>()), true;
+      if (name == "shield-loops") return passes.addPass(OwnPass<avoid_loop_vectoriser_faults>()), true;
       if (name != "promote") return false;
       passes.addPass(OwnPass<zero_out_of_bounds_reads>());
       passes.addPass(SROAPass(SROAOptions::ModifyCFG));

@@ -38,7 +38,7 @@ inline constexpr const char *quickly_after_vectorising =
 inline constexpr const char *scalar_extras =
     "gvn," RUNNEL_COMBINE
     ",loop-mssa(licm,loop-rotate,simple-loop-unswitch<nontrivial>),simplifycfg,inject-tli-mappings,"
-    "shield-indices,loop-vectorize," RUNNEL_COMBINE ",simplifycfg,slp-vectorizer,vector-combine," RUNNEL_COMBINE
+    "shield-loops,loop-vectorize," RUNNEL_COMBINE ",simplifycfg,slp-vectorizer,vector-combine," RUNNEL_COMBINE
     ",loop-unroll<O2>,loop-mssa(licm),instsimplify,div-rem-pairs,simplifycfg";
 
 #undef RUNNEL_COMBINE

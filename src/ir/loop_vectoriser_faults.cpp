@@ -1,9 +1,10 @@
-#include "ir/wrapping_indices.h"
+#include "ir/loop_vectoriser_faults.h"
 
 #include "ir/trip_counts.h"
 
 #include <llvm/ADT/SmallSet.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -35,12 +36,22 @@ bool extends_several_widths(const Loop &loop, ScalarEvolution &evolution) {
   });
 }
 
+bool divides_under_condition(const Loop &loop, const DominatorTree &dominators) {
+  const auto may_trap = [](const Instruction &step) {
+    return step.isIntDivRem() && !isSafeToSpeculativelyExecute(&step);
+  };
+  return any_of(loop.blocks(), [&](const BasicBlock *block) {
+    return (!loop.getLoopLatch() || !dominators.dominates(block, loop.getLoopLatch())) && any_of(*block, may_trap);
+  });
+}
+
 } // namespace
 
-bool shield_wrapping_indices(Function &function) {
+bool avoid_loop_vectoriser_faults(Function &function) {
   bool found = false;
   for (TripCounts trips(function); Loop *loop : trips.loops.getLoopsInPreorder())
-    if (loop->isInnermost() && extends_several_widths(*loop, trips.evolution)) {
+    if (loop->isInnermost() &&
+        (divides_under_condition(*loop, trips.dominators) || extends_several_widths(*loop, trips.evolution))) {
       addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
       found = true;
     }

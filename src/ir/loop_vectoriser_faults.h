@@ -1,0 +1,15 @@
+#pragma once
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace runnel::ir {
+
+/// Keeps LLVM 22's loop vectoriser from two kinds of loop that it gets wrong. Returns whether there was any.
+///
+///     out[i] = key[i % 4] ^ in[first + i];    It tests only the wider index for wrapping, and reads key[i].
+///     if (c[i]) sum += in[x % n];             All lanes get the first one's remainder, though that may be off.
+bool avoid_loop_vectoriser_faults(llvm::Function &function);
+
+} // namespace runnel::ir
