@@ -77,6 +77,8 @@ TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
       "int a = in[i] % 99 - 50; out[i] = max((int)abs(a), x) + 3 * max(max(a, -a), 7) + 5 * min(min(in[i], -in[1]), "
       "-1u * x);",
       "short a = in[i], b = in[i + 1]; out[i] = min(min(a, (short)-width), b) + 3 * max(max(a, (short)-b), (short)x);",
+      "short a = in[i] << 14, b = abs(a); char c = in[i] << 6, d = abs(c); out[i] = b % 3 + 7 * (b >> 9) + 5 * (d / "
+      "3);",
       "ulong v = x, from = LONG_MAX - in[i] % 40; for (ulong j = from; j < from + in[0] % 9 + 50; j++) v = v * 3 + j; "
       "out[i] = v;",
       "local int l[2]; l[0] = l[1] = 0; barrier(CLK_LOCAL_MEM_FENCE); for (int done = 0; !done;) if (!atomic_xchg(l, "
