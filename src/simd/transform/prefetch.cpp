@@ -15,8 +15,11 @@ namespace {
 constexpr int64_t line_bytes = 64, far_bytes = 1024;
 /// A loop of no more trips is over before a fetch arrives, so it counts as part of one trip of the loop around it.
 constexpr unsigned most_short_trips = 32;
-constexpr size_t most_walks = 64;
+constexpr size_t most_walks = 128;
 constexpr unsigned most_followed_streams = 12;
+/// From so many streams on, the processor does not make up for starting afresh in each page of each.
+constexpr unsigned stencil_streams = 4;
+constexpr int64_t page_bytes = 4096;
 /// About as many as run while a line comes from the shared cache.
 constexpr double instructions_ahead = 400;
 constexpr int64_t fewest_bytes_ahead = 4 * line_bytes;
@@ -51,7 +54,7 @@ std::pair<Value *, Type *> accessed(Instruction &instruction) {
 
 class Prefetcher {
 public:
-  explicit Prefetcher(Function &function) : trips_(function) {}
+  Prefetcher(Function &function, bool exceeds_caches) : trips_(function), exceeds_caches_(exceeds_caches) {}
 
   void run() {
     for (const Loop *loop : trips_.loops.getLoopsInPreorder())
@@ -119,23 +122,41 @@ private:
     return streams;
   }
 
+  /// Whether it moves on along a row, and no other walk passes over its lines shortly before it.
+  static bool leads(const Walk &walk, ArrayRef<Walk> walks) {
+    return walk.step > 0 && walk.step < far_bytes &&
+           none_of(
+               walks,
+               [&](const Walk &other) {
+                 return walk.is_within(page_bytes, other) &&
+                        static_cast<int64_t>(other.form.constant - walk.form.constant) >= walk.step;
+               });
+  }
+
+  static void fetch(const Walk &walk, int64_t distance) {
+    IRBuilder<> builder(walk.access);
+    for (int64_t offset = 0; offset < walk.bytes; offset += line_bytes)
+      emit_prefetch(builder, builder.CreatePtrAdd(walk.address, builder.getInt64(distance + offset)));
+  }
+
   void fetch_ahead(const Loop &loop) {
     std::vector<Walk> walks;
     const double instructions = find_walks(loop, loop, walks);
     if (walks.size() > most_walks) return;
-    const bool is_crowded = count_streams(walks) > most_followed_streams;
+    const unsigned streams = count_streams(walks);
     const auto trips_ahead = static_cast<int64_t>(std::clamp(instructions_ahead / instructions, 1.0, 8.0));
     for (const Walk &walk : walks) {
-      if (!is_crowded && !walk.leaps()) continue;
       const int64_t ahead =
           std::max({trips_ahead, int64_t{1} + loop.isInnermost(), fewest_bytes_ahead / std::abs(walk.step)});
-      IRBuilder<> builder(walk.access);
-      for (int64_t offset = 0; offset < walk.bytes; offset += line_bytes)
-        emit_prefetch(builder, builder.CreatePtrAdd(walk.address, builder.getInt64(walk.step * ahead + offset)));
+      if (streams > most_followed_streams || walk.leaps())
+        fetch(walk, walk.step * ahead);
+      else if (exceeds_caches_ && streams >= stencil_streams && leads(walk, walks))
+        fetch(walk, page_bytes / 2);
     }
   }
 
   ir::TripCounts trips_;
+  bool exceeds_caches_;
   std::map<const Loop *, LoopSteps> steps_;
 };
 
@@ -147,6 +168,6 @@ void emit_prefetch(IRBuilder<> &builder, Value *address, Intent intent) {
   builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch, {address, writes, second_level, data});
 }
 
-void add_prefetches(Function &function) { Prefetcher(function).run(); }
+void add_prefetches(Function &function, bool exceeds_caches) { Prefetcher(function, exceeds_caches).run(); }
 
 } // namespace runnel::simd

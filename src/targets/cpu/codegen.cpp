@@ -95,8 +95,15 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
   return needs;
 }
 
-void polish(Function &function, const simd::GroupFunction &group, const simd::Options &options,
-            ir::PassRunner &passes) {
+/// Judged by the work-items, each of which is taken to have some words of its own.
+bool exceeds_caches(const LaunchFacts &facts) {
+  constexpr uint64_t many_items = 1 << 21;
+  return SaturatingMultiply(SaturatingMultiply(facts.global_size[0], facts.global_size[1]), facts.global_size[2]) >=
+         many_items;
+}
+
+void polish(Function &function, const simd::GroupFunction &group, const LaunchFacts &facts,
+            const simd::Options &options, ir::PassRunner &passes) {
   if (!HostTarget::get().saturates_conversions) expand_saturating_conversions(function);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   passes.run(function,
@@ -104,7 +111,7 @@ void polish(Function &function, const simd::GroupFunction &group, const simd::Op
   simd::sink_surplus_broadcasts(function, options.target.vector_registers);
   if (is_scalar && options.forced_width != 1 && !has_huge_block(function))
     passes.run(function, pipelines::scalar_extras);
-  if (options.thorough) simd::add_prefetches(function);
+  if (options.thorough) simd::add_prefetches(function, exceeds_caches(facts));
   skip_idle_updates(function);
   instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
 }
@@ -144,7 +151,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   for (Function *function : ir::call_tree(entry)) split_huge_function(*function, options.budget().function_blocks);
   for (Function *function : ir::call_tree(entry)) {
     if (function != &entry) prepare_stack_frame(*function);
-    if (code.optimise) polish(*function, group, options, passes);
+    if (code.optimise) polish(*function, group, facts, options, passes);
     instruction_set().finish(*function);
     cut_huge_blocks(*function);
     ir::PassRunner::verify_after("the lowering for the CPU", *function);
