@@ -29,9 +29,8 @@ bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
 
 bool suits_loop_vectoriser(const Loop &loop, bool with_sums) {
   if (!loop.isInnermost() || !loop.getExitingBlock()) return false;
-  auto counters = make_filter_range(loop.getHeader()->phis(), [&](const PHINode &carried) {
-    return !with_sums || !is_integer_sum(carried, loop);
-  });
+  auto counters = make_filter_range(
+      loop.getHeader()->phis(), [&](const PHINode &carried) { return !with_sums || !is_integer_sum(carried, loop); });
   if (!hasSingleElement(counters)) return false;
   const PHINode &counter = *counters.begin();
   using namespace PatternMatch;
