@@ -6,7 +6,11 @@ foreach(option O0 O2 g)
                              ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl -o ${option}.spv)
   list(APPEND modules ${CMAKE_CURRENT_BINARY_DIR}/${option}.spv)
 endforeach()
-runnel_test(spirv_tests SOURCES spirv_test.cpp mutation_test.cpp modules.cpp LIBRARIES spirv_tools GTest::gmock)
+set(assembler spirv_tools)
+if(RUNNEL_CONDA_PREFIX) # The bundled copy would bring a second C++ library, beside GoogleTest's.
+  set(assembler ${RUNNEL_CONDA_PREFIX}/lib/libSPIRV-Tools.so)
+endif()
+runnel_test(spirv_tests SOURCES spirv_test.cpp mutation_test.cpp modules.cpp LIBRARIES ${assembler} GTest::gmock)
 set_source_files_properties(modules.cpp PROPERTIES OBJECT_DEPENDS "${modules}" SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
 
