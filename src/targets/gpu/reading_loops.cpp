@@ -38,7 +38,7 @@ uint64_t trips_at_once(const Loop &loop, ScalarEvolution &evolution, const Tunin
   const uint64_t trips = bit_floor(std::min(
       {tuning.trips_in_flight, tuning.words_in_flight / words, tuning.unrolled_loop / loop.getHeader()->size()}));
   const uint64_t most = evolution.getSmallConstantMaxTripCount(&loop);
-  constexpr uint64_t usual = 4; // The assembler does as much by itself.
+  constexpr uint64_t usual = 4; // No more than polish() and the assembler would do.
   return trips > usual && (!most || most >= trips) ? trips : 0;
 }
 
