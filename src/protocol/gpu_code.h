@@ -64,6 +64,8 @@ struct KernelCode {
   /// Its lone work-items have kept their local memory, so each needs a block of its own.
   bool needs_own_blocks = false;
   bool has_loops = false;
+  /// What its functions declare. A thread that needs more has spilled registers.
+  uint64_t private_bytes = 0;
 };
 
 } // namespace runnel::gpu

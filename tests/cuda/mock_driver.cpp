@@ -449,6 +449,7 @@ Result cuModuleLoadDataEx(ModuleHandle *module, const void *image, unsigned, Jit
   std::this_thread::sleep_for(std::chrono::milliseconds(mock_trouble.load_milliseconds));
   --mock_counts.loads;
   ++mock_counts.modules;
+  mock_counts.modules_with_pinned_ids += ptx.find("%smid") != std::string::npos;
   return *module = new OpaqueModule{ptx}, current().fault;
 }
 
@@ -465,7 +466,9 @@ Result cuModuleGetFunction(FunctionHandle *function, ModuleHandle module, const 
   return *function = reinterpret_cast<FunctionHandle>(module), CUDA_SUCCESS;
 }
 
-Result cuFuncGetAttribute(int *value, FunctionAttribute, FunctionHandle) { return *value = 0, CUDA_SUCCESS; }
+Result cuFuncGetAttribute(int *value, FunctionAttribute attribute, FunctionHandle) {
+  return *value = attribute == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES ? mock_trouble.frame_bytes.load() : 0, CUDA_SUCCESS;
+}
 Result cuFuncSetAttribute(FunctionHandle function, FunctionAttribute, int value) {
   return reinterpret_cast<ModuleHandle>(function)->max_dynamic_bytes = value, CUDA_SUCCESS;
 }

@@ -5,7 +5,7 @@
 
 /// What the mock libcuda has been asked to do.
 struct MockCounts {
-  std::atomic<size_t> starts, contexts, modules, records, graphs, bytes_up, bytes_down;
+  std::atomic<size_t> starts, contexts, modules, modules_with_pinned_ids, records, graphs, bytes_up, bytes_down;
   std::atomic<size_t> open_contexts, pinned_blocks, loads; ///< At present.
 };
 extern __attribute__((visibility("default"))) MockCounts mock_counts;
@@ -21,6 +21,8 @@ struct MockTrouble {
   std::atomic<int> failing_queries;
   /// The assembler refuses the next so many modules, and takes so long over each.
   std::atomic<int> refused_modules, load_milliseconds;
+  /// What each thread of every kernel is said to keep in memory.
+  std::atomic<int> frame_bytes;
   /// A copy of just this size takes until that changes, and then fails.
   std::atomic<size_t> doomed_copy_bytes, doomed_copies;
 };

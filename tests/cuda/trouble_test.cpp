@@ -33,6 +33,19 @@ TEST_F(Trouble, CodeThatTheAssemblerRefusesStepsDown) {
   EXPECT_EQ(on.read<cl_uint>(values), std::vector<cl_uint>(64, 5));
 }
 
+TEST_F(Trouble, OnlyCodeThatSpillsHasItsIdsPinned) {
+  const auto pinned_modules = [&](int frame_bytes) {
+    const Session on = session();
+    const size_t before = mock_counts.modules_with_pinned_ids;
+    mock_trouble.frame_bytes = frame_bytes;
+    on.run(common_kernel(on, "mix_in"), {{64}, {64}}, on.zeros<cl_uint>(64), 5U);
+    mock_trouble.frame_bytes = 0;
+    return mock_counts.modules_with_pinned_ids - before;
+  };
+  EXPECT_EQ(pinned_modules(0), 0);
+  EXPECT_GT(pinned_modules(8), 0);
+}
+
 [[noreturn]] void exit_while_hot_code_is_loaded() {
   // It is older than the driver's handler, as CUDA's is, and so runs after it.
   std::atexit([] { _exit(mock_counts.loads == 0 ? 7 : 1); });

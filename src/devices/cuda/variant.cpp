@@ -1,6 +1,7 @@
 #include "devices/cuda/variant.h"
 
 #include "devices/cuda/launch_shape.h"
+#include "devices/cuda/pinned_ids.h"
 #include "jit/terms.h"
 #include "support/error.h"
 #include "support/large_stack.h"
@@ -31,27 +32,23 @@ void Variant::open_libraries() {
   [[maybe_unused]] static void *const assembler = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL);
 }
 
-Variant::~Variant() {
-  if (!module_) return;
-  source_.card.leftovers.add(
-      0, [&gpu = source_.card.gpu, module = module_] { gpu.tidy_up([&] { driver.cuModuleUnload(module); }); });
-}
+Variant::~Variant() { unload(); }
 
-void Variant::assemble(const gpu::KernelCode &code) {
+void Variant::assemble(const std::string &ptx, const std::string &symbol) {
   Gpu &gpu = source_.card.gpu;
   std::string errors(8 << 10, '\0');
-  const bool has_lines = code.assembly.find("\t.loc\t") != std::string::npos;
+  const bool has_lines = ptx.find("\t.loc\t") != std::string::npos;
   constexpr uintptr_t usual_level = 4;
   JitOption options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_GENERATE_LINE_INFO,
                          CU_JIT_OPTIMIZATION_LEVEL};
-  void *values[] = {
-      errors.data(), reinterpret_cast<void *>(errors.size() - 1), reinterpret_cast<void *>(uintptr_t{has_lines}),
-      reinterpret_cast<void *>(stepped_down(source_.unit.options, facts_.fallback).optimise ? usual_level : 0)};
+  void *values[] = {errors.data(), reinterpret_cast<void *>(errors.size() - 1),
+                    reinterpret_cast<void *>(uintptr_t{has_lines}),
+                    reinterpret_cast<void *>(optimises() ? usual_level : 0)};
   Result result = CUDA_SUCCESS;
   // The assembler recurses deeply, and expects the default floating-point environment.
   run_on_large_stack([&] {
     const Gpu::Current current(gpu);
-    result = driver.cuModuleLoadDataEx(&module_, code.assembly.c_str(), std::size(options), options, values);
+    result = driver.cuModuleLoadDataEx(&module_, ptx.c_str(), std::size(options), options, values);
   });
   if (result != CUDA_SUCCESS) module_ = nullptr;
   if (result == CUDA_ERROR_INVALID_PTX)
@@ -59,7 +56,21 @@ void Variant::assemble(const gpu::KernelCode &code) {
         jit::CompilerFailure::Cause::Fault,
         fmt::format("NVIDIA's assembler refuses kernel '{}':\n{}", source_.info.name, errors.c_str()));
   gpu.check(result, "cuModuleLoadDataEx");
-  CUDA_CALL(gpu, cuModuleGetFunction, &code_.function, module_, code.symbol.c_str());
+  CUDA_CALL(gpu, cuModuleGetFunction, &code_.function, module_, symbol.c_str());
+}
+
+bool Variant::spills(const gpu::KernelCode &code) const {
+  int bytes = 0;
+  CUDA_CALL(source_.card.gpu, cuFuncGetAttribute, &bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, code_.function);
+  constexpr uint64_t frame_alignment = 16;
+  return static_cast<uint64_t>(bytes) > (code.private_bytes + frame_alignment - 1) / frame_alignment * frame_alignment;
+}
+
+void Variant::unload() {
+  if (!module_) return;
+  source_.card.leftovers.add(0, [&gpu = source_.card.gpu, module = std::exchange(module_, nullptr)] {
+    gpu.tidy_up([&] { driver.cuModuleUnload(module); });
+  });
 }
 
 void Variant::configure() {
@@ -83,7 +94,11 @@ void Variant::configure() {
 void Variant::load(const gpu::KernelCode &made, std::chrono::nanoseconds making) {
   const cl_ulong start = host_time();
   const Gpu::Current current(source_.card.gpu);
-  assemble(made);
+  assemble(made.assembly, made.symbol);
+  if (optimises() && spills(made)) {
+    unload();
+    assemble(with_pinned_ids(made.assembly), made.symbol);
+  }
   configure();
   code_.constants = PlacedData(source_.card, made.constants, source_.variables);
   code_.dynamic_local_bytes = made.dynamic_local_bytes;

@@ -67,7 +67,10 @@ public:
   static uint64_t attempts() { return 0; }
 
 private:
-  void assemble(const gpu::KernelCode &code);
+  bool optimises() const { return stepped_down(source_.unit.options, facts_.fallback).optimise; }
+  void assemble(const std::string &ptx, const std::string &symbol);
+  bool spills(const gpu::KernelCode &code) const;
+  void unload();
   void configure();
 
   const KernelSource &source_;

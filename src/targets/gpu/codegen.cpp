@@ -77,6 +77,15 @@ bool has_loops(const Function *function) {
   return !back_edges.empty();
 }
 
+uint64_t private_bytes_of(Function &entry) {
+  uint64_t bytes = 0;
+  for (const Function *function : ir::call_tree(entry))
+    for (const Instruction &instruction : function->getEntryBlock())
+      if (const auto *variable = dyn_cast<AllocaInst>(&instruction))
+        bytes += variable->getAllocationSize(entry.getDataLayout()).value_or(TypeSize::getZero());
+  return bytes;
+}
+
 /// Fills in all of `code` but its assembly.
 std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context,
                               KernelCode &code) {
@@ -118,7 +127,8 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
           .dynamic_local_bytes = item.dynamic_local_bytes,
           .items_per_thread = several.count,
           .needs_own_blocks = needs_own_blocks,
-          .has_loops = any_of(ir::call_tree(entry), has_loops)};
+          .has_loops = any_of(ir::call_tree(entry), has_loops),
+          .private_bytes = private_bytes_of(entry)};
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);
   ir::drop_unused(*module);
