@@ -29,6 +29,8 @@ struct LaunchFacts {
   bool hot = false;
   /// Zeros, or the size of the groups that the kernel sees where those that run are others, with no regard to them.
   std::array<uint64_t, 3> merged_size{};
+  /// Only the compiler sets this, for a bundle of groups (targets/cpu/bundles.h).
+  std::optional<unsigned> bundled_dimension;
   /// 0 for the cost model's choice, or one of CodeNeeds::attempts.
   unsigned attempt = 0;
   compiler::Fallback fallback = compiler::Fallback::None;
@@ -56,7 +58,9 @@ struct CodeNeeds {
   /// Groups whose size is a multiple of this fill the lanes.
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
   uint64_t column_dimension = 0; ///< The one that the lanes follow.
-  uint64_t attempts = 0;         ///< A bit for each other LaunchFacts::attempt that might be faster.
+  /// It runs so many of the program's groups as one, or fewer at the launch's end.
+  std::array<uint64_t, 3> bundle{1, 1, 1};
+  uint64_t attempts = 0; ///< A bit for each other LaunchFacts::attempt that might be faster.
   uint64_t compile_nanoseconds = 0;
   uint64_t is_settled = 0;  ///< 1 if hot code is unlikely to be much faster.
   uint64_t fibre_lanes = 0; ///< The size of its sub-groups if they must run as devices/cpu/fibres.h does it.

@@ -12,6 +12,7 @@
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
+#include "simd/transform/group_interior.h"
 #include "simd/transform/panels.h"
 #include "simd/transform/retry_loops.h"
 #include "simd/transform/scalar_edges.h"
@@ -46,9 +47,32 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   return rivals;
 }
 
+/// Returns whether the region has got one.
+bool add_interior(Region &region, const Form &form, const Options &options, ir::PassRunner &passes) {
+  region.interior = find_interior(*region.function, options, passes);
+  if (!region.interior) return false;
+  const BlockOrder order(*region.interior->function);
+  const auto [layout, cost] = choose_layout(order, options, form.space.tile_capacity(), form.item_bytes);
+  if (!must_be_vector(options) && cost >= scalar_cost(ShapeAnalysis(BlockOrder(*region.function), options))) {
+    region.interior->erase();
+    return region.interior.reset(), false;
+  }
+  region.interior->layout = layout;
+  region.interior->layout.is_interior = true;
+  if (options.decisions) options.decisions->note_lanes(order, options, region.interior->layout, false);
+  return true;
+}
+
 Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &options, ir::PassRunner &passes) {
   if (form.kind == Form::Scalar) return {};
   Function &region = *whole.function;
+  if (options.thorough && !is_whole_kernel && add_interior(whole, form, options, passes)) {
+    // The groups at the edges are too few to be worth much code.
+    Options quick = options;
+    quick.thorough = false;
+    quick.strategy = Strategy::Best;
+    return choose_layout(BlockOrder(region), quick, form.space.tile_capacity(), form.item_bytes).layout;
+  }
   if (options.thorough && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options)))
     make_canonical(region, passes);
   const BlockOrder order(region);
@@ -105,6 +129,9 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
     invariant(layout.width() <= form.space.tile_capacity() || form.space.tile_bytes() == 0,
               "a tile's private memory has room for all its lanes");
   }
+  const std::vector<Layout> general_layouts = group.layouts;
+  for (auto [region, layout] : zip(regions.regions, group.layouts))
+    if (region.interior) layout = region.interior->layout;
   if (options.decisions) {
     options.decisions->layouts = group.layouts;
     options.decisions->keeps_vector_types = form.kind == Form::Packed;
@@ -113,7 +140,7 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
                      is_settled(regions.regions[0], group.layouts[0], form, options);
   group.has_widened_loops = form.has_widened_loops;
   group.rivals = rivals_of(form, group.layouts, options);
-  group.function = drive_regions(regions, group.layouts, options, form.space, name);
+  group.function = drive_regions(regions, general_layouts, options, form.space, name);
   for (Function *function : ir::call_tree(*group.function)) inline_retry_loops(*function);
   invariant(!has_barriers(*group.function) && !has_collectives(*group.function), "every primitive has been lowered");
   group.bytes_per_item = form.space.group_bytes();

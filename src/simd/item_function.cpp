@@ -27,6 +27,7 @@ Primitive primitive_of(const Instruction &instruction) {
   if (name == "tile_all") return Primitive::All;
   if (name == "tile_edge") return Primitive::Edge;
   if (name.starts_with("tile_stride.")) return Primitive::Stride;
+  if (name.starts_with("listed.")) return Primitive::Listed;
   if (!name.consume_front("sub_group_")) return Primitive::None;
   if (name == "barrier") return Primitive::SubGroupBarrier;
   if (name == "ballot") return Primitive::Ballot;
@@ -64,6 +65,17 @@ FunctionCallee declare_stride(Module &module, Type *integer) {
   const std::string name = "__runnel_tile_stride." + std::to_string(integer->getIntegerBitWidth());
   FunctionCallee callee = declare_convergent(module, name, integer, integer);
   cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
+  return callee;
+}
+
+FunctionCallee declare_listed(Module &module, unsigned items) {
+  Type *word = Type::getInt32Ty(module.getContext());
+  FunctionCallee callee = module.getOrInsertFunction("__runnel_listed." + std::to_string(items), word,
+                                                     FixedVectorType::get(word, items), word);
+  auto *function = cast<Function>(callee.getCallee());
+  function->setDoesNotAccessMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
   return callee;
 }
 

@@ -15,7 +15,8 @@ struct Layout {
   unsigned lanes = 1;
   unsigned columns = 1;
   unsigned rows = 1;
-  bool runs_down = false; ///< The tiles run column by column, and not row by row.
+  bool runs_down = false;   ///< The tiles run column by column, and not row by row.
+  bool is_interior = false; ///< Groups at the edges have another.
 
   bool operator==(const Layout &) const = default;
 
@@ -32,9 +33,9 @@ struct Layout {
       return dimension == linear ? std::string(" by linear id") : std::string(" along ") + "xyz"[dimension];
     };
     std::string text = std::to_string(columns) + "x" + std::to_string(lanes) + " lanes" + along(column_dimension);
-    return rows == 1 ? text
-                     : text + ", " + std::to_string(rows) + " rows" + along(row_dimension) +
-                           (runs_down ? ", with panels" : "");
+    if (rows > 1)
+      text += ", " + std::to_string(rows) + " rows" + along(row_dimension) + (runs_down ? ", with panels" : "");
+    return is_interior ? text + ", away from the edges" : text;
   }
 };
 

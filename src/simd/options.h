@@ -21,14 +21,15 @@ struct Target {
   Costs costs{};
 };
 
-/// The cost model's choice, or a departure from it: scalar for vector or the reverse, another size of tile, or scalar
-/// code whose own loops are left to LLVM.
-enum class Strategy : uint8_t { Best, OtherForm, FewerParts, MoreParts, PlainLoops };
+/// The cost model's choice, or a departure from it: scalar for vector or the reverse, another size of tile, scalar
+/// code whose own loops are left to LLVM, or groups that are not bundled.
+enum class Strategy : uint8_t { Best, OtherForm, FewerParts, MoreParts, PlainLoops, SingleGroups };
 
 struct Options {
   Target target;
   std::array<uint64_t, 3> local_size{};            ///< Zeros where unknown.
   std::array<uint64_t, 3> local_multiple{1, 1, 1}; ///< Divides the size of every group.
+  bool is_bundle = false;                          ///< Each row along x is one of the program's groups.
   unsigned forced_width = 0;                       ///< Work-items that run together, or 0 to choose.
   unsigned sub_group_size = 0;                     ///< 0 if the kernel has no sub-groups.
   Strategy strategy = Strategy::Best;

@@ -7,6 +7,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -96,6 +97,23 @@ private:
   }
   void clear_flag(unsigned region) { builder_.CreateStore(builder_.getInt8(0), field(Param::StateIn, region)); }
 
+  Value *call_for_first_item(Function &function) {
+    SmallVector<Value *> first_item(arguments_);
+    replace(first_item, static_cast<Value *>(nullptr), static_cast<Value *>(builder_.getInt32(0)));
+    return fixups_.calls.emplace_back(builder_.CreateCall(&function, first_item));
+  }
+
+  /// Leaves the builder where the other groups go on.
+  void run_interior(const Region::Interior &interior, BasicBlock &done) {
+    BasicBlock *inside = new_block("interior"), *outside = new_block("near_edge");
+    builder_.CreateCondBr(call_for_first_item(*interior.test), inside, outside,
+                          MDBuilder(builder_.getContext()).createBranchWeights(10, 1));
+    builder_.SetInsertPoint(inside);
+    emit_tile_loops(builder_, BlockOrder(*interior.function), nullptr, interior.layout, options_, arguments_, fixups_);
+    builder_.CreateBr(&done);
+    builder_.SetInsertPoint(outside);
+  }
+
   void run_region(unsigned index, const Layout &layout) {
     const Region &region = regions_.regions[index];
     if (regions_.may_diverge)
@@ -107,11 +125,13 @@ private:
 
     const BlockOrder order(*region.function);
     if (only_sets_state(order, options_)) {
-      SmallVector<Value *> first_item(arguments_);
-      replace(first_item, static_cast<Value *>(nullptr), static_cast<Value *>(builder_.getInt32(0)));
-      fixups_.calls.push_back(builder_.CreateCall(region.function, first_item));
+      call_for_first_item(*region.function);
     } else {
+      BasicBlock *done = new_block("region_done");
+      if (region.interior) run_interior(*region.interior, *done);
       emit_tile_loops(builder_, order, region.edges, layout, options_, arguments_, fixups_);
+      builder_.CreateBr(done);
+      builder_.SetInsertPoint(done);
     }
     for (const unsigned written : region.written)
       builder_.CreateStore(read(Param::StateOut, written), field(Param::StateIn, written));
@@ -136,6 +156,7 @@ private:
     for (const Region &region : regions_.regions) {
       region.function->eraseFromParent();
       if (region.edges) region.edges->eraseFromParent();
+      if (region.interior) region.interior->erase();
     }
   }
 

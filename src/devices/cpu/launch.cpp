@@ -51,19 +51,19 @@ public:
       : variant_(variant), supervisor_(launch.supervisor), items_(volume(launch.range.global)),
         scalars_(hash_scalars(info(), launch.arguments)) {
     const NDRange &range = launch.range;
+    const CodeNeeds &needs = variant.needs();
     record_.work_dim = range.dimensions;
     for (size_t d = 0; d < 3; ++d) {
       record_.global_offset[d] = range.offset[d];
       record_.global_size[d] = range.global[d];
-      record_.local_size[d] = local[d];
-      record_.group_count[d] = (range.global[d] - 1) / local[d] + 1;
+      record_.local_size[d] = local[d] * needs.bundle[d];
+      record_.group_count[d] = (range.global[d] - 1) / record_.local_size[d] + 1;
     }
-    const CodeNeeds &needs = variant.needs();
     record_.private_offset =
         round_up(place_local_arguments(info(), launch, placed_arguments_, needs.local_bytes), arena_alignment);
     record_.arguments = placed_arguments_.empty() ? launch.arguments.data() : placed_arguments_.data();
-    record_.arena_size =
-        record_.private_offset + needs.private_bytes + needs.private_bytes_per_item * round_up(volume(local), 64);
+    record_.arena_size = record_.private_offset + needs.private_bytes +
+                         needs.private_bytes_per_item * round_up(volume(local_size()), 64);
     // A report of a crash is in terms of the program's own buffers.
     if (!needs.accumulators.empty() && !reports_crashes())
       sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
@@ -194,19 +194,20 @@ private:
 
   void look_for_better_code() {
     Variant *variant = static_cast<CpuKernel &>(*grouped_.launch().kernel).policy().upgrade(grouped_);
-    if (!variant || !suits_groups(variant->facts()) || is_upgrading_.exchange(true)) return;
+    if (!variant || !suits_groups(*variant) || is_upgrading_.exchange(true)) return;
     log("kernel {} goes on with hot code in the middle of a launch", variant->source().info.name);
     better_.store(&upgraded_.emplace(grouped_.launch(), first_.local_size(), *variant, cores().count),
                   std::memory_order_release);
   }
 
   /// The groups have been chosen, and numbered.
-  bool suits_groups(const LaunchFacts &facts) const {
+  bool suits_groups(const Variant &variant) const {
+    const LaunchFacts &facts = variant.facts();
     const Size3 local = first_.local_size();
     for (size_t d = 0; d < 3; ++d)
       if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
         return false;
-    return facts.merged_size == choice_.variant.facts().merged_size;
+    return volume(variant.needs().bundle) == 1 && facts.merged_size == choice_.variant.facts().merged_size;
   }
 
   void conclude() override { first_.conclude(upgraded_ ? std::nullopt : std::optional(nanoseconds_.load())); }

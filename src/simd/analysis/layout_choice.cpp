@@ -1,7 +1,9 @@
 #include "simd/analysis/layout_choice.h"
 
+#include "simd/analysis/column_walks.h"
 #include "simd/analysis/cost_model.h"
 #include "simd/item_helpers.h"
+#include "simd/transform/barriers.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
@@ -99,7 +101,10 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   const auto consider = [&](const Layout &layout) {
     if (const CostedLayout candidate = estimate(order, options, layout); candidate.cost < best.cost) best = candidate;
   };
-  for (const Layout &layout : single_parts(options, lanes)) consider(layout);
+  // What a bundle gains is in the caches, of which the cost model knows little.
+  const bool lies_across = walks_columns(order, options) && !has_barriers(*order[0]->getParent());
+  for (const Layout &layout : single_parts(options, lanes))
+    if (!lies_across || layout.column_dimension == 1) consider(layout);
 
   const Layout single = best.layout;
   if (options.forced_width) {

@@ -33,7 +33,7 @@ bool is_reduction(const Instruction &instruction) {
 bool is_free(const Instruction &instruction) {
   return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, InsertValueInst,
              AllocaInst>(instruction) ||
-         instruction.isLifetimeStartOrEnd();
+         instruction.isLifetimeStartOrEnd() || primitive_of(instruction) == Primitive::Listed;
 }
 
 double OperationCosts::registers(Type *type) const {

@@ -2,6 +2,7 @@
 
 #include "ir/helpers.h"
 #include "simd/analysis/lane_facts.h"
+#include "simd/analysis/listed_offsets.h"
 #include "simd/analysis/small_objects.h"
 #include "simd/item_function.h"
 
@@ -79,6 +80,11 @@ private:
     case Primitive::All: return shapes_.covers_group() ? Shape::varying() : Shape::uniform();
     case Primitive::Stride:
       return operand(0).kind == Shape::Likely && !shapes_.covers_group() ? per_part(operand(0).stride) : operand(0);
+    case Primitive::Listed: {
+      const std::optional<int64_t> stride =
+          shapes_.covers_group() ? std::nullopt : usual_stride(call, shapes_.options(), shapes_.layout());
+      return stride ? likely(*stride) : varying();
+    }
     case Primitive::Ballot: return per_sub_group;
     case Primitive::Shuffle: return operand(1).is_flat() ? per_sub_group : Shape::varying();
     case Primitive::Combine: {

@@ -2,9 +2,9 @@
 
 #include "simd/analysis/access_groups.h"
 #include "simd/item_function.h"
+#include "simd/transform/region_start.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -13,24 +13,6 @@ using namespace llvm;
 
 namespace runnel::simd {
 namespace {
-
-/// The values that need nothing but the region's parameters and the uniform state.
-DenseSet<const Value *> known_at_start(const BlockOrder &order) {
-  DenseSet<const Value *> known;
-  const Value *state = param(*order[0]->getParent(), Param::StateIn);
-  for (const BasicBlock *block : order.blocks())
-    for (const Instruction &value : *block) {
-      const auto *load = dyn_cast<LoadInst>(&value);
-      const bool is_pure =
-          load ? load->getPointerOperand()->stripInBoundsConstantOffsets() == state
-               : !isa<PHINode>(value) && primitive_of(value) == Primitive::None && isSafeToSpeculativelyExecute(&value);
-      if (is_pure && all_of(value.operands(), [&](const Value *operand) {
-            return !isa<Instruction>(operand) || known.contains(operand);
-          }))
-        known.insert(&value);
-    }
-  return known;
-}
 
 /// Whether it keeps a stride that its operands have.
 bool is_linear(const Instruction &value) {
@@ -101,18 +83,6 @@ private:
   const ShapeAnalysis shapes_;
   const DenseSet<const Value *> known_;
 };
-
-/// Computes a value again, where what was known of it in its own place may not hold.
-Value *copy_at(IRBuilder<> &builder, Value *value, DenseMap<const Value *, Value *> &copies) {
-  const auto *original = dyn_cast<Instruction>(value);
-  if (!original) return value;
-  if (Value *known = copies.lookup(value)) return known;
-  Instruction *copy = original->clone();
-  for (Use &operand : copy->operands()) operand = copy_at(builder, operand, copies);
-  copy->dropPoisonGeneratingAnnotations();
-  copy->dropUBImplyingAttrsAndMetadata();
-  return copies[value] = builder.Insert(copy);
-}
 
 } // namespace
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "simd/layout.h"
 #include "simd/options.h"
 #include "simd/transform/barriers.h"
 #include "simd/transform/private_space.h"
@@ -12,6 +13,16 @@ struct Region {
   std::vector<unsigned> successors; ///< In the order in which they should run.
   std::vector<unsigned> written;    ///< The fields of the state that it may set.
   llvm::Function *edges = nullptr;  ///< Null, or what runs the tiles at edges (scalar_edges.h).
+
+  /// What runs in its place in most groups (group_interior.h).
+  struct Interior {
+    llvm::Function *function = nullptr;
+    llvm::Function *test = nullptr; ///< Has the same parameters, and returns whether the group is among those.
+    Layout layout;
+
+    void erase() const { function->eraseFromParent(), test->eraseFromParent(); }
+  };
+  std::optional<Interior> interior;
 };
 
 struct Regions {

@@ -1,6 +1,7 @@
 #include "simd/widen/collectives.h"
 
 #include "simd/item_function.h"
+#include "simd/widen/known_runs.h"
 #include "simd/widen/per_lane.h"
 #include "simd/widen/shuffles.h"
 #include "support/invariant.h"
@@ -150,6 +151,7 @@ bool widen_collective(Tile &tile, const Instruction &instruction) {
   case Primitive::Shuffle: return define(shuffle);
   case Primitive::Combine: return define(combine);
   case Primitive::Stride: return define(first_of_stride);
+  case Primitive::Listed: return define(listed_offsets_of_part);
   case Primitive::All: tile.set(instruction, 0, all_agree(tile, cast<CallInst>(instruction))); return true;
   case Primitive::SubGroupBarrier: return true; // Lanes run in lock step.
   default: return false;

@@ -5,6 +5,7 @@
 #include "simd/transform/interior.h"
 #include "simd/transform/prefetch.h"
 #include "simd/widen/arithmetic.h"
+#include "simd/widen/known_runs.h"
 #include "simd/widen/narrow_records.h"
 #include "simd/widen/per_lane.h"
 #include "simd/widen/scattered.h"
@@ -35,6 +36,8 @@ public:
     Values fields(group_.record_length, PoisonValue::get(tile_.wide(element_)));
     for (auto [member, field] : zip(group_.members, fields))
       if (member) field = reinterpret(tile_.vector(member->getOperand(0), part_));
+    if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_))
+      return store_known_runs(*runs, fields);
     const auto general = [&] {
       const auto anywhere = [&] { return store_anywhere(fields), Values(); };
       if (group_.kind != AccessGroup::Contiguous || !may_form_two_runs(tile_, anchor_)) return anywhere();
@@ -86,6 +89,7 @@ private:
   Values load_fields() {
     if (group_.kind == AccessGroup::Table)
       return {look_up(tile_, anchor_, *small_table_of(anchor_, tile_.shapes), part_)};
+    if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_)) return load_known_runs(*runs);
     const auto general = [&] { return load_out_of_line(); };
     if (group_.kind == AccessGroup::Contiguous)
       return tile_.fast_or_slow(
@@ -94,11 +98,38 @@ private:
       return tile_.fast_or_slow(
           both(addresses_.has_stride(shape_.stride),
                is_readable(from_first(bytes_from_anchor(0)), shape_.stride * lanes_)),
-          [&] { return load_records(); }, general);
+          [&] {
+            fetch_next_groups();
+            return load_records([&](Type *type, int64_t bytes) {
+              return load_for_all_lanes(type, from_first(bytes_from_anchor(0) + bytes));
+            });
+          },
+          general);
     if (shape_.kind != Shape::Likely || shape_.stride != 0) return general();
     Value *same = addresses_.has_stride(0);
     return tile_.fast_or_slow(
         mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
+  }
+
+  Values load_known_runs(const KnownRuns &runs) const {
+    fetch_next_groups();
+    const auto load = [&](Type *type, int64_t bytes) { return runs.load(type, bytes_from_anchor(0) + bytes); };
+    Values fields =
+        group_.kind == AccessGroup::Contiguous ? Values{load(tile_.wide(element_), 0)}
+        : has_word_records()
+            ? fields_of_bytes(load(FixedVectorType::get(builder_.getInt8Ty(), PowerOf2Ceil(shape_.stride) * lanes_), 0))
+            : load_records(load);
+    for (Value *&field : fields) field = runs.with_repeats(field);
+    return fields;
+  }
+
+  void store_known_runs(const KnownRuns &runs, const Values &fields) const {
+    if (group_.kind == AccessGroup::Contiguous) return runs.store(fields[0], 0);
+    if (has_word_records() && group_.member_count() == group_.record_length)
+      return runs.store(close_up_records(builder_, words_of_fields(builder_, fields), shape_.stride),
+                        bytes_from_anchor(0));
+    for (const auto [index, vector] : enumerate(interleave(builder_, fields, lanes_)))
+      runs.store(vector, bytes_from_anchor(index * lanes_));
   }
 
   Values load_out_of_line() {
@@ -111,13 +142,8 @@ private:
 
   Values load_runs(const TwoRuns &runs) const {
     if (group_.kind == AccessGroup::Contiguous) return {runs.load(tile_.wide(element_), 0)};
-    Value *bytes = runs.load(FixedVectorType::get(builder_.getInt8Ty(), shape_.stride * lanes_), bytes_from_anchor(0));
-    return load_word_records([&](Type *type, int64_t offset) {
-      const unsigned unit = type->getScalarSizeInBits() / 8;
-      Type *units = FixedVectorType::get(type->getScalarType(), shape_.stride * lanes_ / unit);
-      return permute(builder_, builder_.CreateBitCast(bytes, units), nullptr, element_count(type),
-                     [&](unsigned index) { return offset / unit + index; });
-    });
+    return fields_of_bytes(
+        runs.load(FixedVectorType::get(builder_.getInt8Ty(), shape_.stride * lanes_), bytes_from_anchor(0)));
   }
 
   Values load_once() const {
@@ -204,25 +230,23 @@ private:
     return suits_words() && group_.record_length * size_ <= 4 && group_.members.size() == group_.record_length;
   }
 
-  Values load_word_records(LoadAt load) const {
-    Value *words = load_record_words(builder_, load, group_.record_length * size_, lanes_);
+  Values fields_of_words(Value *words) const {
     return to_vector<4>(map_range(seq(group_.record_length), [&](unsigned index) {
       return field_of_words(builder_, words, element_, index * size_);
     }));
   }
+  Values fields_of_bytes(Value *dense) const {
+    return fields_of_words(spread_records(builder_, dense, shape_.stride, lanes_));
+  }
 
   /// Reads nothing past the last lane's last member, where the object may end.
-  Values load_records() const {
-    fetch_next_groups();
-    if (has_word_records())
-      return load_word_records([&](Type *type, int64_t bytes) {
-        return load_for_all_lanes(type, from_first(bytes_from_anchor(0) + bytes));
-      });
+  Values load_records(LoadAt load) const {
+    if (has_word_records()) return fields_of_words(load_record_words(builder_, load, shape_.stride, lanes_));
     const unsigned length = group_.record_length, end = (lanes_ - 1) * length + group_.members.size();
     Values vectors;
     for (unsigned start = 0; start < length * lanes_; start += lanes_) {
       const unsigned excess = std::max(start + lanes_, end) - end;
-      Value *vector = load_for_all_lanes(tile_.wide(element_), from_first(bytes_from_anchor(start - excess)));
+      Value *vector = load(tile_.wide(element_), (start - excess) * size_);
       if (excess != 0)
         vector = permute(builder_, vector, nullptr, lanes_,
                          [&](unsigned lane) { return lane + excess < lanes_ ? int(lane + excess) : -1; });

@@ -51,6 +51,23 @@ Value *load_record_words(IRBuilder<> &builder, LoadAt load, unsigned record_byte
                                words);
 }
 
+Value *spread_records(IRBuilder<> &builder, Value *dense, unsigned record_bytes, unsigned lanes) {
+  Type *words = integers(builder, 32, lanes);
+  if (record_bytes != 3) {
+    Type *records = integers(builder, 8 * record_bytes, element_count(dense->getType()) / record_bytes);
+    return builder.CreateZExt(
+        permute(builder, builder.CreateBitCast(dense, records), nullptr, lanes, [](unsigned lane) { return lane; }),
+        words);
+  }
+  Value *blocks =
+      permute(builder, builder.CreateBitCast(dense, integers(builder, 32, element_count(dense->getType()) / 4)),
+              nullptr, lanes, [](unsigned word) { return word / 4 * 3 + std::min(word % 4, 2U); });
+  Value *bytes = builder.CreateBitCast(blocks, integers(builder, 8, 4 * lanes));
+  const auto source = [&](unsigned byte) { return byte % 4 == 3 ? 4 * lanes + byte : byte - byte % block / 4; };
+  return builder.CreateBitCast(permute(builder, bytes, Constant::getNullValue(bytes->getType()), 4 * lanes, source),
+                               words);
+}
+
 Value *close_up_records(IRBuilder<> &builder, Value *words, unsigned record_bytes) {
   const unsigned lanes = element_count(words->getType());
   if (record_bytes != 3) return builder.CreateTrunc(words, integers(builder, 8 * record_bytes, lanes));

@@ -17,6 +17,8 @@ llvm::Value *words_of_fields(llvm::IRBuilder<> &builder, llvm::ArrayRef<llvm::Va
 using LoadAt = llvm::function_ref<llvm::Value *(llvm::Type *, int64_t)>;
 /// A word for each of 8 or more adjacent records of 2 to 4 bytes, with nothing read beyond the last.
 llvm::Value *load_record_words(llvm::IRBuilder<> &builder, LoadAt load, unsigned record_bytes, unsigned lanes);
+/// The same from a vector of bytes that starts with the records.
+llvm::Value *spread_records(llvm::IRBuilder<> &builder, llvm::Value *dense, unsigned record_bytes, unsigned lanes);
 /// The inverse: a vector of just the records' bytes.
 llvm::Value *close_up_records(llvm::IRBuilder<> &builder, llvm::Value *words, unsigned record_bytes);
 

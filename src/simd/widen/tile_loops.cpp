@@ -1,6 +1,7 @@
 #include "simd/widen/tile_loops.h"
 
 #include "simd/analysis/layout_choice.h"
+#include "simd/analysis/listed_offsets.h"
 #include "simd/counted_loop.h"
 #include "simd/item_function.h"
 #include "simd/widen/collectives.h"
@@ -21,7 +22,7 @@ public:
   TileLoops(IRBuilder<> &builder, const BlockOrder &region, Function *edges, const Layout &layout,
             const Options &options, ArrayRef<Value *> arguments, Fixups &fixups)
       : builder_(builder), order_(region), region_(*region[0]->getParent()), edges_(edges), layout_(layout),
-        options_(options), arguments_(arguments), fixups_(fixups) {
+        options_(options), arguments_(arguments), fixups_(fixups), is_unrolled_(has_listed_offsets(region_)) {
     argument(Param::TileLanes) = builder.getInt32(layout.width());
   }
 
@@ -32,10 +33,10 @@ public:
       return emit_row(zero, builder_.CreateMul(size(0), builder_.CreateMul(size(1), size(2))));
     const unsigned outer = 3 - layout_.column_dimension - layout_.row_dimension, step = layout_.row_length();
     Value *length = size(layout_.column_dimension);
-    emit_counted_loop(builder_, zero, size(outer), 1, "plane", [&](Value *plane) {
+    repeat(zero, size(outer), 1, "plane", [&](Value *plane) {
       ids_[outer] = plane;
       if (!layout_.runs_down) return emit_columns(zero, length);
-      emit_counted_loop(builder_, zero, length, step, "panel", [&](Value *first) {
+      repeat(zero, length, step, "panel", [&](Value *first) {
         emit_columns(first, builder_.CreateBinaryIntrinsic(Intrinsic::umin, plus(first, step), length));
       });
     });
@@ -44,6 +45,13 @@ public:
 private:
   Value *&argument(Param which) { return arguments_[static_cast<unsigned>(which)]; }
   Value *size(unsigned dimension) { return argument(size_param(dimension)); }
+
+  void repeat(Value *first, Value *end, unsigned step, const Twine &name, function_ref<void(Value *)> body) {
+    if (!is_unrolled_) return emit_counted_loop(builder_, first, end, step, name, body);
+    for (uint64_t id = cast<ConstantInt>(first)->getZExtValue(); id < cast<ConstantInt>(end)->getZExtValue();
+         id += step)
+      body(builder_.getInt32(id));
+  }
 
   /// Those from `first` up to `end`, in all rows.
   void emit_columns(Value *first, Value *end) {
@@ -59,7 +67,7 @@ private:
   }
 
   void emit_rows(Value *top, Value *bottom, Value *first, Value *end) {
-    emit_counted_loop(builder_, top, bottom, layout_.rows, "row", [&](Value *row) {
+    repeat(top, bottom, layout_.rows, "row", [&](Value *row) {
       ids_[layout_.row_dimension] = row;
       emit_row(first, end);
     });
@@ -68,16 +76,14 @@ private:
   /// Whole tiles get code of their own where that is worth the compile time; otherwise one masked form does for all.
   void emit_row(Value *first, Value *end) {
     const unsigned step = layout_.row_length();
-    if (edges_)
-      return emit_counted_loop(builder_, first, end, step, "column",
-                               [&](Value *column) { emit_tile_or_edge(column, end); });
+    if (edges_) return repeat(first, end, step, "column", [&](Value *column) { emit_tile_or_edge(column, end); });
     const bool ragged = is_ragged(layout_, options_);
     Value *whole = first;
     if (!ragged || options_.thorough) {
       whole = ragged ? builder_.CreateAnd(end, -step) : end;
-      emit_counted_loop(builder_, first, whole, step, "column", [&](Value *column) { emit_tile(column, nullptr); });
+      repeat(first, whole, step, "column", [&](Value *column) { emit_tile(column, nullptr); });
     }
-    if (ragged) emit_counted_loop(builder_, whole, end, step, "edge", [&](Value *column) { emit_tile(column, end); });
+    if (ragged) repeat(whole, end, step, "edge", [&](Value *column) { emit_tile(column, end); });
   }
 
   Value *linear_id(const Ids &ids) {
@@ -116,8 +122,8 @@ private:
 
     builder_.SetInsertPoint(edge);
     end = builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, length);
-    emit_counted_loop(builder_, top, plus(top, layout_.rows), 1, "edge_row", [&](Value *row) {
-      emit_counted_loop(builder_, column, end, 1, "edge_item", [&](Value *item) { emit_scalar(*edges_, item, row); });
+    repeat(top, plus(top, layout_.rows), 1, "edge_row", [&](Value *row) {
+      repeat(column, end, 1, "edge_item", [&](Value *item) { emit_scalar(*edges_, item, row); });
     });
     builder_.CreateBr(done);
     builder_.SetInsertPoint(done);
@@ -188,6 +194,7 @@ private:
   const Options &options_;
   SmallVector<Value *> arguments_;
   Fixups &fixups_;
+  bool is_unrolled_; ///< Each tile has code of its own, in which its ids are constants.
   Ids ids_{};
 };
 

@@ -7,6 +7,7 @@
 #include "ir/spir.h"
 #include "protocol/sub_groups.h"
 #include "simd/group_function.h"
+#include "simd/transform/canonical_form.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/prefetch.h"
 #include "support/error.h"
@@ -14,6 +15,7 @@
 #include "support/log.h"
 #include "support/settings.h"
 #include "targets/cpu/accumulators.h"
+#include "targets/cpu/bundles.h"
 #include "targets/cpu/conversions.h"
 #include "targets/cpu/debug_description.h"
 #include "targets/cpu/debuggable.h"
@@ -23,6 +25,7 @@
 #include "targets/cpu/huge_functions.h"
 #include "targets/cpu/instruction_set.h"
 #include "targets/cpu/item_preparation.h"
+#include "targets/cpu/item_signature.h"
 #include "targets/cpu/pipelines.h"
 #include "targets/cpu/primitives.h"
 #include "targets/cpu/retarget.h"
@@ -67,9 +70,14 @@ HostTarget target_for(const compiler::KernelInfo &kernel) {
 
 simd::Options vectoriser_options(const LaunchFacts &facts) {
   const HostTarget &target = HostTarget::get();
+  const auto own_order = [&](std::array<uint64_t, 3> sizes) {
+    std::swap(sizes[0], sizes[ItemSignature::own_dimension(facts, 0)]);
+    return sizes;
+  };
   return {.target = target.simd,
-          .local_size = facts.local_size,
-          .local_multiple = facts.local_multiple,
+          .local_size = own_order(facts.local_size),
+          .local_multiple = own_order(facts.local_multiple),
+          .is_bundle = facts.bundled_dimension.has_value(),
           .forced_width = target.forced_width,
           .sub_group_size = sub_group_size(),
           .strategy = static_cast<simd::Strategy>(facts.attempt),
@@ -78,7 +86,7 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
           .layout_seed = settings::layout_seed.number().value_or(0)};
 }
 
-CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
+CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group, const LaunchFacts &facts) {
   CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
   needs.is_settled = group.is_settled;
   needs.fibre_lanes = item.needs_fibres ? sub_group_size() : 0;
@@ -92,6 +100,10 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group) {
     needs.column_dimension = layout.column_dimension % 3;
   }
   for (const simd::Strategy rival : group.rivals) needs.attempts |= 1U << static_cast<unsigned>(rival);
+  if (facts.bundled_dimension) {
+    needs.bundle[*facts.bundled_dimension] = groups_per_bundle;
+    needs.attempts |= 1U << static_cast<unsigned>(simd::Strategy::SingleGroups);
+  }
   return needs;
 }
 
@@ -116,8 +128,26 @@ void polish(Function &function, const simd::GroupFunction &group, const LaunchFa
   instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
 }
 
-CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts,
+/// Those of a bundle, if the kernel gains from that.
+LaunchFacts with_bundles(const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts) {
+  const bool may_bundle = facts.hot && unit.options.optimise && !HostTarget::get().is_watched &&
+                          static_cast<simd::Strategy>(facts.attempt) != simd::Strategy::SingleGroups;
+  const std::optional<LaunchFacts> bundle = may_bundle ? bundled(info, facts) : std::nullopt;
+  if (!bundle) return facts;
+  LLVMContext context;
+  const Job job(unit, &info, context);
+  Function &kernel = *job.module->getFunction(info.name);
+  if (kernel.hasFnAttribute(ir::prefers_scalar_attribute)) return facts;
+  keep_only_lines(*job.module);
+  ir::PassRunner passes(job.machine.get());
+  Function &item = *prepare_item(kernel, unit.options, info, *bundle, passes).function;
+  simd::make_canonical(item, passes);
+  return suits_bundles(item, vectoriser_options(*bundle)) ? *bundle : facts;
+}
+
+CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, LaunchFacts facts,
                    const Dumps &dumps, simd::Decisions *decisions = nullptr) {
+  facts = with_bundles(unit, info, facts);
   const compiler::CodeOptions code = stepped_down(unit.options, facts.fallback);
   Module &module = *job.module;
   keep_only_lines(module);
@@ -140,7 +170,10 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
         !code.optimise ? " (unoptimised)"
         : facts.hot    ? fmt::format(" (hot, attempt {})", facts.attempt)
                        : "",
-        index, layout.describe(), group.has_widened_loops ? ", with its own loops in lanes" : "");
+        index, layout.describe(),
+        group.has_widened_loops   ? ", with its own loops in lanes"
+        : facts.bundled_dimension ? ", in bundles of groups"
+                                  : "");
   ir::verify(*group.function, "the vectoriser");
 
   Function &entry = *build_entry(*group.function, kernel, info, item, facts);
@@ -159,7 +192,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   drop_unused(module);
   for (const GlobalVariable &variable : module.globals())
     invariant(variable.getAddressSpace() != spir::Local, "local variables have moved to the arena");
-  return needs_of(item, group);
+  return needs_of(item, group, facts);
 }
 
 CodeNeeds leave_as_written(Module &module, const compiler::Unit &unit, const compiler::KernelInfo &info,

@@ -105,9 +105,10 @@ private:
     Value *offset =
         facts_.no_global_offset ? builder_.getInt64(0) : field(offsetof(LaunchRecord, global_offset), dimension);
     Value *start = builder_.CreateMul(id, enqueued, "", true, true);
-    set(dimension, facts_.uniform_groups
-                       ? enqueued
-                       : builder_.CreateBinaryIntrinsic(Intrinsic::umin, enqueued, builder_.CreateSub(global, start)));
+    set(Signature::own_dimension(facts_, dimension),
+        facts_.uniform_groups
+            ? enqueued
+            : builder_.CreateBinaryIntrinsic(Intrinsic::umin, enqueued, builder_.CreateSub(global, start)));
     set_extent(Signature::GroupId, id);
     set_extent(Signature::FirstId, builder_.CreateLShr(builder_.CreateAdd(start, offset),
                                                        Signature::first_id_alignment(facts_, dimension), "", true));

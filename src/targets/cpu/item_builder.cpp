@@ -6,6 +6,7 @@
 #include "ir/local_variables.h"
 #include "ir/spir.h"
 #include "simd/transform/pad_triples.h"
+#include "targets/cpu/bundles.h"
 #include "targets/cpu/item_signature.h"
 #include "targets/cpu/lone_items.h"
 #include "targets/cpu/retarget.h"
@@ -38,10 +39,11 @@ void describe_geometry(Function &item, const LaunchFacts &facts) {
     const auto extent = [&](Signature::Extent which) -> Argument & {
       return *Signature::at(item, Signature::index(which, dimension));
     };
-    const uint64_t size = facts.local_size[dimension] ? facts.local_size[dimension] : largest_group;
+    const uint64_t most = facts.bundled_dimension == dimension ? groups_per_bundle : largest_group;
+    const uint64_t size = facts.local_size[dimension] ? facts.local_size[dimension] : most;
     items = std::min(items * size, largest_group);
-    limit(*param(item, simd::id_param(dimension)), 0, size);
-    limit(*param(item, simd::size_param(dimension)), 1, size + 1);
+    limit(*param(item, simd::id_param(Signature::own_dimension(facts, dimension))), 0, size);
+    limit(*param(item, simd::size_param(Signature::own_dimension(facts, dimension))), 1, size + 1);
     limit(extent(Signature::EnqueuedSize), 1, size + 1);
     // With these, LLVM proves that the arithmetic on ids does not wrap.
     const uint64_t global = facts.global_size[dimension];
@@ -115,12 +117,15 @@ bool fold_image_formats(Function &item, const LaunchFacts &facts) {
   return folded;
 }
 
-void bind_local_variables(Item &item, ArrayRef<GlobalVariable *> locals, bool as_private) {
+void bind_local_variables(Item &item, ArrayRef<GlobalVariable *> locals, bool as_private, bool is_bundle) {
   Function &function = *item.function;
   convertUsersOfConstantsToInstructions(to_vector_of<Constant *>(locals), &function);
   for (const auto [index, variable] : enumerate(locals)) {
-    const uint64_t size = function.getDataLayout().getTypeAllocSize(variable->getValueType());
+    uint64_t size = function.getDataLayout().getTypeAllocSize(variable->getValueType());
     const Align alignment = std::max(variable->getAlign().valueOrOne(), Align(size >= 64 ? 64 : 8));
+    // An odd number of cache lines, so that a bundle's copies do not all fall into the same sets.
+    const uint64_t pitch = alignTo(size, alignment) | alignment.value();
+    if (is_bundle) size = pitch * groups_per_bundle;
     item.local_offsets.push_back(alignTo(item.local_bytes, alignment));
     item.local_bytes = item.local_offsets.back() + size;
 
@@ -129,7 +134,13 @@ void bind_local_variables(Item &item, ArrayRef<GlobalVariable *> locals, bool as
     address->setName(variable->getName());
     AttrBuilder attributes(function.getContext());
     address->addAttrs(attributes.addAlignmentAttr(alignment).addDereferenceableAttr(size));
-    variable->replaceUsesWithIf(as_private ? ir::privatise(*variable, function) : address, [&](const Use &use) {
+    Value *own = as_private ? ir::privatise(*variable, function) : address;
+    if (is_bundle) {
+      IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      Value *member = builder.CreateZExt(param(function, simd::Param::Y), builder.getInt64Ty());
+      own = builder.CreateInBoundsGEP(ArrayType::get(builder.getInt8Ty(), pitch), address, member);
+    }
+    variable->replaceUsesWithIf(own, [&](const Use &use) {
       return isa<Instruction>(use.getUser()) && cast<Instruction>(use.getUser())->getFunction() == &function;
     });
   }
@@ -142,7 +153,7 @@ Item build_item(Function &kernel, const compiler::KernelInfo &info, const Launch
   for (GlobalVariable &variable : kernel.getParent()->globals())
     if (variable.getAddressSpace() == spir::Local) locals.push_back(&variable);
   Item item{declare_item(kernel, locals, facts)};
-  const bool merges_locals = facts.merged_size[0] && !locals.empty();
+  const bool merges_locals = facts.merged_size[0] && !facts.bundled_dimension && !locals.empty();
   item.reuses_locals = merges_locals && !ir::may_privatise_locals(*kernel.getParent());
   call_kernel(*item.function, kernel, info, facts);
   ir::inline_calls(*item.function, kernel, [&] {
@@ -154,7 +165,7 @@ Item build_item(Function &kernel, const compiler::KernelInfo &info, const Launch
   }
   ir::pass_context_to_helpers(*item.function,
                               [](const GlobalObject &symbol) { return symbol.getAddressSpace() == spir::Local; });
-  bind_local_variables(item, locals, merges_locals && !item.reuses_locals);
+  bind_local_variables(item, locals, merges_locals && !item.reuses_locals, facts.bundled_dimension.has_value());
   passes.run(*item.function, "promote");
   if (has_lone_items(facts) && !info.uses_sub_groups) drop_barriers(*item.function);
   fold_image_formats(*item.function, facts);

@@ -27,6 +27,11 @@ struct ItemSignature {
     return item.getArg(simd::fixed_param_count + index);
   }
 
+  /// Of the item function's ids and sizes, for one of the program's. A bundle's groups always lie along y.
+  static unsigned own_dimension(const LaunchFacts &facts, unsigned dimension) {
+    return facts.bundled_dimension == 0 && dimension < 2 ? 1 - dimension : dimension;
+  }
+
   /// How many low bits of the first global id are known to be zero, which the shift lets LLVM see.
   static unsigned first_id_alignment(const LaunchFacts &facts, unsigned dimension) {
     const uint64_t multiple =

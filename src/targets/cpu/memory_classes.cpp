@@ -39,7 +39,7 @@ void classify(Instruction &access, Value &address, const compiler::KernelInfo &i
   if (space == Generic || space == Private) return;
   if (space == Local && access.isAtomic()) setAtomicSyncScopeID(&access, SyncScope::SingleThread);
   // The local variables of merged groups have become private arrays, whose classes the vectoriser gives.
-  if (space == Local && facts.merged_size[0]) return;
+  if (space == Local && facts.merged_size[0] && !facts.bundled_dimension) return;
 
   const StringRef area = space == Local ? "local" : "global";
   const auto *parameter = ir::is_helper(*access.getFunction()) ? nullptr : dyn_cast<Argument>(origin);

@@ -77,11 +77,11 @@ private:
 
   Value *local_id(unsigned dimension) {
     if (facts_.local_size[dimension] == 1) return builder_.getInt32(0);
-    return param(item_, simd::id_param(dimension));
+    return param(item_, simd::id_param(Signature::own_dimension(facts_, dimension)));
   }
   Value *local_size(unsigned dimension) {
     if (const uint64_t known = facts_.local_size[dimension]) return builder_.getInt32(known);
-    return param(item_, simd::size_param(dimension));
+    return param(item_, simd::size_param(Signature::own_dimension(facts_, dimension)));
   }
   Value *enqueued_size(unsigned dimension) {
     return extent(Signature::EnqueuedSize, dimension, facts_.local_size[dimension]);
@@ -108,7 +108,7 @@ private:
   }
 
   // What the kernel sees, which differs from the groups that run where those are merged.
-  bool is_merged() const { return facts_.merged_size[0] != 0; }
+  bool is_merged(unsigned d) const { return facts_.merged_size[d] && facts_.merged_size[d] != facts_.local_size[d]; }
   Value *by_merged_size(Instruction::BinaryOps operation, Value *value, unsigned dimension) {
     return builder_.CreateBinOp(operation, value, ConstantInt::get(value->getType(), facts_.merged_size[dimension]));
   }
@@ -117,20 +117,20 @@ private:
     return builder_.CreateNUWSub(id, builder_.CreateZExt(global_offset(dimension), id->getType()));
   }
   Value *seen_local_id(unsigned d) {
-    return is_merged() ? by_merged_size(Instruction::URem, position(d), d) : local_id(d);
+    return is_merged(d) ? by_merged_size(Instruction::URem, position(d), d) : local_id(d);
   }
   Value *seen_group_id(unsigned d) {
-    return is_merged() ? by_merged_size(Instruction::UDiv, position(d), d) : group_id(d);
+    return is_merged(d) ? by_merged_size(Instruction::UDiv, position(d), d) : group_id(d);
   }
   Value *seen_group_count(unsigned d) {
-    return is_merged() ? by_merged_size(Instruction::UDiv, global_size(d), d) : group_count(d);
+    return is_merged(d) ? by_merged_size(Instruction::UDiv, global_size(d), d) : group_count(d);
   }
-  Value *seen_local_size(unsigned d) { return is_merged() ? builder_.getInt32(facts_.merged_size[d]) : local_size(d); }
-  Value *seen_enqueued_size(unsigned d) { return is_merged() ? seen_local_size(d) : enqueued_size(d); }
+  Value *seen_local_size(unsigned d) { return is_merged(d) ? builder_.getInt32(facts_.merged_size[d]) : local_size(d); }
+  Value *seen_enqueued_size(unsigned d) { return is_merged(d) ? seen_local_size(d) : enqueued_size(d); }
 
   Value *seen_local_linear_id() {
-    return is_merged() ? linear_id(&Lowering::seen_local_id, &Lowering::seen_local_size)
-                       : to_size(param(item_, simd::Param::Linear));
+    return facts_.merged_size[0] ? linear_id(&Lowering::seen_local_id, &Lowering::seen_local_size)
+                                 : to_size(param(item_, simd::Param::Linear));
   }
 
   using Query = Value *(Lowering::*)(unsigned);

@@ -52,6 +52,7 @@ void Generator::choose_statement_kinds() {
       {&Generator::barrier, 6},
       {&Generator::exchange, 12},
       {&Generator::broadcast, 5},
+      {&Generator::fill_with_halo, 6},
       {&Generator::reduce, 4},
       {&Generator::tally, 4},
       {&Generator::collective, 4},

@@ -302,6 +302,16 @@ private:
   Text local_atomic(const Scope &scope);
   Text collective(const Scope &scope);
 
+  // halos.cpp
+  struct Picture {
+    Text name;
+    Type element;
+    int64_t width, height;
+  };
+  Text inside_picture(const Text &at, int64_t extent);
+  Text copy_pixel(const Picture &picture, const Place &cell, const Text &x, const Text &y);
+  Text fill_with_halo(const Scope &scope);
+
   struct StatementKind {
     Text (Generator::*write)(const Scope &);
     int weight;

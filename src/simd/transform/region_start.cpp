@@ -1,0 +1,39 @@
+#include "simd/transform/region_start.h"
+
+#include "simd/item_function.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+using namespace llvm;
+
+namespace runnel::simd {
+
+DenseSet<const Value *> known_at_start(const BlockOrder &order) {
+  DenseSet<const Value *> known;
+  const Value *state = param(*order[0]->getParent(), Param::StateIn);
+  for (const BasicBlock *block : order.blocks())
+    for (const Instruction &value : *block) {
+      const auto *load = dyn_cast<LoadInst>(&value);
+      const bool is_pure =
+          load ? load->getPointerOperand()->stripInBoundsConstantOffsets() == state
+               : !isa<PHINode>(value) && primitive_of(value) == Primitive::None && isSafeToSpeculativelyExecute(&value);
+      if (is_pure && all_of(value.operands(), [&](const Value *operand) {
+            return !isa<Instruction>(operand) || known.contains(operand);
+          }))
+        known.insert(&value);
+    }
+  return known;
+}
+
+Value *copy_at(IRBuilder<> &builder, Value *value, DenseMap<const Value *, Value *> &copies) {
+  if (Value *known = copies.lookup(value)) return known;
+  const auto *original = dyn_cast<Instruction>(value);
+  if (!original) return value;
+  Instruction *copy = original->clone();
+  for (Use &operand : copy->operands()) operand = copy_at(builder, operand, copies);
+  copy->dropPoisonGeneratingAnnotations();
+  copy->dropUBImplyingAttrsAndMetadata();
+  return copies[value] = builder.Insert(copy);
+}
+
+} // namespace runnel::simd

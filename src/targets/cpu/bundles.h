@@ -1,0 +1,24 @@
+#pragma once
+
+#include "protocol/cpu_code.h"
+#include "simd/options.h"
+
+#include <llvm/IR/Function.h>
+
+/// A group that has a column of a matrix to itself uses one element of each cache line. A bundle of neighbouring groups
+/// runs as one, each with its own local variables, so the lanes can lie across them while they read and write it.
+///
+///     groups of 1 x 128                          one group of 128 x 8
+///     local float t[1024];                 =>    local float t[8][1024 + padding];
+///     t[y] = in[y * pitch + group_x];            t[y][x] = in[x * pitch + first + y];
+namespace runnel::cpu {
+
+inline constexpr uint64_t groups_per_bundle = 8;
+
+/// The facts as a bundle would see them, if the groups have the shape for one.
+std::optional<LaunchFacts> bundled(const compiler::KernelInfo &kernel, LaunchFacts facts);
+
+/// Of an item function that was built for those, in canonical form: whether it is safe, and likely to gain.
+bool suits_bundles(llvm::Function &item, const simd::Options &options);
+
+} // namespace runnel::cpu
