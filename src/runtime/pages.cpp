@@ -20,9 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 /// Clearing pages that are in memory is quicker than having them supplied again. Others are best left untouched.
 void clear(std::span<std::byte> pages) {
-  unsigned char middle = 0;
-  mincore(pages.data() + pages.size() / 2 / system_page_bytes() * system_page_bytes(), system_page_bytes(), &middle);
-  if (middle & 1 || madvise(pages.data(), pages.size(), MADV_DONTNEED) != 0) std::memset(pages.data(), 0, pages.size());
+  if (seems_resident(pages) || !discard(pages)) std::memset(pages.data(), 0, pages.size());
 }
 
 /// Keeps released pages, and has a thread return them when they have not been wanted for a while.
@@ -124,6 +122,15 @@ private:
 };
 
 } // namespace
+
+bool seems_resident(std::span<std::byte> bytes) {
+  const uintptr_t middle = reinterpret_cast<uintptr_t>(bytes.data() + bytes.size() / 2) & -system_page_bytes();
+  unsigned char state = 0;
+  mincore(reinterpret_cast<void *>(middle), system_page_bytes(), &state);
+  return state & 1;
+}
+
+bool discard(std::span<std::byte> pages) { return madvise(pages.data(), pages.size(), MADV_DONTNEED) == 0; }
 
 std::byte *map_pages(size_t size, int flags) {
   const auto map = [&] {

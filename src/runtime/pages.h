@@ -6,6 +6,11 @@
 /// anonymous memory.
 namespace runnel {
 
+/// Whether the page in their middle is in memory.
+bool seems_resident(std::span<std::byte> bytes);
+/// Makes whole pages zeros without touching them. Fails if they are locked.
+bool discard(std::span<std::byte> pages);
+
 /// Returns null on failure.
 std::byte *map_pages(size_t size, int flags = 0);
 

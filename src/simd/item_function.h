@@ -36,6 +36,14 @@ inline llvm::Argument *param(const llvm::Function &item, Param which) {
 inline Param id_param(unsigned dimension) { return static_cast<Param>(dimension); }
 inline Param size_param(unsigned dimension) { return static_cast<Param>(unsigned(Param::SizeX) + dimension); }
 
+/// The ids of the work-item with this linear id, in a group of this size.
+inline std::array<std::pair<Param, uint64_t>, 4> ids_of_item(uint64_t item, const std::array<uint64_t, 3> &size) {
+  return {{{Param::X, item % size[0]},
+           {Param::Y, item / size[0] % size[1]},
+           {Param::Z, item / size[0] / size[1]},
+           {Param::Linear, item}}};
+}
+
 llvm::Function *create_item_function(llvm::Module &module, llvm::ArrayRef<llvm::Type *> uniform_params,
                                      const llvm::Twine &name);
 

@@ -314,7 +314,7 @@ using NewMemory = ApiTest;
 
 TEST_F(NewMemory, HoldsZerosWhateverWasReleasedBefore) {
   const cl_image_format format{CL_R, CL_UNSIGNED_INT8};
-  for (const size_t rows : {1, 64, 3000}) {
+  for (const size_t rows : {1, 64, 3000, 700, 3001}) { // The workers start at the third, and then help.
     constexpr size_t pitch = 1024;
     const size_t size = rows * pitch;
     const std::vector<char> nothing(size), ones(size, 1);

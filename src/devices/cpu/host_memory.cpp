@@ -1,5 +1,6 @@
 #include "devices/cpu/host_memory.h"
 
+#include "devices/cpu/clearing.h"
 #include "devices/cpu/debug/buffer_heap.h"
 #include "devices/cpu/debug/crash_watch.h"
 #include "runtime/pages.h"
@@ -17,6 +18,9 @@ namespace {
 constexpr size_t page = 4096;
 constexpr size_t huge_page = size_t{2} << 20;
 
+/// Kernels written for GPUs often run a little past a buffer's end, which should not corrupt the host's heap.
+constexpr size_t slack = 256;
+
 constexpr size_t round_up(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 std::byte *aligned(void *pointer, size_t alignment) {
@@ -31,18 +35,27 @@ size_t next_stagger(size_t span, size_t alignment) {
   return counter.fetch_add(step, std::memory_order_relaxed) % span / alignment * alignment;
 }
 
+std::byte *take_cleared_block(size_t size) {
+  constexpr size_t large = 512 << 10;
+  if (std::byte *block = size >= large ? take_block(size, Contents::Any) : nullptr) {
+    if (seems_resident({block, size})) return clear_together({block, size}), block;
+    give_back_block({block, size});
+  }
+  return take_block(size, Contents::Zeros);
+}
+
 class HeapAllocation final : public Allocation {
 public:
   HeapAllocation(size_t size, size_t alignment, Contents contents) {
     const bool staggered = size >= 8 * page;
     const size_t boundary = staggered ? std::max(alignment, page) : alignment;
     const size_t offset = staggered ? next_stagger(page, alignment) : 0;
-    // Kernels written for GPUs often run a little past a buffer's end, which should not corrupt the host's heap.
-    constexpr size_t slack = 256;
     const size_t whole = boundary + offset + size + slack;
     void *apart = reports_crashes() ? buffer_heap::allocate(whole) : nullptr;
     is_apart_ = apart != nullptr;
-    std::byte *block = apart ? static_cast<std::byte *>(apart) : take_block(whole, contents);
+    std::byte *block = apart                         ? static_cast<std::byte *>(apart)
+                       : contents == Contents::Zeros ? take_cleared_block(whole)
+                                                     : take_block(whole, contents);
     require(block, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
     block_ = {block, whole};
     data_ = aligned(block, boundary) + offset;
@@ -63,11 +76,13 @@ class HugePageAllocation final : public Allocation {
 public:
   HugePageAllocation(size_t size, size_t alignment, Contents contents) {
     const size_t boundary = std::max(alignment, huge_page), stagger_span = 32 * page;
-    pages_ = take_pages(round_up(boundary + stagger_span + size, page), contents);
+    pages_ = take_pages(round_up(boundary + stagger_span + size + slack, page), Contents::Any);
     require(!pages_.empty(), CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
     std::byte *start = aligned(pages_.data(), boundary);
     madvise(start, stagger_span + size, MADV_HUGEPAGE);
     data_ = start + next_stagger(stagger_span, alignment);
+    const std::span<std::byte> used(start, data_ + size + slack);
+    if (contents == Contents::Zeros && (seems_resident(used) || !discard(pages_))) clear_together(used);
   }
   ~HugePageAllocation() override { give_back_pages(pages_); }
   std::byte *data() const override { return data_; }

@@ -2,6 +2,14 @@
 
 namespace runnel::cpu {
 
+void divide(uint64_t units, std::span<Share> shares) {
+  const uint64_t each = units / shares.size(), longer = units % shares.size();
+  for (uint64_t i = 0, begin = 0; i < shares.size(); begin = shares[i++].end) {
+    shares[i].next.store(begin, std::memory_order_relaxed);
+    shares[i].end = begin + each + (i < longer);
+  }
+}
+
 std::optional<Claims::Run> Claims::next() {
   for (; unvisited_ > 0; --unvisited_, current_ = current_ + 1 == shares_.size() ? 0 : current_ + 1) {
     Share &share = shares_[current_];
@@ -19,7 +27,7 @@ void Task::join(Claims claims) noexcept {
   try {
     const auto run = claims.next();
     if (!run) return;
-    if (!started_.load(std::memory_order_relaxed) && !started_.exchange(true)) event_.start();
+    if (!started_.load(std::memory_order_relaxed) && !started_.exchange(true) && event_) event_->start();
     work(*run, claims);
   } catch (...) {
     keep_exception();
@@ -36,13 +44,10 @@ void Task::complete(std::unique_ptr<Task> task) noexcept {
   } catch (...) {
     task->keep_exception();
   }
-  Event &event = task->event_;
+  Event *event = task->event_;
   const std::exception_ptr failure = task->failure_;
   task.reset();
-  if (failure)
-    event.fail(failure);
-  else
-    event.finish();
+  if (event) failure ? event->fail(failure) : event->finish();
 }
 
 } // namespace runnel::cpu

@@ -28,6 +28,8 @@ struct alignas(128) Share {
   uint64_t end = 0;
 };
 
+void divide(uint64_t units, std::span<Share> shares);
+
 /// One thread's way of taking units from a task's shares, without a lock.
 class Claims {
 public:
@@ -52,10 +54,12 @@ private:
 /// The work of one command, for the worker pool.
 class Task {
 public:
-  Task(Event &event, Cores cores, Split split) : event_(event), cores_(cores), split_(split) {}
+  Task(Event &event, Cores cores, Split split) : event_(&event), cores_(cores), split_(split) {}
+  /// Of the driver's own, which no command waits for.
+  Task(Cores cores, Split split) : cores_(cores), split_(split) {}
   virtual ~Task() = default;
 
-  Event &event() const { return event_; }
+  Event *event() const { return event_; }
   Cores cores() const { return cores_; }
   const Split &split() const { return split_; }
 
@@ -73,7 +77,7 @@ protected:
 private:
   void keep_exception() noexcept;
 
-  Event &event_;
+  Event *event_ = nullptr;
   Cores cores_;
   Split split_;
   std::atomic<bool> started_{false};

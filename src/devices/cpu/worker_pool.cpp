@@ -1,10 +1,8 @@
 #include "devices/cpu/worker_pool.h"
 
+#include "devices/cpu/spinning.h"
 #include "runtime/host_resources.h"
 #include "runtime/threads.h"
-#include "support/system.h"
-
-#include <sched.h>
 
 #include <bit>
 
@@ -13,34 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A few times what it costs to sleep and be woken.
-constexpr std::chrono::nanoseconds spin_time = 150us;
-/// After this, a spinning thread offers its core to others.
-constexpr std::chrono::nanoseconds greedy_time = 20us;
 /// How long the stand-in leaves the first core free for an application thread.
 constexpr std::chrono::microseconds watch_period = 400us;
-
-/// Returns false if the condition did not come true soon.
-template <class Condition> bool spin_until(const Condition &condition) {
-  const auto start = std::chrono::steady_clock::now();
-  for (;;) {
-    for (int i = 0; i < 32; ++i) {
-      if (condition()) return true;
-      pause_spinning();
-    }
-    const auto spent = std::chrono::steady_clock::now() - start;
-    if (spent > spin_time) return false;
-    if (spent > greedy_time) sched_yield();
-  }
-}
-
-void divide(uint64_t units, std::span<Share> shares) {
-  const uint64_t each = units / shares.size(), longer = units % shares.size();
-  for (uint64_t i = 0, begin = 0; i < shares.size(); begin = shares[i++].end) {
-    shares[i].next.store(begin, std::memory_order_relaxed);
-    shares[i].end = begin + each + (i < longer);
-  }
-}
 
 } // namespace
 
@@ -111,9 +83,9 @@ void WorkerPool::alert_stand_in(bool needed_now) {
 bool WorkerPool::Visitor::wants(const Task &task, bool is_first) const {
   if (!task.cores().contains(core) || (is_extra && !is_first)) return false;
   // Any other command might keep the application's thread for long after its own has ended.
-  const Event &event = task.event();
-  return !awaited || &event == awaited ||
-         (event.queue() == awaited->queue() && event.sequence() < awaited->sequence() &&
+  const Event *event = task.event();
+  return !awaited || event == awaited ||
+         (event && event->queue() == awaited->queue() && event->sequence() < awaited->sequence() &&
           awaited->follows_all_earlier());
 }
 

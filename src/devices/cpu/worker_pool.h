@@ -17,6 +17,8 @@ public:
 
   /// If this throws, the task has not been started.
   void post(std::unique_ptr<Task> task);
+  /// Whether its threads have started, and have nothing to do.
+  bool is_idle() const { return started_threads_ == core_count_ && used_slots_ == 0; }
   /// Helps with the commands that the event has to wait for anyway, and sleeps when there are none.
   void wait(Event &event, Cores cores);
 

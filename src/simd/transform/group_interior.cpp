@@ -1,51 +1,20 @@
 #include "simd/transform/group_interior.h"
 
-#include "ir/trip_counts.h"
 #include "simd/analysis/access_groups.h"
 #include "simd/analysis/address_form.h"
 #include "simd/analysis/listed_offsets.h"
 #include "simd/item_function.h"
-#include "simd/memory_class.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/fill_loops.h"
 #include "simd/transform/item_offsets.h"
 #include "simd/transform/region_start.h"
 
-#include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 using namespace llvm;
 
 namespace runnel::simd {
 namespace {
-
-/// Whether the group shares its trips out, to fill local memory.
-bool is_fill(const Loop &loop, const ShapeAnalysis &group) {
-  const auto fills = [](const Instruction &store) {
-    return isa<StoreInst>(store) && getLoadStoreAddressSpace(&store) == local_address_space;
-  };
-  return loop.isInnermost() && any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, fills); }) &&
-         any_of(loop.getHeader()->phis(), [&](const PHINode &counter) { return !group.is_uniform(&counter); });
-}
-
-/// Returns whether it found one that leaves the region within `most_size`.
-bool unroll_a_fill(Function &region, const Options &options, uint64_t most_size) {
-  ir::TripCounts counts(region);
-  const BlockOrder order(region);
-  const ShapeAnalysis group(order, options);
-  for (Loop *loop : counts.loops.getLoopsInPreorder()) {
-    const uint64_t trips = counts.evolution.getSmallConstantMaxTripCount(loop);
-    const uint64_t size = sum_of(map_range(loop->blocks(), std::mem_fn(&BasicBlock::size)), size_t{0});
-    if (!trips || !is_fill(*loop, group) || region.getInstructionCount() + (trips - 1) * size > most_size) continue;
-    const TargetTransformInfo any_target(region.getDataLayout());
-    OptimizationRemarkEmitter remarks(&region, nullptr);
-    return UnrollLoop(loop, {.Count = static_cast<unsigned>(trips), .ForgetAllSCEV = true}, &counts.loops,
-                      &counts.evolution, &counts.dominators, &counts.assumptions, &any_target, &remarks,
-                      true) == LoopUnrollResult::FullyUnrolled;
-  }
-  return false;
-}
 
 class Rewriter {
 public:
@@ -177,7 +146,7 @@ Function *test_of(Function &region, ArrayRef<Value *> conditions) {
 
 std::optional<Region::Interior> find_interior(Function &region, const Options &options, ir::PassRunner &passes) {
   const uint64_t items = product_of(options.local_size), most_steps = options.target.costs.limits.interior_steps;
-  if (items == 0 || region.getInstructionCount() > most_steps / items) return std::nullopt;
+  if (items == 0 || options.sub_group_size || region.getInstructionCount() > most_steps / items) return std::nullopt;
   ValueToValueMapTy copies;
   Function &copy = *CloneFunction(&region, copies);
   while (unroll_a_fill(copy, options, most_steps / items)) {

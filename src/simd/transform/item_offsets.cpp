@@ -220,12 +220,8 @@ ItemOffsetAnalysis::ItemOffsetAnalysis(const ShapeAnalysis &group)
     : group_(group), items_(product_of(group.options().local_size)), known_at_start_(known_at_start(group.order())) {
   const BlockOrder &order = group.order();
   Function &region = *order[0]->getParent();
-  const auto &size = group.options().local_size;
   for (size_t item = 0; item < items_; ++item)
-    for (const auto [which, id] : {std::pair(Param::X, item % size[0]),
-                                   {Param::Y, item / size[0] % size[1]},
-                                   {Param::Z, item / size[0] / size[1]},
-                                   {Param::Linear, item}})
+    for (const auto [which, id] : ids_of_item(item, group.options().local_size))
       values_[param(region, which)].offsets.push_back(static_cast<int64_t>(id));
 
   const PostDominatorTree joins(region);

@@ -62,6 +62,7 @@ void Generator::choose_statement_kinds() {
   for (const StatementKind &kind : optional_kinds)
     if (random_.chance(55)) statement_kinds_.push_back(kind);
   if (has_lone_items_) statement_kinds_.push_back({&Generator::record_sweep, 40});
+  if (has_column_groups_) statement_kinds_.push_back({&Generator::read_column, 40});
   deep_barriers_ = uses_groups_ && random_.chance(45);
   if (deep_barriers_)
     statement_kinds_.insert(statement_kinds_.end(),

@@ -149,6 +149,7 @@ private:
   void choose_launches();
   Launch random_launch();
   Launch launch_of_lone_items();
+  Launch launch_of_columns();
   Launch::Sizes random_group();
   template <class Measure> Index over_launches(const Text &text, Measure measure) const;
   Index remembered(const char *prefix, const Index &index);
@@ -296,6 +297,7 @@ private:
   Text tile_element(const Tile &tile, const Scope &scope);
   Text share(const Tile &tile, const Text &writes, const Scope &scope);
   Text exchange(const Scope &scope);
+  Text read_column(const Scope &scope);
   Text broadcast(const Scope &scope);
   Text reduce(const Scope &scope);
   Text tally(const Scope &scope);
@@ -329,6 +331,8 @@ private:
   bool uses_groups_ = false;
   /// Every group is of one work-item, as applications choose for a CPU.
   bool has_lone_items_ = false;
+  /// Every group is one work-item wide, and there are many side by side.
+  bool has_column_groups_ = false;
   /// Never both. Collectives keep a sub-group in lock step, where OpenCL does not promise that a lock is ever released.
   bool uses_locks_ = false, uses_collectives_ = false;
   /// Control flow mostly stays converged, so that barriers end up deep inside it.

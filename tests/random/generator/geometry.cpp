@@ -36,8 +36,20 @@ Launch Generator::launch_of_lone_items() {
   return launch;
 }
 
+Launch Generator::launch_of_columns() {
+  const unsigned across = random_.below(2);
+  Launch launch{.local = {1, 1, 1}};
+  launch.local[1 - across] = random_.pick({2, 5, 8, 16, 19});
+  launch.global = launch.local;
+  launch.global[across] = random_.pick({64, 67, 72});
+  if (random_.chance(25)) launch.global[1 - across] *= 2;
+  if (random_.chance(25)) launch.offset = {random_.pick<size_t>({0, 3}), random_.pick<size_t>({0, 9}), 0};
+  return launch;
+}
+
 Launch Generator::random_launch() {
   if (has_lone_items_) return launch_of_lone_items();
+  if (has_column_groups_) return launch_of_columns();
   Launch launch{.local = random_group()};
   const bool ragged = test_.modern && random_.chance(60), shifted = random_.chance(25);
   launch.global = launch.local;
@@ -55,7 +67,7 @@ Launch Generator::random_launch() {
 }
 
 void Generator::choose_launches() {
-  test_.dimensions = random_.pick({1, 1, 1, 2, 2, 3});
+  test_.dimensions = has_column_groups_ ? 2 : random_.pick({1, 1, 1, 2, 2, 3});
   test_.launches = {random_launch()};
   if (random_.chance(45)) test_.launches.push_back(random_.chance(60) ? test_.launches[0] : random_launch());
   for (const Launch &launch : test_.launches) most_items_ = std::max<int64_t>(most_items_, volume(launch.global));

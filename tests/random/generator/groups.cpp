@@ -82,6 +82,18 @@ Text Generator::exchange(const Scope &scope) {
   return share(tile, writes, scope);
 }
 
+Text Generator::read_column(const Scope &scope) {
+  if (!scope.converged) return "";
+  const Tile tile = new_tile(any_type().element(), 0, false);
+  const Index own = local_number(int_type), column = cast(group_id(test_.launches[0].local[0] != 1), int_type);
+  Text writes = format("{}[{}] = 0;\n", tile.name, own.text);
+  for (int64_t part = random_.between(2, 6); part > 0; --part)
+    writes += combine_into(
+        {format("{}[{}]", tile.name, own.text), tile.type},
+        {format("{}[0]", input_address(tile.type, (own + constant(part)) * constant(80) + column)), tile.type});
+  return share(tile, writes, scope);
+}
+
 Text Generator::broadcast(const Scope &scope) {
   if (!scope.converged) return "";
   const Tile tile = new_tile(any_type(), random_.pick({1, 1, 3, 20, 70}), true);

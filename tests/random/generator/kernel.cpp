@@ -57,6 +57,7 @@ TestCase Generator::run() {
   special_percent_ = random_.pick({0, 5, 5, 20});
   uses_groups_ = random_.chance(70);
   has_lone_items_ = random_.chance(20);
+  has_column_groups_ = uses_groups_ && !has_lone_items_ && random_.chance(12);
   choose_launches();
   choose_types();
   choose_statement_kinds();

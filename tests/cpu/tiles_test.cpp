@@ -1,0 +1,124 @@
+// Groups that fill local memory from a picture or a column, against plain C++.
+#include "common/harness.h"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace runnel::test {
+namespace {
+
+constexpr int width = 100, height = 52, side = 16, radius = 2;
+
+struct Edges {
+  const char *name, *source;
+  int (*inside)(int at, int extent); ///< -1 for a zero.
+};
+
+class Halo : public testing::TestWithParam<Edges> {};
+
+TEST_P(Halo, EveryWayToFillATileGivesTheSameWindows) {
+  const char *const fills[] = {
+      "for (int i = y * 16 + x; i < 400; i += 256) COPY(i / 20, i % 20);",
+      "for (int r = y; r < 20; r += 16) for (int c = x; c < 20; c += 16) COPY(r, c);",
+      "int i = min(x * 16 + y, 199); COPY(i / 20, i % 20); COPY(i / 20 + 10, i % 20);",
+  };
+  const Session session;
+  for (const int channels : {1, 3}) {
+    std::vector<cl_uchar> picture(size_t{width} * height * channels);
+    for (size_t index = 0; index < picture.size(); ++index) picture[index] = index * 2654435761U >> 13;
+    std::vector<cl_int> expected(size_t{width} * height);
+    for (int index = 0; index < width * height; ++index)
+      for (int cell = 0; cell < 25; ++cell) {
+        const int x = GetParam().inside(index % width + cell % 5 - radius, width);
+        const int y = GetParam().inside(index / width + cell / 5 - radius, height);
+        for (int channel = 0; channel < channels && x >= 0 && y >= 0; ++channel)
+          expected[index] += picture[(y * width + x) * channels + channel] * (cell + 1) * (channel + 1);
+      }
+    for (const char *fill : fills) {
+      const std::string source =
+          fmt::format(R"(
+        int inside(int at, int extent) {{ return {}; }}
+        #define COPY(r, c) {{ \
+          int u = inside(left + (c), w), v = inside(top + (r), h); \
+          tile[r][c] = u < 0 || v < 0 ? (uchar)0 : {}; }}
+        kernel void k(global int *out, global const uchar *in, int w, int h) {{
+          local {} tile[20][20];
+          int x = get_local_id(0), y = get_local_id(1), left = get_group_id(0) * 16 - 2, top = get_group_id(1) * 16 - 2;
+          {}
+          barrier(CLK_LOCAL_MEM_FENCE);
+          int3 sum = 0;
+          for (int i = 0; i < 25; i++) sum += convert_int3({}(tile[y + i / 5][x + i % 5]{})) * (i + 1);
+          if (get_global_id(0) < w && get_global_id(1) < h)
+            out[get_global_id(1) * w + get_global_id(0)] = sum.x + 2 * sum.y + 3 * sum.z;
+        }})",
+                      GetParam().source, channels == 1 ? "in[v * w + u]" : "vload3(v * w + u, in)",
+                      channels == 1 ? "uchar" : "uchar3", fill, "(uchar3)", channels == 1 ? ", 0, 0" : "");
+      const Memory out = session.zeros<cl_int>(expected.size());
+      session.run(session.kernel(source, "k"), {{112, 64}, {side, side}}, out, session.buffer(picture), width, height);
+      EXPECT_TRUE(session.read<cl_int>(out) == expected) << source;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Halo,
+    testing::Values(Edges{"Clamped", "clamp(at, 0, extent - 1)",
+                          [](int at, int n) { return std::clamp(at, 0, n - 1); }},
+                    Edges{"Reflected", "at < 0 ? -at : at >= extent ? 2 * extent - at - 2 : at",
+                          [](int at, int n) { return at < 0    ? -at
+                                                     : at >= n ? 2 * n - at - 2
+                                                               : at; }},
+                    Edges{"Wrapped", "(at + extent) % extent", [](int at, int n) { return (at + n) % n; }},
+                    Edges{"Zeros", "at < extent ? at : -1", [](int at, int n) { return at >= 0 && at < n ? at : -1; }}),
+    [](const auto &edges) { return edges.param.name; });
+
+TEST(Columns, EachGroupKeepsItsOwnIdsLocalMemoryAndTrips) {
+  constexpr size_t rows = 32;
+  const Session session;
+  for (const size_t along : {0, 1})
+    for (const size_t columns : {64, 77}) {
+      const Kernel kernel = session.kernel(R"(kernel void k(global int *p, int used) {
+        local int sums[32], total;
+        int column = get_group_id(D), row = get_local_id(1 - D), pitch = get_num_groups(D);
+        if (column >= used) return;
+        sums[row] = p[row * pitch + column];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int step = 1; step < 1 << column % 6; step *= 2) {
+          int before = row >= step ? sums[row - step] : 0;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          sums[row] += before;
+          barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        if (row == 31) total = sums[row];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        p[row * pitch + column] = total - sums[row] + get_local_id(D) + get_local_size(D) + get_global_id(D);
+      })",
+                                           "k", fmt::format("-DD={}", along));
+      std::vector<cl_int> matrix(rows * columns);
+      std::iota(matrix.begin(), matrix.end(), 0);
+      std::vector<cl_int> expected = matrix;
+      const size_t used = columns - 3;
+      for (size_t column = 0; column < used; ++column) {
+        const auto window = [&](size_t last) {
+          cl_int sum = 0;
+          for (size_t back = 0; back < size_t{1} << column % 6 && back <= last; ++back)
+            sum += matrix[(last - back) * columns + column];
+          return sum;
+        };
+        for (size_t row = 0; row < rows; ++row)
+          expected[row * columns + column] = window(rows - 1) - window(row) + 1 + static_cast<cl_int>(column);
+      }
+      const Memory memory = session.buffer(matrix);
+      if (along == 0)
+        session.run(kernel, {{columns, rows}, {1, rows}}, memory, static_cast<cl_int>(used));
+      else
+        session.run(kernel, {{rows, columns}, {rows, 1}}, memory, static_cast<cl_int>(used));
+      EXPECT_EQ(session.read<cl_int>(memory), expected) << columns << " columns along " << along;
+    }
+}
+
+} // namespace
+} // namespace runnel::test
