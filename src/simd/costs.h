@@ -123,6 +123,7 @@ struct Costs {
     uint64_t tile_bytes;            ///< Of a tile's private arrays.
     uint64_t scalarised_components; ///< Of all values of vector type.
     unsigned full_tile_region;      ///< The size of a region that add_full_tile_path() copies.
+    int64_t visited_elements;       ///< Of a private array, for visit_all_elements().
     unsigned interior_steps;        ///< The size of a region that find_interior() copies, times its work-items.
     unsigned scalar_edge_region;    ///< The size of a kernel that split_off_edges() copies.
     unsigned peeled_loop;           ///< The size of a loop that peel_common_trips() copies.

@@ -12,6 +12,7 @@
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/retry_loops.h"
 #include "simd/transform/scalarise.h"
+#include "simd/transform/small_arrays.h"
 #include "simd/transform/strided_loops.h"
 #include "simd/transform/volatile_reals.h"
 
@@ -104,6 +105,9 @@ Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::Pa
       scalarise(*function, passes);
       passes.run(*function, "promote,early-cse,instcombine<no-verify-fixpoint>");
     }
+    make_canonical(item, passes);
+    if (options.thorough && visit_all_elements(ShapeAnalysis(BlockOrder(item), options)))
+      passes.run(item, "promote,early-cse<memssa>,adce");
   } else {
     expand_private_fills(item);
   }

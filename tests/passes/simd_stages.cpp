@@ -44,7 +44,7 @@ Target target_of(const Job &job) {
   Target target = cpu::isa::avx512();
   target.slowed_gather = job.setting("slowed");
   if (job.setting("wide")) return target;
-  return {layout_of(job).lanes * 4, 16, true, false, false, false, target.costs};
+  return {layout_of(job).lanes * 4, 16, true, false, false, false, false, target.costs};
 }
 
 Options options_of(const Job &job) {

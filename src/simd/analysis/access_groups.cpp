@@ -1,6 +1,7 @@
 #include "simd/analysis/access_groups.h"
 
 #include "simd/analysis/address_form.h"
+#include "simd/analysis/slopes.h"
 #include "simd/analysis/small_tables.h"
 #include "simd/memory_class.h"
 
@@ -138,6 +139,18 @@ private:
            cost <= costs_.chunk_lane * shapes_.layout().lanes + costs_.chunk_member * group.members.size();
   }
 
+  bool suits_window(const AccessGroup &group) const {
+    const Instruction &load = group.anchor_access();
+    const Target &target = shapes_.options().target;
+    const unsigned lanes = shapes_.layout().lanes, size = access_size(load);
+    const bool has_masks = size == 4 ? target.vector_bytes >= 32 : size < 4 && target.mask_registers;
+    if (!shapes_.options().thorough || !isa<LoadInst>(load) || load.isVolatile() || !has_masks ||
+        !target.permutes_words || lanes * 4 != target.vector_bytes || address_shape(load).has_stride())
+      return false;
+    const double slope = slope_of(getLoadStorePointerOperand(&load), shapes_).value_or(0);
+    return slope > 0 && slope * lanes + group.members.size() * size <= 2 * target.vector_bytes;
+  }
+
   void close(const Family &family) {
     const int64_t record = record_length(family);
     const auto size = static_cast<int64_t>(access_size(family.sample()));
@@ -161,6 +174,7 @@ private:
       // A store with gaps needs a mask.
       const bool interleaves = record && (!is_store || record <= group.member_count() * costs_.sparsest_store);
       group.kind = interleaves ? AccessGroup::Interleaved : group.members.size() > 1 ? AccessGroup::Chunks : group.kind;
+      if (suits_window(group)) group.kind = AccessGroup::Window;
       group.record_length = interleaves ? record : PowerOf2Ceil(group.members.size());
       groups_[&group.anchor_access()] = group;
     }

@@ -11,6 +11,7 @@ struct AccessGroup {
     Contiguous,  ///< Forwards or backwards. Only likely so, unless the address is strided.
     Interleaved, ///< Whole vectors, shuffled: each lane has a record of `record_length` elements.
     Table,       ///< One load of a SmallTable.
+    Window,      ///< Loads that are likely to lie within two registers' worth of memory.
     Chunks,      ///< A short vector for each lane, transposed.
     Scattered,
   };

@@ -71,6 +71,7 @@ double OperationCosts::group_cost(const AccessGroup &group) const {
   case AccessGroup::Contiguous: cost = vectors * memory.vector + test; break;
   case AccessGroup::Interleaved: cost = vectors * (length * memory.vector + shuffles) + test; break;
   case AccessGroup::Table: cost = small_table_of(access, shapes_)->cost(target_); break;
+  case AccessGroup::Window: cost = memory.stride_test + 2 * memory.vector + group.member_count() * memory.table; break;
   case AccessGroup::Chunks:
     cost = layout_.lanes * (masked ? memory.masked_chunk_lane : memory.chunk_lane) + vectors * shuffles;
     break;

@@ -23,6 +23,33 @@ Value *floating_quotient(Tile &tile, Value *dividend, Value *divisor, bool is_si
   return builder.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, quotient, dividend->getType());
 }
 
+/// For 64 bits. Each estimate is a little too low: the first leaves a quotient of 16 bits, and the second one of 1.
+static Value *divide_in_two_steps(IRBuilder<> &builder, Instruction::BinaryOps opcode, Value *dividend,
+                                  Value *divisor) {
+  Type *type = dividend->getType(), *reals = type->getWithNewType(builder.getDoubleTy());
+  const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const auto magnitude = [&](Value *value) {
+    return is_signed ? builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse()) : value;
+  };
+  dividend = builder.CreateFreeze(dividend);
+  divisor = builder.CreateFreeze(divisor);
+  Value *by = builder.CreateBinaryIntrinsic(Intrinsic::umax, magnitude(divisor), ConstantInt::get(type, 1));
+  Value *reciprocal = builder.CreateFDiv(ConstantFP::get(reals, 1 - 0x1p-50), builder.CreateUIToFP(by, reals));
+  Value *quotient = Constant::getNullValue(type), *rest = magnitude(dividend);
+  for (int step = 0; step < 2; ++step) {
+    Value *estimate = builder.CreateFPToUI(builder.CreateFMul(builder.CreateUIToFP(rest, reals), reciprocal), type);
+    quotient = builder.CreateAdd(quotient, estimate);
+    rest = builder.CreateSub(rest, builder.CreateMul(estimate, by));
+  }
+  const bool wants_quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
+  Value *result = wants_quotient
+                      ? builder.CreateAdd(quotient, builder.CreateZExt(builder.CreateICmpUGE(rest, by), type))
+                      : builder.CreateBinaryIntrinsic(Intrinsic::umin, rest, builder.CreateSub(rest, by));
+  if (!is_signed) return result;
+  Value *is_negative = builder.CreateIsNeg(wants_quotient ? builder.CreateXor(dividend, divisor) : dividend);
+  return builder.CreateSelect(is_negative, builder.CreateNeg(result), result);
+}
+
 Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned part) {
   IRBuilder<> &builder = tile.builder;
   const Instruction::BinaryOps opcode = operation.getOpcode();
@@ -38,6 +65,7 @@ Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned par
     return builder.CreateBinOp(opcode, dividend, divisor);
 
   const auto exactly = [&]() -> Values {
+    if (bits == 64 && tile.target.converts_longs) return {divide_in_two_steps(builder, opcode, dividend, divisor)};
     Value *safe = constant ? divisor : tile.where_on(part, divisor, ConstantInt::get(divisor->getType(), 1));
     return {builder.CreateBinOp(opcode, dividend, safe)};
   };

@@ -186,6 +186,14 @@ Value *LaneAddresses::has_stride(int64_t stride) const {
   return stride % scale_ ? tile_.builder.getFalse() : tile_.holds_where_on(part_, run_through(0, stride).lanes);
 }
 
+LaneAddresses::Distances LaneAddresses::distances_from_first() const {
+  IRBuilder<> &builder = tile_.builder;
+  Value *indices = builder.CreateFreeze(indices_), *first = builder.CreateExtractElement(indices, uint64_t{0});
+  Value *last = builder.CreateExtractElement(indices, tile_.layout.lanes - 1);
+  return {builder.CreateSub(indices, tile_.splat(first)), builder.CreateSub(last, first),
+          builder.CreateICmpSLE(first, last), scale_};
+}
+
 LaneAddresses::Run LaneAddresses::run_through(unsigned lane, int64_t stride) const {
   IRBuilder<> &builder = tile_.builder;
   invariant(tile_.shapes.shape(pointer_).kind == Shape::Likely, "only a likely stride is tested");

@@ -29,6 +29,14 @@ public:
   };
   Run run_through(unsigned lane, int64_t stride) const;
 
+  /// In units of 1 to 8 bytes, and wrapping.
+  struct Distances {
+    llvm::Value *each, *last;
+    llvm::Value *rises; ///< One flag: whether the last one is not negative, and has not wrapped.
+    int64_t unit;
+  };
+  Distances distances_from_first() const;
+
 private:
   void split_into_base_and_indices();
   llvm::Value *address_of(llvm::Value *index) const;

@@ -12,6 +12,7 @@
 #include "simd/widen/shuffles.h"
 #include "simd/widen/tables.h"
 #include "simd/widen/two_runs.h"
+#include "simd/widen/window.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -90,6 +91,7 @@ private:
     if (group_.kind == AccessGroup::Table)
       return {look_up(tile_, anchor_, *small_table_of(anchor_, tile_.shapes), part_)};
     if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_)) return load_known_runs(*runs);
+    if (group_.kind == AccessGroup::Window) return load_window();
     const auto general = [&] { return load_out_of_line(); };
     if (group_.kind == AccessGroup::Contiguous)
       return tile_.fast_or_slow(
@@ -109,6 +111,18 @@ private:
     Value *same = addresses_.has_stride(0);
     return tile_.fast_or_slow(
         mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
+  }
+
+  Values load_window() {
+    const Window window(tile_, addresses_, bytes_from_anchor(0), group_.members.size() * size_, part_);
+    const auto from_window = [&] {
+      const Values words = window.load(anchor_);
+      Values fields;
+      for (int64_t at = 0; fields.size() < group_.members.size(); at += size_)
+        fields.push_back(field_of_words(builder_, words[at / 4], element_, at % 4));
+      return fields;
+    };
+    return tile_.fast_or_slow(window.holds_all(), from_window, [&] { return load_anywhere(); });
   }
 
   Values load_known_runs(const KnownRuns &runs) const {

@@ -12,6 +12,7 @@ constexpr simd::Target avx512() {
   costs.memory.sparsest_store = 2;
   costs.latencies.blend = 1;
   costs.processor.loop_vectoriser_gain = 8;
+  costs.limits.visited_elements = 16;
   costs.hot.table_registers = 8;
   costs.hot.slowed_table_registers = 16;
   return {.vector_bytes = 64,
@@ -19,6 +20,7 @@ constexpr simd::Target avx512() {
           .mask_registers = true,
           .fast_gather = true,
           .permutes_words = true,
+          .converts_longs = true,
           .costs = costs};
 }
 

@@ -35,6 +35,7 @@ inline constexpr simd::Costs common_costs{
                .tile_bytes = 4 << 20,
                .scalarised_components = 150'000,
                .full_tile_region = 2000,
+               .visited_elements = 8,
                .interior_steps = 150'000,
                .scalar_edge_region = 400,
                .peeled_loop = 150,
