@@ -1,5 +1,6 @@
 #include "ir/emission.h"
 
+#include "ir/division_fault.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/log.h"
@@ -16,6 +17,7 @@ namespace runnel::ir {
 namespace {
 
 std::string emit(Module &module, TargetMachine &machine, CodeGenFileType type) {
+  for (Function &function : module) shield_vector_divisions(function);
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;

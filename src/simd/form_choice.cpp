@@ -105,11 +105,13 @@ Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::Pa
       scalarise(*function, passes);
       passes.run(*function, "promote,early-cse,instcombine<no-verify-fixpoint>");
     }
-    make_canonical(item, passes);
-    if (options.thorough && visit_all_elements(ShapeAnalysis(BlockOrder(item), options)))
-      passes.run(item, "promote,early-cse<memssa>,adce");
   } else {
     expand_private_fills(item);
+  }
+  if (options.thorough && private_array_bytes(item)) {
+    make_canonical(item, passes);
+    if (visit_all_elements(ShapeAnalysis(BlockOrder(item), options)))
+      passes.run(item, "adce,promote,early-cse<memssa>,instsimplify,adce");
   }
   for (Function *function : ir::call_tree(item)) fence_volatile_reals(*function);
   anchor_addresses(item, options, passes);

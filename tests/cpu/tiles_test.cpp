@@ -75,6 +75,25 @@ INSTANTIATE_TEST_SUITE_P(
                     Edges{"Zeros", "at < extent ? at : -1", [](int at, int n) { return at >= 0 && at < n ? at : -1; }}),
     [](const auto &edges) { return edges.param.name; });
 
+TEST(KnownRuns, ARemainderOfRepeatedLoadsSurvivesALaneThatIsOff) {
+  constexpr size_t items = 95;
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global int *out, global const int *in) {
+    local int unused[95];
+    int id = get_local_id(0);
+    unused[id] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[id * 3] = in[id & ~7] % 1425307868 + in[1];
+  })",
+                                       "k");
+  std::vector<cl_int> in(items), expected(3 * items);
+  std::iota(in.begin(), in.end(), 0);
+  for (size_t id = 0; id < items; ++id) expected[id * 3] = in[id / 8 * 8] + 1;
+  const Memory out = session.zeros<cl_int>(expected.size());
+  session.run(kernel, {{items}, {items}}, out, session.buffer(in));
+  EXPECT_EQ(session.read<cl_int>(out), expected);
+}
+
 TEST(Columns, EachGroupKeepsItsOwnIdsLocalMemoryAndTrips) {
   constexpr size_t rows = 32;
   const Session session;

@@ -120,8 +120,8 @@ private:
   int64_t record_length(const Family &family) const {
     const Shape shape = address_shape(family.sample());
     const auto size = static_cast<int64_t>(access_size(family.sample()));
-    if (!shape.has_stride() || shape.stride <= 0 || shape.stride % size != 0) return 0;
-    const int64_t length = shape.stride / size, members = family.members.size();
+    if (!shape.has_stride() || shape.stride % size != 0) return 0;
+    const int64_t length = std::abs(shape.stride) / size, members = family.members.size();
     const int64_t sparsest = isa<LoadInst>(family.sample()) ? costs_.sparsest_load : costs_.sparsest_store;
     return length <= longest_record && length <= members * sparsest ? length : 0;
   }

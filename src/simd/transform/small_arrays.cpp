@@ -1,87 +1,171 @@
 #include "simd/transform/small_arrays.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
+
+#include <numeric>
 
 using namespace llvm;
 
 namespace runnel::simd {
 namespace {
 
-/// An access at `first + (index + bias) * step` in an array, with room for `count` values of that sum.
-struct Choice {
-  Instruction *access;
-  AllocaInst *array;
-  Value *index;
-  int64_t first, step, bias, count;
+struct Offset {
+  SmallMapVector<Value *, APInt, 4> terms;
+  APInt constant{64, 0};
+  Value *base;
 
-  static std::optional<Choice> of(Instruction &access) {
-    Value *address = getLoadStorePointerOperand(&access);
-    if (!address || access.isAtomic() || access.isVolatile() || !getLoadStoreType(&access)->isSingleValueType() ||
-        getLoadStoreType(&access)->isVectorTy())
-      return std::nullopt;
-    const DataLayout &data = access.getDataLayout();
-    SmallMapVector<Value *, APInt, 4> terms;
-    APInt constant(64, 0);
-    while (const auto *step = dyn_cast<GetElementPtrInst>(address = address->stripPointerCasts())) {
-      if (!step->collectOffset(data, 64, terms, constant)) return std::nullopt;
-      address = step->getOperand(0);
-    }
-    auto *array = dyn_cast<AllocaInst>(address);
-    const auto size = static_cast<int64_t>(data.getTypeStoreSize(getLoadStoreType(&access)));
-    if (!array || terms.size() != 1 || terms.front().second.slt(size)) return std::nullopt;
-    const int64_t step = terms.front().second.getSExtValue(), bias = divideFloorSigned(constant.getSExtValue(), step);
-    const int64_t first = constant.getSExtValue() - bias * step;
-    const int64_t room = static_cast<int64_t>(array->getAllocationSize(data)->getFixedValue()) - first - size;
-    if (room < 0) return std::nullopt;
-    return Choice{&access, array, terms.front().first, first, step, bias, room / step + 1};
-  }
-
-  void spell_out() const {
-    IRBuilder<> builder(access);
-    Value *place = builder.CreateAdd(builder.CreateSExtOrTrunc(index, builder.getInt32Ty()),
-                                     builder.getInt32(static_cast<uint32_t>(bias)));
-    const auto address = [&](int64_t element) {
-      return builder.CreatePtrAdd(array, builder.getInt64(first + element * step));
-    };
-    const Align alignment = commonAlignment(array->getAlign(), first | step);
-    SmallVector<Value *, 16> elements;
-    for (int64_t element = 0; element < count; ++element)
-      elements.push_back(builder.CreateAlignedLoad(getLoadStoreType(access), address(element), alignment));
-    if (isa<StoreInst>(access)) {
-      for (int64_t element = 0; element < count; ++element) {
-        Value *is_chosen = builder.CreateICmpEQ(place, builder.getInt32(element));
-        builder.CreateAlignedStore(builder.CreateSelect(is_chosen, access->getOperand(0), elements[element]),
-                                   address(element), alignment);
-      }
-    } else {
-      for (int64_t bit = 1; bit < count; bit *= 2) {
-        Value *is_high = builder.CreateIsNotNull(builder.CreateAnd(place, bit));
-        for (int64_t low = 0; low + bit < count; low += 2 * bit)
-          elements[low] = builder.CreateSelect(is_high, elements[low + bit], elements[low]);
-      }
-      access->replaceAllUsesWith(elements[0]);
-    }
-    access->eraseFromParent();
+  /// Down to the first pointer that is no GEP.
+  explicit Offset(Value *address) : base(address->stripPointerCasts()) {
+    for (; const auto *step = dyn_cast<GetElementPtrInst>(base); base = step->getOperand(0)->stripPointerCasts())
+      step->collectOffset(step->getDataLayout(), 64, terms, constant);
   }
 };
+
+/// An access to one of the elements that lie `step` bytes apart in some arrays. LLVM makes several of one that it
+/// splits.
+class Choice {
+public:
+  static std::optional<Choice> of(Instruction &access) {
+    Value *address = getLoadStorePointerOperand(&access);
+    if (!address || access.isAtomic() || access.isVolatile()) return std::nullopt;
+    Type *type = getLoadStoreType(&access);
+    Choice choice(access);
+    if (!type->isSingleValueType() || type->isVectorTy() || !choice.find_arrays(address)) return std::nullopt;
+    const DataLayout &data = access.getDataLayout();
+    const auto size = static_cast<int64_t>(data.getTypeStoreSize(type));
+    if (choice.step_ == 0) choice.step_ = size;
+    if (choice.step_ < size) return std::nullopt;
+    choice.first_ = mod(Offset(address).constant.trunc(32).getSExtValue(), choice.step_);
+    for (auto &[array, first_place] : choice.arrays_) {
+      const int64_t room = static_cast<int64_t>(array->getAllocationSize(data)->getFixedValue()) - choice.first_ - size;
+      if (room < 0) return std::nullopt;
+      first_place = choice.count_;
+      choice.count_ += room / choice.step_ + 1;
+    }
+    return choice;
+  }
+
+  int64_t count() const { return count_; }
+
+  void spell_out() {
+    IRBuilder<> builder(access_);
+    Value *place = place_of(getLoadStorePointerOperand(access_), *access_);
+    const auto address = [&](int64_t element) {
+      const auto [array, first] = *find_if(reverse(arrays_), [&](const auto &each) { return each.second <= element; });
+      return builder.CreatePtrAdd(array, builder.getInt64(first_ + (element - first) * step_));
+    };
+    SmallVector<Value *, 16> elements;
+    for (int64_t element = 0; element < count_; ++element)
+      elements.push_back(builder.CreateAlignedLoad(getLoadStoreType(access_), address(element), Align(1)));
+    if (isa<StoreInst>(access_)) {
+      for (int64_t element = 0; element < count_; ++element) {
+        Value *is_chosen = builder.CreateICmpEQ(place, builder.getInt32(element));
+        builder.CreateAlignedStore(builder.CreateSelect(is_chosen, access_->getOperand(0), elements[element]),
+                                   address(element), Align(1));
+      }
+    } else {
+      for (int64_t bit = 1; bit < count_; bit *= 2) {
+        Value *is_high = builder.CreateIsNotNull(builder.CreateAnd(place, bit));
+        for (int64_t low = 0; low + bit < count_; low += 2 * bit)
+          elements[low] = builder.CreateSelect(is_high, elements[low + bit], elements[low]);
+      }
+      access_->replaceAllUsesWith(elements[0]);
+    }
+    access_->eraseFromParent();
+  }
+
+private:
+  explicit Choice(Instruction &access) : access_(&access) {}
+
+  /// Returns whether all ways lead to some, and finds the step.
+  bool find_arrays(Value *address) {
+    SetVector<Value *> pointers;
+    pointers.insert(address);
+    for (size_t next = 0; next < pointers.size(); ++next) {
+      const Offset offset(pointers[next]);
+      const auto divides = [&](const APInt &bytes) { step_ = std::gcd(step_, bytes.trunc(32).getSExtValue()); };
+      for (const auto &[index, scale] : offset.terms) divides(scale);
+      if (next != 0) divides(offset.constant);
+      auto *base = dyn_cast<Instruction>(offset.base);
+      if (isa_and_nonnull<PHINode, SelectInst>(base)) {
+        const auto ways = drop_begin(base->operands(), isa<SelectInst>(base));
+        if (is_contained(ways, address)) divides(Offset(address).constant);
+        pointers.insert_range(ways);
+      } else if (auto *array = dyn_cast_or_null<AllocaInst>(base)) {
+        arrays_.insert({array, 0});
+      } else {
+        return false;
+      }
+    }
+    return !arrays_.empty();
+  }
+
+  /// In steps, rounded down.
+  Value *place_of(Value *pointer, Instruction &user) {
+    IRBuilder<> builder(&user);
+    const auto steps = [&](const APInt &bytes) {
+      return builder.getInt32(static_cast<uint32_t>(divideFloorSigned(bytes.trunc(32).getSExtValue(), step_)));
+    };
+    const Offset offset(pointer);
+    Value *place = steps(offset.constant);
+    for (const auto &[index, scale] : offset.terms) {
+      Value *word = builder.CreateSExtOrTrunc(index, builder.getInt32Ty());
+      place = builder.CreateAdd(builder.CreateMul(word, steps(scale)), place);
+    }
+    auto *array = dyn_cast<AllocaInst>(offset.base);
+    return builder.CreateAdd(place, array ? builder.getInt32(arrays_[array])
+                                          : place_of_merge(*cast<Instruction>(offset.base)));
+  }
+
+  Value *place_of_merge(Instruction &merge) {
+    if (Value *known = places_.lookup(&merge)) return known;
+    IRBuilder<> builder(&merge);
+    const auto *original = dyn_cast<PHINode>(&merge);
+    if (!original) {
+      Value *first = place_of(merge.getOperand(1), merge), *second = place_of(merge.getOperand(2), merge);
+      return places_[&merge] = builder.CreateSelect(merge.getOperand(0), first, second);
+    }
+    PHINode *phi = builder.CreatePHI(builder.getInt32Ty(), original->getNumIncomingValues());
+    places_[&merge] = phi;
+    for (const auto [value, block] : zip(original->incoming_values(), original->blocks()))
+      phi->addIncoming(phi->getBasicBlockIndex(block) < 0 ? place_of(value, *block->getTerminator())
+                                                          : phi->getIncomingValueForBlock(block),
+                       block);
+    return phi;
+  }
+
+  Instruction *access_;
+  SmallMapVector<AllocaInst *, int64_t, 1> arrays_; ///< With the place of each one's first element.
+  int64_t first_ = 0, step_ = 0, count_ = 0;
+  SmallDenseMap<const Instruction *, Value *, 2> places_;
+};
+
+/// Of a phi or a select of pointers. Its own shape tells nothing, as each work-item's array has an address of its own.
+bool lanes_may_choose(const Instruction &merge, const ShapeAnalysis &group) {
+  return isa<SelectInst>(merge) ? !group.is_uniform(merge.getOperand(0))
+                                : group.plan().merges_lanes(group.order().index(merge.getParent()));
+}
 
 } // namespace
 
 bool visit_all_elements(const ShapeAnalysis &group) {
-  const Costs::Limits &limits = group.options().target.costs.limits;
-  SmallVector<Choice> choices;
+  std::vector<Choice> choices;
   int64_t elements = 0;
   for (BasicBlock *block : group.order().blocks())
-    for (Instruction &access : *block)
-      if (const std::optional<Choice> choice = Choice::of(access);
-          choice && !group.is_uniform(choice->index) && choice->count <= limits.visited_elements) {
-        choices.push_back(*choice);
-        elements += choice->count;
-      }
+    for (Instruction &access : *block) {
+      const std::optional<Choice> choice = Choice::of(access);
+      if (!choice || choice->count() > group.options().target.costs.limits.visited_elements) continue;
+      const Offset offset(getLoadStorePointerOperand(&access));
+      if (all_of(make_first_range(offset.terms), [&](const Value *index) { return group.is_uniform(index); }) &&
+          (isa<AllocaInst>(offset.base) || !lanes_may_choose(*cast<Instruction>(offset.base), group)))
+        continue;
+      choices.push_back(*choice);
+      elements += choice->count();
+    }
   if (choices.empty() || elements > group.options().budget().unrolled_size / 4) return false;
-  // From the last, as a load may be another's index.
-  for (const Choice &choice : reverse(choices)) choice.spell_out();
+  for (Choice &choice : choices) choice.spell_out();
   return true;
 }
 

@@ -98,13 +98,10 @@ private:
           addresses_.has_stride(shape_.stride), [&] { return Values{load_contiguous()}; }, general);
     if (group_.kind == AccessGroup::Interleaved)
       return tile_.fast_or_slow(
-          both(addresses_.has_stride(shape_.stride),
-               is_readable(from_first(bytes_from_anchor(0)), shape_.stride * lanes_)),
+          both(addresses_.has_stride(shape_.stride), is_readable(in_records(0), record_bytes() * lanes_)),
           [&] {
             fetch_next_groups();
-            return load_records([&](Type *type, int64_t bytes) {
-              return load_for_all_lanes(type, from_first(bytes_from_anchor(0) + bytes));
-            });
+            return load_records([&](Type *type, int64_t bytes) { return load_for_all_lanes(type, in_records(bytes)); });
           },
           general);
     if (shape_.kind != Shape::Likely || shape_.stride != 0) return general();
@@ -170,6 +167,10 @@ private:
   Value *in_memory_order(Value *vector) const {
     return vector && shape_.stride < 0 ? builder_.CreateVectorReverse(vector) : vector;
   }
+  Values each_in_memory_order(Values fields) const {
+    for (Value *&field : fields) field = in_memory_order(field);
+    return fields;
+  }
   Value *element_mask() const { return spread_mask(builder_, in_memory_order(mask_), masked_type()); }
   /// Before AVX-512 only whole words can be masked, and each narrower element would take a branch.
   Type *masked_type() const {
@@ -177,6 +178,11 @@ private:
     return as_words ? FixedVectorType::get(builder_.getInt32Ty(), lanes_ * size_ / 4) : tile_.wide(element_);
   }
   Value *lowest_address() const { return from_first(std::min<int64_t>(shape_.stride, 0) * (lanes_ - 1)); }
+  int64_t record_bytes() const { return group_.record_length * size_; }
+  /// From the first member of the lowest record.
+  Value *in_records(int64_t bytes) const {
+    return builder_.CreatePtrAdd(lowest_address(), builder_.getInt64(bytes_from_anchor(0) + bytes));
+  }
 
   /// A tall group reads more rows than the processor follows, and the groups after it go on along them. Where the
   /// stride is certain, add_prefetches() sees that.
@@ -255,7 +261,8 @@ private:
 
   /// Reads nothing past the last lane's last member, where the object may end.
   Values load_records(LoadAt load) const {
-    if (has_word_records()) return fields_of_words(load_record_words(builder_, load, shape_.stride, lanes_));
+    if (has_word_records())
+      return fields_of_words(in_memory_order(load_record_words(builder_, load, record_bytes(), lanes_)));
     const unsigned length = group_.record_length, end = (lanes_ - 1) * length + group_.members.size();
     Values vectors;
     for (unsigned start = 0; start < length * lanes_; start += lanes_) {
@@ -266,7 +273,7 @@ private:
                          [&](unsigned lane) { return lane + excess < lanes_ ? int(lane + excess) : -1; });
       vectors.push_back(vector);
     }
-    return deinterleave(builder_, vectors, lanes_);
+    return each_in_memory_order(deinterleave(builder_, vectors, lanes_));
   }
 
   bool stores_records_under_mask() const { return mask_ && (tile_.target.mask_registers || may_rewrite()); }
@@ -275,10 +282,10 @@ private:
     const unsigned length = group_.record_length;
     const bool is_whole = group_.member_count() == length && !stores_records_under_mask();
     if (has_word_records() && is_whole)
-      return plain_store(close_up_records(builder_, words_of_fields(builder_, fields), length * size_),
-                         from_first(bytes_from_anchor(0)));
-    for (const auto [index, vector] : enumerate(interleave(builder_, fields, lanes_))) {
-      Value *address = from_first(bytes_from_anchor(index * lanes_));
+      return plain_store(close_up_records(builder_, in_memory_order(words_of_fields(builder_, fields)), record_bytes()),
+                         in_records(0));
+    for (const auto [index, vector] : enumerate(interleave(builder_, each_in_memory_order(fields), lanes_))) {
+      Value *address = in_records(static_cast<int64_t>(index) * lanes_ * size_);
       if (is_whole) {
         plain_store(vector, address);
         continue;
@@ -291,7 +298,7 @@ private:
       Value *mask = ConstantVector::get(present);
       if (stores_records_under_mask()) {
         const auto owner = [&, first = index * lanes_](unsigned lane) { return (first + lane) / length; };
-        mask = builder_.CreateAnd(permute(builder_, mask_, nullptr, lanes_, owner), mask);
+        mask = builder_.CreateAnd(permute(builder_, in_memory_order(mask_), nullptr, lanes_, owner), mask);
       }
       if (!tile_.target.mask_registers && may_rewrite())
         blend_into(address, mask, vector);

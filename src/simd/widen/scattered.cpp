@@ -152,7 +152,11 @@ Value *ScatteredAccess::gather(int64_t bytes) const {
 void ScatteredAccess::scatter(Value *value, int64_t bytes) const {
   if (tile_.target.mask_registers && lanes_ >= tile_.target.costs.memory.fewest_gathered && size_ >= 4 &&
       !element_->isVectorTy()) {
-    annotate(builder_.CreateMaskedScatter(value, addresses_.pointers(bytes), alignment_, mask_));
+    const auto emit = [&] {
+      return annotate(builder_.CreateMaskedScatter(value, addresses_.pointers(bytes), alignment_, mask_)), Values();
+    };
+    // It takes as long with no lane on, and the block runs if any part has one.
+    tile_.fast_or_slow(mask_ && tile_.layout.parts() > 1 ? tile_.any(mask_) : nullptr, emit, [] { return Values(); });
     return;
   }
   for (const auto [lane, pointer] : enumerate(addresses_.safe_pointers(bytes)))
