@@ -50,14 +50,19 @@ FOR_WIDTHS(WIDENING, ushort, uint)
 FOR_WIDTHS(WIDENING, int, long)
 FOR_WIDTHS(WIDENING, uint, ulong)
 
+BUILTIN ulong mul_hi(ulong x, ulong y) { return (unsigned _BitInt(128))x * y >> 64; }
+
 // From 32-bit halves, which SIMD units can multiply.
-#define LONG_MUL_HI(N, ...)                                                                                            \
+#define ULONG_MUL_HI(N, ...)                                                                                           \
   BUILTIN ulong##N mul_hi(ulong##N x, ulong##N y) {                                                                    \
     const ulong low = UINT_MAX;                                                                                        \
     ulong##N first = (x >> 32) * (y & low) + ((x & low) * (y & low) >> 32);                                            \
     ulong##N second = (x & low) * (y >> 32) + (first & low);                                                           \
     return (x >> 32) * (y >> 32) + (first >> 32) + (second >> 32);                                                     \
-  }                                                                                                                    \
+  }
+FOR_VECTOR_WIDTHS(ULONG_MUL_HI)
+
+#define LONG_MUL_HI(N, ...)                                                                                            \
   BUILTIN long##N mul_hi(long##N x, long##N y) {                                                                       \
     ulong##N excess = AS(ulong##N, (x >> 63) & y) + AS(ulong##N, (y >> 63) & x);                                       \
     return AS(long##N, mul_hi(AS(ulong##N, x), AS(ulong##N, y)) - excess);                                             \

@@ -8,6 +8,7 @@
 #include "simd/own_loops.h"
 #include "simd/transform/anchor_addresses.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/long_products.h"
 #include "simd/transform/pad_triples.h"
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/retry_loops.h"
@@ -100,6 +101,8 @@ unsigned tile_capacity(Function &item, const Options &options) {
 }
 
 Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::PassRunner &passes) {
+  for (Function *function : ir::call_tree(item))
+    if (split_long_products(*function)) passes.run(*function, "early-cse,instcombine<no-verify-fixpoint>");
   if (kind == Form::Scalarised) {
     for (Function *function : ir::call_tree(item)) {
       scalarise(*function, passes);

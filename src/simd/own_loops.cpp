@@ -14,6 +14,7 @@
 #include "simd/memory_class.h"
 #include "simd/transform/anchor_addresses.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/long_products.h"
 #include "simd/transform/scalarise.h"
 #include "simd/transform/split_records.h"
 #include "simd/transform/strips.h"
@@ -204,6 +205,7 @@ Function *widen_own_loops(Function &item, const Options &options, ir::PassRunner
   if (BlockOrder(item).loops().empty()) return nullptr;
   ValueToValueMapTy values;
   Function &copy = *CloneFunction(&item, values);
+  split_long_products(copy);
   scalarise(copy, passes);
   passes.run(copy, "promote,early-cse,instcombine<no-verify-fixpoint>,adce");
   split_records(copy);

@@ -143,9 +143,10 @@ private:
     const Instruction &load = group.anchor_access();
     const Target &target = shapes_.options().target;
     const unsigned lanes = shapes_.layout().lanes, size = access_size(load);
-    const bool has_masks = size == 4 ? target.vector_bytes >= 32 : size < 4 && target.mask_registers;
-    if (!shapes_.options().thorough || !isa<LoadInst>(load) || load.isVolatile() || !has_masks ||
-        !target.permutes_words || lanes * 4 != target.vector_bytes || address_shape(load).has_stride())
+    // With eight lanes it was measured to lose.
+    if (!shapes_.options().thorough || !isa<LoadInst>(load) || load.isVolatile() || size > 4 ||
+        !target.mask_registers || !target.permutes_words || lanes * 4 != target.vector_bytes ||
+        address_shape(load).has_stride())
       return false;
     const double slope = slope_of(getLoadStorePointerOperand(&load), shapes_).value_or(0);
     return slope > 0 && slope * lanes + group.members.size() * size <= 2 * target.vector_bytes;
