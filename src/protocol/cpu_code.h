@@ -50,6 +50,12 @@ struct Accumulator {
 };
 inline constexpr size_t most_accumulators = 64;
 
+/// How many of the program's groups, side by side, the code can run as one. A launch's last bundle has those that are
+/// left.
+struct Bundle {
+  uint64_t dimension = 0, least = 1, most = 1;
+};
+
 struct CodeNeeds {
   uint64_t local_bytes = 0;   ///< The kernel's own local variables, at the start of the arena.
   uint64_t private_bytes = 0; ///< From LaunchRecord::private_offset, for one group.
@@ -58,8 +64,7 @@ struct CodeNeeds {
   /// Groups whose size is a multiple of this fill the lanes.
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
   uint64_t column_dimension = 0; ///< The one that the lanes follow.
-  /// It runs so many of the program's groups as one, or fewer at the launch's end.
-  std::array<uint64_t, 3> bundle{1, 1, 1};
+  Bundle bundle;
   uint64_t attempts = 0; ///< A bit for each other LaunchFacts::attempt that might be faster.
   uint64_t compile_nanoseconds = 0;
   uint64_t is_settled = 0;  ///< 1 if hot code is unlikely to be much faster.

@@ -98,7 +98,7 @@ TEST(Columns, EachGroupKeepsItsOwnIdsLocalMemoryAndTrips) {
   constexpr size_t rows = 32;
   const Session session;
   for (const size_t along : {0, 1})
-    for (const size_t columns : {64, 77}) {
+    for (const size_t columns : {9, 77, 512}) {
       const Kernel kernel = session.kernel(R"(kernel void k(global int *p, int used) {
         local int sums[32], total;
         int column = get_group_id(D), row = get_local_id(1 - D), pitch = get_num_groups(D);

@@ -56,14 +56,14 @@ public:
     for (size_t d = 0; d < 3; ++d) {
       record_.global_offset[d] = range.offset[d];
       record_.global_size[d] = range.global[d];
-      record_.local_size[d] = local[d] * needs.bundle[d];
-      record_.group_count[d] = (range.global[d] - 1) / record_.local_size[d] + 1;
+      record_.local_size[d] = local[d];
+      record_.group_count[d] = (range.global[d] - 1) / local[d] + 1;
     }
     record_.private_offset =
         round_up(place_local_arguments(info(), launch, placed_arguments_, needs.local_bytes), arena_alignment);
     record_.arguments = placed_arguments_.empty() ? launch.arguments.data() : placed_arguments_.data();
-    record_.arena_size = record_.private_offset + needs.private_bytes +
-                         needs.private_bytes_per_item * round_up(volume(local_size()), 64);
+    record_.arena_size =
+        record_.private_offset + needs.private_bytes + needs.private_bytes_per_item * round_up(volume(local), 64);
     // A report of a crash is in terms of the program's own buffers.
     if (!needs.accumulators.empty() && !reports_crashes())
       sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
@@ -203,11 +203,14 @@ private:
   /// The groups have been chosen, and numbered.
   bool suits_groups(const Variant &variant) const {
     const LaunchFacts &facts = variant.facts();
-    const Size3 local = first_.local_size();
+    const Bundle &bundle = variant.needs().bundle, &before = choice_.variant.needs().bundle;
+    Size3 local = first_.local_size();
+    const size_t bundled = before.most > 1 ? std::exchange(local[before.dimension], 1) : 1;
+    if (bundled < bundle.least || bundled > bundle.most) return false;
     for (size_t d = 0; d < 3; ++d)
       if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
         return false;
-    return volume(variant.needs().bundle) == 1 && facts.merged_size == choice_.variant.facts().merged_size;
+    return facts.merged_size == choice_.variant.facts().merged_size;
   }
 
   void conclude() override { first_.conclude(upgraded_ ? std::nullopt : std::optional(nanoseconds_.load())); }
@@ -225,9 +228,10 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
   const Launch &launch = grouped.launch();
   Variant &variant = choice.variant;
   const Grouping grouping = grouped.grouping_for(variant.facts());
-  const Size3 local = grouping.local[0] ? grouping.local
-                                        : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
-                                                             variant.time().picoseconds_per_item(), cores.count);
+  const Size3 local = grouping.local[0]
+                          ? bundle_groups(launch.range, grouping.local, variant.needs().bundle, cores.count)
+                          : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
+                                               variant.time().picoseconds_per_item(), cores.count);
   const PreparedLaunch prepared(launch, local, variant, cores.count);
   const uint64_t groups = prepared.groups();
   const std::optional<uint64_t> expected = prepared.expected_nanoseconds();

@@ -89,6 +89,13 @@ Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &rang
                                                                             : Grouping{named};
 }
 
+Size3 bundle_groups(const NDRange &range, Size3 local, const Bundle &bundle, unsigned threads) {
+  if (bundle.most > 1)
+    local[bundle.dimension] =
+        std::clamp<size_t>(volume(range.global) / volume(local) / threads, bundle.least, bundle.most);
+  return local;
+}
+
 Size3 choose_free_groups(const NDRange &range, const Grouping &grouping, const LaunchFacts &facts,
                          const CodeNeeds &needs, uint64_t picoseconds_per_item, unsigned threads) {
   constexpr size_t long_running = 4000, short_launch = 3'000'000;

@@ -26,6 +26,9 @@ struct Grouping {
 };
 Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads);
 
+/// The groups to run, for code that may bundle the program's.
+Size3 bundle_groups(const NDRange &range, Size3 local, const Bundle &bundle, unsigned threads);
+
 /// Groups that suit the code, and keep to its facts. For first code they also keep to the grain, so that hot code can
 /// take them over. `picoseconds_per_item` is 0 where unknown.
 Size3 choose_free_groups(const NDRange &range, const Grouping &grouping, const LaunchFacts &facts,

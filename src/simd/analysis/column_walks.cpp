@@ -9,10 +9,10 @@ using namespace llvm;
 
 namespace runnel::simd {
 
-bool walks_columns(const BlockOrder &order, const Options &options) {
-  if (!options.is_bundle) return false;
+bool walks_columns(const BlockOrder &order, const Options &options, unsigned dimension) {
   constexpr unsigned lanes = 8, part_of_line = 32;
-  const ShapeAnalysis across(order, options, {1, 0, lanes}, false), within(order, options, {0, 1, lanes}, false);
+  const ShapeAnalysis across(order, options, {dimension, 1 - dimension, lanes}, false),
+      within(order, options, {1 - dimension, dimension, lanes}, false);
   const auto is_near = [](Shape shape) { return shape.has_stride() && std::abs(shape.stride) <= part_of_line; };
   int columns_over_rows = 0;
   for (const BasicBlock *block : order.blocks())

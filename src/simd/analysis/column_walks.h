@@ -5,10 +5,11 @@
 
 namespace runnel::simd {
 
-/// In a bundle of groups: whether most accesses of buffers are close together across the groups, and not within one.
+/// For groups that lie along x or y: whether most accesses of buffers are close together across the groups, and not
+/// within one.
 ///
 ///     p[local_id * pitch + group_id]    is
 ///     p[group_id * pitch + local_id]    is not
-bool walks_columns(const BlockOrder &order, const Options &options);
+bool walks_columns(const BlockOrder &order, const Options &options, unsigned dimension);
 
 } // namespace runnel::simd

@@ -102,7 +102,8 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
     if (const CostedLayout candidate = estimate(order, options, layout); candidate.cost < best.cost) best = candidate;
   };
   // What a bundle gains is in the caches, of which the cost model knows little.
-  const bool lies_across = walks_columns(order, options) && !has_barriers(*order[0]->getParent());
+  const bool lies_across =
+      options.is_bundle && !has_barriers(*order[0]->getParent()) && walks_columns(order, options, 1);
   for (const Layout &layout : single_parts(options, lanes))
     if (!lies_across || layout.column_dimension == 1) consider(layout);
 

@@ -146,7 +146,8 @@ Function *test_of(Function &region, ArrayRef<Value *> conditions) {
 
 std::optional<Region::Interior> find_interior(Function &region, const Options &options, ir::PassRunner &passes) {
   const uint64_t items = product_of(options.local_size), most_steps = options.target.costs.limits.interior_steps;
-  if (items == 0 || options.sub_group_size || region.getInstructionCount() > most_steps / items) return std::nullopt;
+  if (items == 0 || options.sub_group_size || options.is_bundle || region.getInstructionCount() > most_steps / items)
+    return std::nullopt;
   ValueToValueMapTy copies;
   Function &copy = *CloneFunction(&region, copies);
   while (unroll_a_fill(copy, options, most_steps / items)) {

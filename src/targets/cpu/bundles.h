@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/pass_runner.h"
 #include "protocol/cpu_code.h"
 #include "simd/options.h"
 
@@ -15,10 +16,8 @@ namespace runnel::cpu {
 
 inline constexpr uint64_t groups_per_bundle = 8;
 
-/// The facts as a bundle would see them, if the groups have the shape for one.
-std::optional<LaunchFacts> bundled(const compiler::KernelInfo &kernel, LaunchFacts facts);
-
-/// Of an item function that was built for those, in canonical form: whether it is safe, and likely to gain.
-bool suits_bundles(llvm::Function &item, const simd::Options &options);
+/// The facts as a bundle would see them, if the item function that was built for these is likely to gain from one.
+std::optional<LaunchFacts> bundled(llvm::Function &item, const compiler::KernelInfo &kernel, LaunchFacts facts,
+                                   const simd::Options &options, ir::PassRunner &passes);
 
 } // namespace runnel::cpu

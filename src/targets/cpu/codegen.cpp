@@ -7,7 +7,6 @@
 #include "ir/spir.h"
 #include "protocol/sub_groups.h"
 #include "simd/group_function.h"
-#include "simd/transform/canonical_form.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/prefetch.h"
 #include "support/error.h"
@@ -50,8 +49,12 @@ struct Job {
   std::unique_ptr<Module> module;
 
   Job(const compiler::Unit &unit, const compiler::KernelInfo *kernel, LLVMContext &context, bool optimise = true)
-      : errors(context), machine(HostTarget::get().create_machine(optimise)),
-        module(ir::load_kernel(unit, kernel, context)) {
+      : errors(context), machine(HostTarget::get().create_machine(optimise)) {
+    load(unit, kernel, context);
+  }
+
+  void load(const compiler::Unit &unit, const compiler::KernelInfo *kernel, LLVMContext &context) {
+    module = ir::load_kernel(unit, kernel, context);
     retarget(*module, *machine);
   }
 
@@ -101,7 +104,7 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group, const Lau
   }
   for (const simd::Strategy rival : group.rivals) needs.attempts |= 1U << static_cast<unsigned>(rival);
   if (facts.bundled_dimension) {
-    needs.bundle[*facts.bundled_dimension] = groups_per_bundle;
+    needs.bundle = {*facts.bundled_dimension, facts.local_multiple[*facts.bundled_dimension], groups_per_bundle};
     needs.attempts |= 1U << static_cast<unsigned>(simd::Strategy::SingleGroups);
   }
   return needs;
@@ -128,26 +131,8 @@ void polish(Function &function, const simd::GroupFunction &group, const LaunchFa
   instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
 }
 
-/// Those of a bundle, if the kernel gains from that.
-LaunchFacts with_bundles(const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts) {
-  const bool may_bundle = facts.hot && unit.options.optimise && !HostTarget::get().is_watched &&
-                          static_cast<simd::Strategy>(facts.attempt) != simd::Strategy::SingleGroups;
-  const std::optional<LaunchFacts> bundle = may_bundle ? bundled(info, facts) : std::nullopt;
-  if (!bundle) return facts;
-  LLVMContext context;
-  const Job job(unit, &info, context);
-  Function &kernel = *job.module->getFunction(info.name);
-  if (kernel.hasFnAttribute(ir::prefers_scalar_attribute)) return facts;
-  keep_only_lines(*job.module);
-  ir::PassRunner passes(job.machine.get());
-  Function &item = *prepare_item(kernel, unit.options, info, *bundle, passes).function;
-  simd::make_canonical(item, passes);
-  return suits_bundles(item, vectoriser_options(*bundle)) ? *bundle : facts;
-}
-
-CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, LaunchFacts facts,
+CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts,
                    const Dumps &dumps, simd::Decisions *decisions = nullptr) {
-  facts = with_bundles(unit, info, facts);
   const compiler::CodeOptions code = stepped_down(unit.options, facts.fallback);
   Module &module = *job.module;
   keep_only_lines(module);
@@ -164,6 +149,11 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   if (kernel.hasFnAttribute(ir::prefers_scalar_attribute) || !code.optimise || item.reuses_locals ||
       facts.fallback != compiler::Fallback::None)
     options.forced_width = 1;
+  if (options.forced_width != 1 && options.strategy != simd::Strategy::SingleGroups && !HostTarget::get().is_watched)
+    if (const std::optional<LaunchFacts> bundle = bundled(*item.function, info, facts, options, passes)) {
+      job.load(unit, &info, module.getContext());
+      return optimise(job, unit, info, *bundle, dumps, decisions);
+    }
   const simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
   for (const auto [index, layout] : enumerate(group.layouts))
     log("kernel {}{}, region {}: {}{}", info.name,

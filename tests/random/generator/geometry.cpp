@@ -41,7 +41,7 @@ Launch Generator::launch_of_columns() {
   Launch launch{.local = {1, 1, 1}};
   launch.local[1 - across] = random_.pick({2, 5, 8, 16, 19});
   launch.global = launch.local;
-  launch.global[across] = random_.pick({64, 67, 72});
+  launch.global[across] = random_.pick({9, 16, 35, 67});
   if (random_.chance(25)) launch.global[1 - across] *= 2;
   if (random_.chance(25)) launch.offset = {random_.pick<size_t>({0, 3}), random_.pick<size_t>({0, 9}), 0};
   return launch;
