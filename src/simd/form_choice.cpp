@@ -80,8 +80,8 @@ void prepare_barriers(Form &form, const Options &options, ir::PassRunner &passes
 
 Form scalar_form(Function &item, const Options &options, ir::PassRunner &passes) {
   Form form{Form::Scalar, &item, PrivateSpace(1)};
-  if (options.thorough && !options.forced_width && options.strategy != Strategy::PlainLoops && !has_barriers(item) &&
-      VectorUse(item, options).may_scalarise())
+  if (options.thorough && !options.forced_width && !options.refills && options.strategy != Strategy::PlainLoops &&
+      !has_barriers(item) && VectorUse(item, options).may_scalarise())
     if (Function *widened = widen_own_loops(item, options, passes)) {
       std::exchange(form.item, widened)->eraseFromParent();
       form.has_widened_loops = true;
@@ -195,7 +195,9 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
 
 } // namespace
 
-bool must_be_vector(const Options &options) { return options.sub_group_size > 1 || options.forced_width > 1; }
+bool must_be_vector(const Options &options) {
+  return options.sub_group_size > 1 || options.forced_width > 1 || options.refills;
+}
 
 Form choose_form(Function &item, const Options &options, ir::PassRunner &passes) {
   const bool is_one_item = options.local_size == std::array<uint64_t, 3>{1, 1, 1};
@@ -216,7 +218,7 @@ Form choose_form(Function &item, const Options &options, ir::PassRunner &passes)
                                                            : WideVectors; // Unless costs are weighed.
   if (options.sub_group_size > 1) return vector_form(Form::Scalarised, item, options, passes);
   if (options.forced_width == 1 || is_one_item || waits) return scalar_form(item, options, passes);
-  if (options.thorough && !options.sub_group_size)
+  if (options.thorough && !options.sub_group_size && !options.refills)
     step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
   if (!must_be_vector(options)) return cheapest_form(item, options, passes);
   return VectorUse(item, options).may_scalarise() ? vector_form(Form::Scalarised, item, options, passes)

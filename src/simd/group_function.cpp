@@ -5,6 +5,7 @@
 #include "simd/analysis/layout_choice.h"
 #include "simd/analysis/prospects.h"
 #include "simd/analysis/small_tables.h"
+#include "simd/analysis/waiting.h"
 #include "simd/form_choice.h"
 #include "simd/item_function.h"
 #include "simd/item_helpers.h"
@@ -14,6 +15,7 @@
 #include "simd/transform/full_tiles.h"
 #include "simd/transform/group_interior.h"
 #include "simd/transform/panels.h"
+#include "simd/transform/refill.h"
 #include "simd/transform/retry_loops.h"
 #include "simd/transform/scalar_edges.h"
 #include "simd/widen/collectives.h"
@@ -37,7 +39,7 @@ bool has_collectives(Function &item) {
 
 std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, const Options &options) {
   std::vector<Strategy> rivals;
-  if (form.another_is_close) rivals.push_back(Strategy::OtherForm);
+  if (form.another_is_close || options.refills) rivals.push_back(Strategy::OtherForm);
   if (form.has_widened_loops) rivals.insert(rivals.end(), {Strategy::MoreParts, Strategy::PlainLoops});
   if (options.forced_width || form.kind == Form::Scalar) return rivals;
   if (any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; })) rivals.push_back(Strategy::FewerParts);
@@ -45,6 +47,25 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   if (all_of(layouts, [&](const Layout &layout) { return layout.parts() < most_parts; }))
     rivals.push_back(Strategy::MoreParts);
   return rivals;
+}
+
+/// Returns whether it can be done, and so is worth a trial either way.
+bool try_refilling(Function &item, Options &options, ir::PassRunner &passes) {
+  if (!options.thorough) return false;
+  make_canonical(item, passes);
+  for (Function *helper : ir::helpers_of(item)) make_canonical(*helper, passes), note_polling(*helper);
+  const BlockOrder order(item);
+  const Loop *loop = loop_to_refill(order, options);
+  if (!loop) return false;
+  const ShapeAnalysis group(order, options);
+  // Without scatters, a stack in each lane costs more than idle lanes do.
+  const bool is_likely_to_gain = options.layout_seed ? options.cost_noise(item.getInstructionCount()) > 0.1
+                                                     : options.target.mask_registers && keeps_stack(*loop, group);
+  options.refills =
+      options.strategy != Strategy::OtherForm && is_likely_to_gain != (options.strategy == Strategy::OtherRefilling);
+  if (options.refills) refill_lanes(group, *loop);
+  ir::PassRunner::verify_after("refill_lanes", item);
+  return true;
 }
 
 /// Returns whether the region has got one.
@@ -73,7 +94,7 @@ Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &o
     quick.strategy = Strategy::Best;
     return choose_layout(BlockOrder(region), quick, form.space.tile_capacity(), form.item_bytes).layout;
   }
-  if (options.thorough && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options)))
+  if (options.thorough && !options.refills && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options)))
     make_canonical(region, passes);
   const BlockOrder order(region);
   auto [layout, cost] = choose_layout(order, options, form.space.tile_capacity(), form.item_bytes);
@@ -84,7 +105,7 @@ Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &o
   if (whole.edges) make_canonical(region, passes);
   if (options.decisions) options.decisions->note_lanes(BlockOrder(region), options, layout, stays_scalar);
   if (stays_scalar) return {};
-  if (!options.thorough) return layout;
+  if (!options.thorough || options.refills) return layout;
   layout.runs_down = is_whole_kernel && keep_panels(ShapeAnalysis(order, options, layout, false), form.space);
   if (layout.runs_down) {
     make_canonical(region, passes);
@@ -113,6 +134,7 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
   if (options.forced_width) options.forced_width = std::max(options.forced_width, options.sub_group_size);
   options.largest_table = largest_table(item, options);
   const std::string name = (item.getName() + ".group").str();
+  const bool may_refill = try_refilling(item, options, passes);
   Form form = choose_form(item, options, passes);
   if (form.kind == Form::Scalar)
     for_each(ir::helpers_of(*form.item), [](Function *helper) { lower_collectives_to_scalar(*helper); });
@@ -132,6 +154,7 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
   const std::vector<Layout> general_layouts = group.layouts;
   for (auto [region, layout] : zip(regions.regions, group.layouts))
     if (region.interior) layout = region.interior->layout;
+  group.layouts[0].refills = options.refills;
   if (options.decisions) {
     options.decisions->layouts = group.layouts;
     options.decisions->keeps_vector_types = form.kind == Form::Packed;
@@ -140,6 +163,7 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
                      is_settled(regions.regions[0], group.layouts[0], form, options);
   group.has_widened_loops = form.has_widened_loops;
   group.rivals = rivals_of(form, group.layouts, options);
+  if (may_refill && !options.forced_width) group.rivals.push_back(Strategy::OtherRefilling);
   group.function = drive_regions(regions, general_layouts, options, form.space, name);
   for (Function *function : ir::call_tree(*group.function)) inline_retry_loops(*function);
   invariant(!has_barriers(*group.function) && !has_collectives(*group.function), "every primitive has been lowered");

@@ -16,6 +16,7 @@ struct Layout {
   unsigned columns = 1;
   unsigned rows = 1;
   bool runs_down = false;   ///< The tiles run column by column, and not row by row.
+  bool refills = false;     ///< See Options::refills.
   bool is_interior = false; ///< Groups at the edges have another.
 
   bool operator==(const Layout &) const = default;
@@ -35,6 +36,7 @@ struct Layout {
     std::string text = std::to_string(columns) + "x" + std::to_string(lanes) + " lanes" + along(column_dimension);
     if (rows > 1)
       text += ", " + std::to_string(rows) + " rows" + along(row_dimension) + (runs_down ? ", with panels" : "");
+    if (refills) text += ", refilled";
     return is_interior ? text + ", away from the edges" : text;
   }
 };

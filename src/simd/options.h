@@ -23,9 +23,9 @@ struct Target {
   Costs costs{};
 };
 
-/// The cost model's choice, or a departure from it: scalar for vector or the reverse, another size of tile, scalar
-/// code whose own loops are left to LLVM, or groups that are not bundled.
-enum class Strategy : uint8_t { Best, OtherForm, FewerParts, MoreParts, PlainLoops, SingleGroups };
+/// The cost model's choice, or a departure from it: lanes that are refilled or not, scalar for vector or the reverse,
+/// another size of tile, scalar code whose own loops are left to LLVM, or groups that are not bundled.
+enum class Strategy : uint8_t { Best, OtherRefilling, OtherForm, FewerParts, MoreParts, PlainLoops, SingleGroups };
 
 struct Options {
   Target target;
@@ -38,6 +38,7 @@ struct Options {
   bool small_objects = false; ///< No object in memory exceeds 2^29 bytes.
   bool thorough = false;      ///< Spend compile time and code size on speed.
   unsigned largest_table = 0; ///< In bytes. build_group_function() chooses it.
+  bool refills = false;       ///< One tile, by linear id, runs the whole group. build_group_function() sets it.
   uint64_t layout_seed = 0;   ///< Unless 0, makes the cost model's choices at random, to test the code behind them all.
   Decisions *decisions = nullptr; ///< Where to write them down, if anywhere.
 

@@ -290,5 +290,40 @@ TEST(VectorCode, HalvesAreMultipliedAndAddedWithoutRoundingTheProduct) {
   EXPECT_EQ(session.read<float>(values)[0], 0x1p-12F);
 }
 
+TEST(Refilling, EveryWorkItemWalksItsOwnTreeWithItsOwnIds) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *out, uint idle) {
+    uint id = get_global_id(1) * get_global_size(0) + get_global_id(0), stack[40], depth = 0, sum = get_local_id(0);
+    if (id % 11 == idle) return;
+    stack[depth++] = id % 97;
+    while (depth > 0) {
+      uint at = stack[--depth];
+      sum = sum * 3 + at + stack[39];
+      if (at > 2) stack[depth++] = at / 2, stack[depth++] = at / 3;
+    }
+    stack[39] = sum;
+    out[id] += sum + get_local_id(1) + stack[39 - (sum & 1)];
+  })",
+                                       "k");
+  for (const auto [across, down] : {std::pair<size_t, size_t>{100, 1}, {7, 9}, {3, 1}}) {
+    const size_t width = 3 * across, items = width * 2 * down;
+    std::vector<cl_uint> expected(items);
+    for (cl_uint id = 0; id < items; ++id) {
+      if (id % 11 == 4) continue;
+      cl_uint sum = id % width % across;
+      for (std::vector<cl_uint> stack{id % 97}; !stack.empty();) {
+        const cl_uint at = stack.back();
+        stack.pop_back();
+        sum = sum * 3 + at;
+        if (at > 2) stack.insert(stack.end(), {at / 2, at / 3});
+      }
+      expected[id] = sum + id / width % down + (sum & 1 ? 0 : sum);
+    }
+    const Memory out = session.zeros<cl_uint>(items);
+    session.run(kernel, {{width, 2 * down}, {across, down}}, out, 4U);
+    EXPECT_EQ(session.read<cl_uint>(out), expected) << across << " by " << down;
+  }
+}
+
 } // namespace
 } // namespace runnel::test

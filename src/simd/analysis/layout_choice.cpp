@@ -60,6 +60,7 @@ Layout along(unsigned dimension, unsigned lanes, const Options &options) {
 SmallVector<Layout> single_parts(const Options &options, unsigned lanes) {
   const bool is_one_row = options.local_size[1] == 1 && options.local_size[2] == 1;
   const bool rows_fill_lanes = is_one_row || options.multiple(0) % lanes == 0;
+  if (options.refills) return {along(Layout::linear, lanes, options)};
   if (options.sub_group_size) return {along(rows_fill_lanes ? 0 : Layout::linear, lanes, options)};
   SmallVector<Layout> layouts;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {

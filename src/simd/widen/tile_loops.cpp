@@ -29,8 +29,12 @@ public:
   void emit() {
     if (layout_.is_scalar()) lower_collectives_to_scalar(region_);
     Value *zero = builder_.getInt32(0);
-    if (layout_.column_dimension == Layout::linear)
-      return emit_row(zero, builder_.CreateMul(size(0), builder_.CreateMul(size(1), size(2))));
+    const auto items = [&] { return builder_.CreateMul(size(0), builder_.CreateMul(size(1), size(2))); };
+    if (options_.refills) {
+      ids_.fill(zero);
+      return emit_tile(zero, is_ragged(layout_, options_) ? items() : nullptr);
+    }
+    if (layout_.column_dimension == Layout::linear) return emit_row(zero, items());
     const unsigned outer = 3 - layout_.column_dimension - layout_.row_dimension, step = layout_.row_length();
     Value *length = size(layout_.column_dimension);
     repeat(zero, size(outer), 1, "plane", [&](Value *plane) {
