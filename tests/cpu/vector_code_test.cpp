@@ -290,6 +290,64 @@ TEST(VectorCode, HalvesAreMultipliedAndAddedWithoutRoundingTheProduct) {
   EXPECT_EQ(session.read<float>(values)[0], 0x1p-12F);
 }
 
+TEST(LongDivision, IsExactAtEveryMagnitude) {
+  std::mt19937_64 random(1);
+  std::vector<cl_ulong> dividends, divisors;
+  for (unsigned bits = 1; bits <= 64; ++bits)
+    for (unsigned shift = 0; shift < 64; ++shift) {
+      const cl_ulong top = cl_ulong{1} << (bits - 1);
+      for (const cl_ulong divisor : {top, top + (top - 1), top | random() % top}) {
+        const cl_ulong multiple = (random() >> shift) / divisor * divisor;
+        for (const cl_ulong dividend : {multiple, multiple - 1, multiple + divisor - 1, ~cl_ulong{0} >> shift}) {
+          dividends.push_back(dividend);
+          divisors.push_back(divisor);
+        }
+      }
+    }
+  std::vector<cl_ulong> expected;
+  for (size_t index = 0; index < dividends.size(); ++index) {
+    const cl_ulong a = dividends[index], b = divisors[index];
+    const __int128 left = static_cast<cl_long>(a), right = static_cast<cl_long>(b);
+    expected.insert(expected.end(),
+                    {a / b, a % b, static_cast<cl_ulong>(left / right), static_cast<cl_ulong>(left % right),
+                     a % 1'000'000'007, static_cast<cl_ulong>(left / -12'345'678'901)});
+  }
+  const Session session;
+  const Kernel kernel =
+      session.kernel(R"(kernel void k(global ulong *out, global const ulong *x, global const ulong *y) {
+    ulong a = x[get_global_id(0)], b = y[get_global_id(0)];
+    out += 6 * get_global_id(0);
+    out[0] = a / b, out[1] = a % b, out[2] = (long)a / (long)b, out[3] = (long)a % (long)b;
+    out[4] = a % 1000000007, out[5] = (long)a / -12345678901;
+  })",
+                     "k");
+  const Memory out = session.zeros<cl_ulong>(expected.size());
+  session.run(kernel, {{dividends.size()}}, out, session.buffer(dividends), session.buffer(divisors));
+  EXPECT_TRUE(session.read<cl_ulong>(out) == expected);
+}
+
+TEST(ScaledIndices, ReadTheirPixelsAtAnyScaleAndMirrored) {
+  constexpr size_t width = 203;
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uchar *out, global const uchar *in, float scale) {
+    int x = get_global_id(0), from = x * scale;
+    vstore3(vload3(from, in) + in[x / 2] + (uchar)((global const int *)in)[from / 2], 202 - x, out);
+  })",
+                                       "k");
+  for (const float scale : {0.0F, 0.25F, 1.5F, 2.625F, 2.75F, 9.0F}) {
+    std::vector<cl_uchar> in(3 * (static_cast<size_t>((width - 1) * scale) + 1) + width), expected(3 * width);
+    for (size_t index = 0; index < in.size(); ++index) in[index] = index * 2654435761U >> 11;
+    for (size_t x = 0; x < width; ++x)
+      for (size_t channel = 0; channel < 3; ++channel) {
+        const auto from = static_cast<size_t>(static_cast<float>(x) * scale);
+        expected[3 * (width - 1 - x) + channel] = in[3 * from + channel] + in[x / 2] + in[from / 2 * 4];
+      }
+    const Memory out = session.zeros<cl_uchar>(expected.size());
+    session.run(kernel, {{width}}, out, session.buffer(in), scale);
+    EXPECT_EQ(session.read<cl_uchar>(out), expected) << scale;
+  }
+}
+
 TEST(Refilling, EveryWorkItemWalksItsOwnTreeWithItsOwnIds) {
   const Session session;
   const Kernel kernel = session.kernel(R"(kernel void k(global uint *out, uint idle) {

@@ -12,15 +12,18 @@
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
+#include "simd/transform/group_interior.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/pad_triples.h"
 #include "simd/transform/panels.h"
 #include "simd/transform/prefetch.h"
 #include "simd/transform/private_arrays.h"
+#include "simd/transform/refill.h"
 #include "simd/transform/regions.h"
 #include "simd/transform/rematerialise.h"
 #include "simd/transform/scalar_edges.h"
 #include "simd/transform/scalarise.h"
+#include "simd/transform/small_arrays.h"
 #include "simd/transform/split_records.h"
 #include "simd/transform/strided_loops.h"
 #include "stages.h"
@@ -50,7 +53,7 @@ Target target_of(const Job &job) {
 Options options_of(const Job &job) {
   const unsigned multiple = job.setting("multiple", 64);
   return {.target = target_of(job),
-          .local_size = {0, job.setting("flat"), 1},
+          .local_size = {job.setting("group"), job.setting("flat"), 1},
           .local_multiple = {multiple, multiple, 1},
           .forced_width = job.setting("width"),
           .sub_group_size = layout_of(job).lanes,
@@ -110,7 +113,7 @@ void print_plan(const ShapeAnalysis &shapes) {
 }
 
 void print_groups(const ShapeAnalysis &shapes) {
-  constexpr const char *kinds[] = {"flat", "contiguous", "interleaved", "table", "chunks", "scattered"};
+  constexpr const char *kinds[] = {"flat", "contiguous", "interleaved", "table", "window", "chunks", "scattered"};
   for (BasicBlock *block : shapes.order().blocks()) {
     const auto groups = group_accesses(*block, shapes);
     for (const Instruction &access : *block) {
@@ -188,6 +191,19 @@ void move_arrays(Analysed &it, bool interleaves) {
   connect_helpers(it.item);
 }
 
+void find_interior_of(Analysed &it) {
+  it.options.sub_group_size = 0;
+  const std::optional<Region::Interior> interior = find_interior(it.item, it.options, it.passes);
+  outs() << (interior ? "; has an interior.\n" : "; has none.\n");
+}
+
+void refill(Analysed &it) {
+  it.options.sub_group_size = 0;
+  const Loop *loop = loop_to_refill(it.order, it.options);
+  outs() << (loop ? "; refilled.\n" : "; left alone.\n");
+  if (loop) refill_lanes(it.group, *loop);
+}
+
 void widen_loops(Analysed &it) {
   Options options = it.options;
   options.sub_group_size = 0;
@@ -229,6 +245,9 @@ Stages simd_stages() {
       {"sink", transform([](Analysed &it) { sink_surplus_broadcasts(it.item, 2); })},
       {"pad-triples", transform([](Analysed &it) { pad_triples(it.item); })},
       {"split-records", transform([](Analysed &it) { split_records(it.item); })},
+      {"small-arrays", transform([](Analysed &it) { visit_all_elements(it.group); })},
+      {"group-interior", transform(find_interior_of)},
+      {"refill", transform(refill)},
       {"panels", transform([](Analysed &it) { keep_panels(it.tile, it.space); })},
       {"own-loops", transform(widen_loops)},
       {"vectorise", transform(vectorise)},

@@ -16,6 +16,7 @@ struct Tuning {
 
   uint64_t trips_in_flight = 32; ///< With few threads, how many trips of a loop have their loads started together.
   uint64_t words_in_flight = 64; ///< How many registers those loads may take.
+  uint64_t unrolled_branching_loop = 4000; ///< With few threads, the size to which a loop with branches is unrolled.
 
   uint64_t size_for_four_items = 250; ///< With up to so many varying values, a thread runs four work-items.
   uint64_t size_for_two_items = 700;  ///< With up to so many, two.

@@ -37,3 +37,27 @@ loop:
 done:
   ret i32 %link
 }
+
+; CHECK-LABEL: @branching(
+; CHECK-COUNT-6: store i32
+; CHECK-NOT: store i32
+; CHECK: {{^}}}
+define void @branching(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %value = load i32, ptr %at
+  %is_negative = icmp slt i32 %value, 0
+  br i1 %is_negative, label %clear, label %latch
+clear:
+  store i32 0, ptr %at
+  br label %latch
+latch:
+  %next = add nuw i64 %i, 1
+  %again = icmp ult i64 %next, 6
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
