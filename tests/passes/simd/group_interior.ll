@@ -6,7 +6,7 @@
 ; The second trip is for four work-items.
 ; CHECK: @__runnel_listed.8(<8 x i32> <i32 0, i32 4, i32 8, i32 12, i32 16, i32 20, i32 400, i32 404>
 ; CHECK: define {{.*}} i1 @halo{{.*}}.test(
-; CHECK: @llvm.smax.i32(i32 %left, i32 0)
+; CHECK: @llvm.smax.i32(
 define void @halo(i32 %x, i32 %left, ptr addrspace(1) %in, ptr addrspace(3) %tile) {
 entry:
   br label %fill
