@@ -73,6 +73,8 @@ TEST_F(Card, CodeThatLlvmOrTheAssemblerWouldGetWrongMatchesTheCpu) {
       "uint v = x, from = INT_MAX - in[i] % 90; for (uint j = from; j <= from + in[0] % 9 + 150; j += 3) v = v * 3 + "
       "j; "
       "out[i] = v;",
+      "uint a = in[i] * 977, b = in[i + 1] * 33331; out[i] = abs_diff((char)a, (char)b) + 3 * abs_diff((ushort)a, "
+      "(ushort)b) + 5 * abs_diff((int)a, (int)b) + 7 * abs_diff(a, b) + 11 * abs((uchar)a - (uchar)b);",
       "int a = in[i], b = in[i + 1], c = in[i + 2]; out[i] = min(min(a, -b), c) + 3 * max(max(-a, b - c), -c);",
       "int a = in[i] % 99 - 50; out[i] = max((int)abs(a), x) + 3 * max(max(a, -a), 7) + 5 * min(min(in[i], -in[1]), "
       "-1u * x);",

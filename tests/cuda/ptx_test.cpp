@@ -161,6 +161,7 @@ TEST_F(Ptx, HasTheInstructionsThatItShould) {
       {"out[i] = in[i] * 2;", R"(ld\.global\.nc)", 1},
       {"out[i] = min(min((int)in[i], -(int)in[0]), (int)in[1]);", R"(neg\.s32)", 0},
       {"out[i] = (short)abs(((global short *)in)[i]) % 3;", R"(abs\.s16)", 0},
+      {"out[i] = abs_diff((uchar)in[i], (uchar)in[i + 1]);", R"(sad\.u32)", 1},
       {"out[i] = sub_group_reduce_add(in[i]);", R"(shfl\.sync)", 6},
       {"out[i] = in[i] / in[0] + sqrt(in[1]);", R"(approx|div\.full)", 0},
       {"out[get_local_id(0)] = native_exp(in[i]);", R"(ex2\.approx)", 1},

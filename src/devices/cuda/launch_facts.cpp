@@ -113,7 +113,9 @@ bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
 
 gpu::Facts DescribedLaunch::general_facts(std::span<const gpu::Facts> earlier) const {
   gpu::Facts general = actual_;
-  general.may_interleave = general.few_threads = false; // They depend on the global size.
+  // These depend on the global size. But a program that chooses groups of one has a few threads in mind, or never has.
+  general.may_interleave = false;
+  general.few_threads &= general.lone_items;
   // A kernel that has already surprised us may do so often, so it is then promised less each time.
   constexpr size_t most_exact = 2, most_by_format = 12;
   if (earlier.size() >= most_exact)

@@ -53,7 +53,8 @@ uint64_t trips_between_jumps(const Loop &loop, ScalarEvolution &evolution, const
   if (!loop.isInnermost() || loop.getNumBlocks() == 1 || !is_plain ||
       hasUnrollTransformation(&loop) != TM_Unspecified || !trips)
     return 0;
-  uint64_t count = std::min(trips, tuning.unrolled_branching_loop / size_of(loop));
+  // Not wholly: the arrays that it walks would then be kept in registers, and spill.
+  uint64_t count = std::min(trips / 2, tuning.unrolled_branching_loop / size_of(loop));
   while (count > 1 && trips % count != 0) --count;
   return count > 1 ? count : 0;
 }

@@ -4,6 +4,7 @@
 #include "support/error.h"
 #include "targets/nvptx/adaptations.h"
 #include "targets/nvptx/conversions.h"
+#include "targets/nvptx/differences.h"
 #include "targets/nvptx/narrow_stores.h"
 #include "targets/nvptx/negations.h"
 #include "targets/nvptx/reconvergence.h"
@@ -119,6 +120,7 @@ public:
     protect_wrapping_indices(function);
     convert_narrow_integers_by_addition(function);
     saturate_in_hardware(function);
+    use_absolute_differences(function);
     keep_wrapping_loops_rolled(function);
     keep_parameters_in_registers(function);
   }

@@ -39,7 +39,7 @@ done:
 }
 
 ; CHECK-LABEL: @branching(
-; CHECK-COUNT-6: store i32
+; CHECK-COUNT-3: store i32
 ; CHECK-NOT: store i32
 ; CHECK: {{^}}}
 define void @branching(ptr %p) {
