@@ -5,7 +5,6 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -224,11 +223,8 @@ ItemOffsetAnalysis::ItemOffsetAnalysis(const ShapeAnalysis &group)
     for (const auto [which, id] : ids_of_item(item, group.options().local_size))
       values_[param(region, which)].offsets.push_back(static_cast<int64_t>(id));
 
-  const PostDominatorTree joins(region);
   for (BasicBlock *block : order.blocks()) {
-    const DomTreeNode *above = order.dominators()[block]->getIDom();
-    Visitors visitors =
-        above ? find_visitors(*block, joins.dominates(block, above->getBlock())) : Visitors{BitVector(items_, true)};
+    Visitors visitors = block->isEntryBlock() ? Visitors{BitVector(items_, true)} : find_visitors(*block);
     if (visitors_.insert({block, std::move(visitors)}).first->second.items.none()) continue;
     for (Instruction &instruction : *block) {
       const bool computes =
@@ -271,20 +267,17 @@ Value *ItemOffsetAnalysis::at(IRBuilder<> &builder, const ItemOffsets &value, Ty
                              : builder.CreateAdd(value.shared, integer(type, offset));
 }
 
-Visitors ItemOffsetAnalysis::find_visitors(const BasicBlock &block, bool follows_dominator) {
+Visitors ItemOffsetAnalysis::find_visitors(const BasicBlock &block) {
   const BlockOrder &order = group_.order();
   const BasicBlock *dominator = order.dominators()[&block]->getIDom()->getBlock();
   Visitors visitors = visitors_.at(dominator);
-  const Loop *loop = order.loops().getLoopFor(&block);
+  const auto mask_of = [&](const BasicBlock *which) { return group_.plan().mask_owner(order.index(which)); };
+  const Loop *around = order.loops().getLoopFor(dominator);
   const auto *branch = cast<BranchInst>(dominator->getTerminator());
-  if (order.loops().isLoopHeader(&block))
-    visitors.come_together &= none_of(loop->blocks(), [&](const BasicBlock *inner) {
-      return loop->isLoopExiting(inner) && group_.branch_diverges(inner);
-    });
-  else if (block.getSinglePredecessor() && branch->isConditional())
+  if (block.getSinglePredecessor() && branch->isConditional())
     narrow(visitors, branch->getCondition(), branch->getSuccessor(0) == &block);
   else
-    visitors.come_together &= follows_dominator && loop == order.loops().getLoopFor(dominator);
+    visitors.come_together &= mask_of(&block) == mask_of(dominator) && (!around || around->contains(&block));
   return visitors;
 }
 

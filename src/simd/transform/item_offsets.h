@@ -45,7 +45,7 @@ public:
 private:
   friend class OffsetRules;
 
-  Visitors find_visitors(const llvm::BasicBlock &block, bool follows_dominator);
+  Visitors find_visitors(const llvm::BasicBlock &block);
   void narrow(Visitors &visitors, llvm::Value *condition, bool outcome);
 
   const ShapeAnalysis &group_;
