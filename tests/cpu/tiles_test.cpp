@@ -94,6 +94,78 @@ TEST(KnownRuns, ARemainderOfRepeatedLoadsSurvivesALaneThatIsOff) {
   EXPECT_EQ(session.read<cl_int>(out), expected);
 }
 
+TEST(KnownRuns, WorkItemsThatLeaveALoopOrATripStoreNoMore) {
+  constexpr int items = 64, trips = 20;
+  struct Case {
+    const char *loop;
+    bool (*stores)(int id, int trip);
+  };
+  const Case cases[] = {
+      {"for (long i = 0; i < n; i++) { STORE; if (odd) { in[id + 100] += i; if (in[i + 200] == 3) break; } }",
+       [](int id, int trip) { return id % 2 == 0 || trip <= 3; }},
+      {"for (long i = 0;; i++) { if (odd && in[i + 200] < 5) continue; STORE; if (i >= n - 1) break; }",
+       [](int id, int trip) { return id % 2 == 0 || trip >= 5; }},
+  };
+  const Session session;
+  for (const Case &tried : cases) {
+    const Kernel kernel = session.kernel(fmt::format(R"(
+      #define STORE (out + i * 128)[id / 18 * 32 + id % 18] = 7 + i
+      kernel void k(global int *out, global int *in, int n) {{
+        local int shared[64];
+        int id = get_local_id(0);
+        shared[63 - id] = in[id + 200] & 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int odd = !shared[id];
+        {}
+      }})",
+                                                     tried.loop),
+                                         "k");
+    std::vector<cl_int> in(200 + items), expected(size_t{trips} * 128);
+    std::iota(in.begin() + 200, in.end(), 0);
+    for (int trip = 0; trip < trips; ++trip)
+      for (int id = 0; id < items; ++id)
+        if (tried.stores(id, trip)) expected[trip * 128 + id / 18 * 32 + id % 18] = 7 + trip;
+    const Memory out = session.zeros<cl_int>(expected.size());
+    session.run(kernel, {{items}, {items}}, out, session.buffer(in), trips);
+    EXPECT_TRUE(session.read<cl_int>(out) == expected) << tried.loop;
+  }
+}
+
+TEST(Columns, GroupsMayWaitInDifferentTripsOfALoop) {
+  constexpr int rows = 32, columns = 16, trips = 7;
+  const char *const bodies[] = {
+      "if ((column + i) % 3 == 0) { t[row] = v; WAIT; v = t[31 - row] + i; WAIT; }",
+      "WAIT; if ((column + i) % 3 == 0) { t[row] = v; WAIT; v = t[31 - row] + i; }",
+      "for (int j = (column + i) % 3; j < n - 6; j++) { t[row] = v; WAIT; v = t[31 - row] + i + j; WAIT; } WAIT;",
+      "if (!row) t[32] = column + i; WAIT; if (t[32] % 3 == 0) { t[row] = v; WAIT; v = t[31 - row] + i; } WAIT;",
+  };
+  std::vector<cl_int> matrix(size_t{rows} * columns);
+  std::iota(matrix.begin(), matrix.end(), 0);
+  std::vector<cl_int> expected = matrix;
+  for (int trip = 0; trip < trips; ++trip) {
+    const std::vector<cl_int> before = expected;
+    for (int at = 0; at < rows * columns; ++at)
+      if ((at % columns + trip) % 3 == 0) expected[at] = before[(31 - at / columns) * columns + at % columns] + trip;
+  }
+  const Session session;
+  for (const char *body : bodies) {
+    const Kernel kernel = session.kernel(fmt::format(R"(
+      #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
+      kernel void k(global int *p, int n) {{
+        local int t[33];
+        int row = get_local_id(1), column = get_group_id(0), v = p[row * 16 + column];
+        for (int i = 0; i < n; i++) {{ {} }}
+        WAIT;
+        p[row * 16 + column] = v;
+      }})",
+                                                     body),
+                                         "k");
+    const Memory memory = session.buffer(matrix);
+    session.run(kernel, {{columns, rows}, {1, rows}}, memory, trips);
+    EXPECT_TRUE(session.read<cl_int>(memory) == expected) << body;
+  }
+}
+
 TEST(Columns, EachGroupKeepsItsOwnIdsLocalMemoryAndTrips) {
   constexpr size_t rows = 32;
   const Session session;

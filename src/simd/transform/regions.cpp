@@ -44,9 +44,10 @@ public:
       find_if(*block, [](Instruction &call) { return primitive_of(call) == Primitive::Barrier; })->eraseFromParent();
     starts_.push_back(&item.getEntryBlock());
     sort(starts_, [&](BasicBlock *a, BasicBlock *b) { return order.index(a) < order.index(b); });
+    if (options.is_bundle) find_loops_out_of_step(group);
     for (const auto [index, block] : enumerate(starts_)) {
       region_at_[block] = index;
-      is_partial_.push_back(group.is_masked(block));
+      is_partial_.push_back(group.is_masked(block) || out_of_step_.contains(block));
     }
     result_.may_diverge = is_partial_.any();
     find_carried(group);
@@ -61,6 +62,16 @@ public:
   }
 
 private:
+  /// The groups of a bundle that pass different barriers in one trip of a loop go on to wait in different trips.
+  void find_loops_out_of_step(const ShapeAnalysis &group) {
+    for (const BasicBlock *barrier : starts_) {
+      const Loop *loop = group.order().loops().getLoopFor(barrier);
+      if (loop && group.is_masked(barrier) &&
+          !(loop->isOutermost() && group.order().dominators().dominates(barrier, loop->getLoopLatch())))
+        out_of_step_.insert_range(loop->getOutermostLoop()->blocks());
+    }
+  }
+
   void find_carried(const ShapeAnalysis &group) {
     for (BasicBlock *block : reverse(group.order().blocks()))
       for (Instruction &value : make_early_inc_range(reverse(*block)))
@@ -71,7 +82,7 @@ private:
         BitVector live(starts_.size());
         for (const BasicBlock *inside : live_in_blocks(value))
           if (const unsigned region = region_at_.lookup(inside)) live.set(region);
-        if (live.any()) carried_[&value] = {live, group.is_uniform(&value)};
+        if (live.any()) carried_[&value] = {live, group.is_uniform(&value) && !out_of_step_.contains(block)};
       }
   }
 
@@ -249,6 +260,7 @@ private:
   std::vector<BasicBlock *> starts_;
   DenseMap<const BasicBlock *, unsigned> region_at_;
   MapVector<Instruction *, Carried> carried_;
+  SmallPtrSet<const BasicBlock *, 8> out_of_step_;
   BitVector is_partial_; ///< By region: whether only some of the work-items may come to it.
   std::vector<Slot> slots_;
   Slot waiting_at_;
