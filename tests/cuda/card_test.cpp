@@ -178,6 +178,35 @@ TEST_F(Card, AllTheReportedLocalMemoryCanBeUsed) {
   EXPECT_EQ(on.read<cl_uint>(out)[0], given + 2 * own + 3);
 }
 
+// See devices/cuda/pinned_ids.h.
+TEST_F(Card, AKernelThatSpillsKeepsItsIds) {
+  constexpr cl_uint values = 300, trips = 3, items = 16 * 8 * 4;
+  const Session on = session();
+  const Memory out = on.zeros<cl_uint>(items);
+  on.run(on.kernel(R"(kernel void run(global uint *out, global const uint *trips) {
+    uint id = get_global_id(0) + 16 * get_global_id(1) + 128 * get_global_id(2), v[300], sum = 0;
+    #pragma unroll
+    for (uint i = 0; i < 300; i++) v[i] = id + i;
+    for (uint trip = 0; trip < *trips; trip++) {
+      #pragma unroll
+      for (uint i = 0; i < 300; i++) v[i] = v[i] * v[(i + 151) % 300] + id;
+    }
+    #pragma unroll
+    for (uint i = 0; i < 300; i++) sum += v[i];
+    out[id] = sum;
+  })",
+                   "run"),
+         {{16, 8, 4}, {8, 4, 2}}, out, on.buffer(std::vector{trips}));
+  std::vector<cl_uint> expected(items), v(values);
+  for (cl_uint id = 0; id < items; ++id) {
+    for (cl_uint i = 0; i < values; ++i) v[i] = id + i;
+    for (cl_uint step = 0; step < trips * values; ++step)
+      v[step % values] = v[step % values] * v[(step + 151) % values] + id;
+    for (const cl_uint value : v) expected[id] += value;
+  }
+  EXPECT_EQ(on.read<cl_uint>(out), expected);
+}
+
 TEST_F(Card, KernelsShareVariablesThatPointAtEachOther) {
   const Session on = session();
   const Program program = on.build(R"(
