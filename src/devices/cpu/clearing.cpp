@@ -26,7 +26,7 @@ public:
     while (const std::optional<Claims::Run> run = claims.next()) {
       const std::span<std::byte> rest = bytes_.subspan(run->first * piece_bytes);
       std::memset(rest.data(), 0, std::min(rest.size(), run->count * piece_bytes));
-      if ((unfinished_ -= run->count) == 0 && has_sleeper_) futex_wake(&unfinished_);
+      if (unfinished_.fetch_sub(run->count) == run->count && has_sleeper_) futex_wake(&unfinished_);
     }
   }
 
