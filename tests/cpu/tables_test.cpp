@@ -93,6 +93,28 @@ template <class T> void check_narrow_array(const std::string &type) {
   EXPECT_EQ(session.read<cl_int>(out), expected) << type;
 }
 
+TEST(Tables, AnIndexIntoPrivateRecordsMayBeTheDifferenceOfLargeNumbers) {
+  const Session session;
+  for (const cl_long base : {cl_long{1} << 30, cl_long{1} << 62})
+    for (const int fields : {3, 4}) {
+      const Kernel kernel = session.kernel(R"(kernel void k(global int *out, global const long *keys) {
+        struct { int field[FIELDS]; } records[3] = {0};
+        records[keys[get_global_id(0)] - BASE].field[2] += 1;
+        out[get_global_id(0)] = records[0].field[2] + 2 * records[1].field[2] + 3 * records[2].field[2];
+      })",
+                                           "k", fmt::format("-DBASE={}L -DFIELDS={}", base, fields));
+      std::vector<cl_long> keys;
+      std::vector<cl_int> expected;
+      for (int id = 0; id < 256; ++id) {
+        keys.push_back(base + id % 3);
+        expected.push_back(1 + id % 3);
+      }
+      const Memory out = session.zeros<cl_int>(keys.size());
+      session.run(kernel, {{keys.size()}}, out, session.buffer(keys));
+      EXPECT_EQ(session.read<cl_int>(out), expected) << base << ", " << fields;
+    }
+}
+
 TEST(Tables, PrivateBytesAndShortsKeepTheirNeighboursAndSigns) {
   check_narrow_array<cl_char>("char");
   check_narrow_array<cl_short>("short");

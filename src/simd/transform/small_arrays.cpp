@@ -37,7 +37,7 @@ public:
     const auto size = static_cast<int64_t>(data.getTypeStoreSize(type));
     if (choice.step_ == 0) choice.step_ = size;
     if (choice.step_ < size) return std::nullopt;
-    choice.first_ = mod(Offset(address).constant.trunc(32).getSExtValue(), choice.step_);
+    choice.first_ = mod(Offset(address).constant.getSExtValue(), choice.step_);
     for (auto &[array, first_place] : choice.arrays_) {
       const int64_t room = static_cast<int64_t>(array->getAllocationSize(data)->getFixedValue()) - choice.first_ - size;
       if (room < 0) return std::nullopt;
@@ -85,7 +85,10 @@ private:
     pointers.insert(address);
     for (size_t next = 0; next < pointers.size(); ++next) {
       const Offset offset(pointers[next]);
-      const auto divides = [&](const APInt &bytes) { step_ = std::gcd(step_, bytes.trunc(32).getSExtValue()); };
+      // Larger numbers may have wrapped, which changes their remainders.
+      const auto is_small = [](const APInt &bytes) { return bytes.isSignedIntN(32); };
+      if (!is_small(offset.constant) || !all_of(make_second_range(offset.terms), is_small)) return false;
+      const auto divides = [&](const APInt &bytes) { step_ = std::gcd(step_, bytes.getSExtValue()); };
       for (const auto &[index, scale] : offset.terms) divides(scale);
       if (next != 0) divides(offset.constant);
       auto *base = dyn_cast<Instruction>(offset.base);
@@ -106,7 +109,7 @@ private:
   Value *place_of(Value *pointer, Instruction &user) {
     IRBuilder<> builder(&user);
     const auto steps = [&](const APInt &bytes) {
-      return builder.getInt32(static_cast<uint32_t>(divideFloorSigned(bytes.trunc(32).getSExtValue(), step_)));
+      return builder.getInt32(static_cast<uint32_t>(divideFloorSigned(bytes.getSExtValue(), step_)));
     };
     const Offset offset(pointer);
     Value *place = steps(offset.constant);
