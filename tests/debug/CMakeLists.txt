@@ -9,7 +9,8 @@ foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
   string(REPLACE test_ tools. name ${name})
   add_test(NAME ${name} COMMAND ${RUNNEL_TEST_PYTHON} -B ${script})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT RUNNEL_BUILD_DIR=${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                       "RUNNEL_BUILD_DIR=${PROJECT_BINARY_DIR};RUNNEL_OLDEST_CPU=${RUNNEL_OLDEST_CPU}")
 endforeach()
 
 # Debuggable code has its own barriers, sub-groups and work-item functions, and must give the same results.

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import shutil
 import unittest
@@ -82,8 +83,11 @@ class Analysis(ToolTest):
 
     def test_the_layout_is_that_of_a_real_launch(self):
         file = KERNELS / "scene.cl"
-        log = self.execute(LAUNCHER, file, "reverse", "64", "4", RUNNEL_LOG="1", RUNNEL_SPECIALISE="always").stderr
-        regions = self.kernels(file, "--local-size", "4")["reverse"]["regions"]
+        # Named, as under scripts/test-arm the compiler's own processor is not the launch's.
+        cpu = os.environ["RUNNEL_OLDEST_CPU"]
+        settings = {"RUNNEL_LOG": "1", "RUNNEL_SPECIALISE": "always", "RUNNEL_CPU": cpu}
+        log = self.execute(LAUNCHER, file, "reverse", "64", "4", **settings).stderr
+        regions = self.kernels(file, "--local-size", "4", "--target", cpu)["reverse"]["regions"]
         self.assertEqual(
             [region["layout"] for region in regions], re.findall(r"hot, attempt 0\), region \d+: (.*)", log)
         )
