@@ -23,4 +23,10 @@ struct TripCounts {
   llvm::ScalarEvolution evolution;
 };
 
+inline uint64_t size_of(const llvm::Loop &loop) {
+  uint64_t instructions = 0;
+  for (const llvm::BasicBlock *block : loop.blocks()) instructions += block->size();
+  return instructions;
+}
+
 } // namespace runnel::ir

@@ -18,8 +18,7 @@ struct Target {
   bool fast_gather = false;    ///< The instruction is no slower than a load for each lane.
   bool slowed_gather = false;  ///< Nor is it much faster.
   bool permutes_words = false; ///< It lowers what declare_permute() declares, for a full register.
-  bool converts_longs =
-      false; ///< It has vector multiplications of 64-bit integers, and conversions to and from doubles.
+  bool converts_longs = false; ///< Its vectors multiply 64-bit integers, and convert them to and from doubles.
   Costs costs{};
 };
 

@@ -46,12 +46,9 @@ bool has_whole_trips(const Loop &loop, const Costs &costs) {
   if (!loop.getExitBlock() || latch->size() != 1 || latch->getSinglePredecessor() != loop.getExitingBlock() ||
       !loop.getExitingBlock())
     return false;
-  size_t size = 0;
-  for (const BasicBlock *block : loop.blocks()) {
+  for (const BasicBlock *block : loop.blocks())
     if (!all_of(*block, may_run_in_lanes)) return false;
-    size += block->size();
-  }
-  return size <= costs.limits.widened_loop;
+  return ir::size_of(loop) <= costs.limits.widened_loop;
 }
 
 /// InstCombine sinks what only the next trip needs below the test for the exit.

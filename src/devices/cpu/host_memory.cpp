@@ -5,6 +5,7 @@
 #include "devices/cpu/debug/crash_watch.h"
 #include "runtime/pages.h"
 #include "support/error.h"
+#include "support/round_up.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -20,8 +21,6 @@ constexpr size_t huge_page = size_t{2} << 20;
 
 /// Kernels written for GPUs often run a little past a buffer's end, which should not corrupt the host's heap.
 constexpr size_t slack = 256;
-
-constexpr size_t round_up(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 std::byte *aligned(void *pointer, size_t alignment) {
   return reinterpret_cast<std::byte *>(round_up(reinterpret_cast<uintptr_t>(pointer), alignment));

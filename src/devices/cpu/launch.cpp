@@ -12,13 +12,12 @@
 #include "devices/cpu/printf_output.h"
 #include "devices/cpu/worker_pool.h"
 #include "support/log.h"
+#include "support/round_up.h"
 
 #include <boost/container/small_vector.hpp>
 
 namespace runnel::cpu {
 namespace {
-
-constexpr uint64_t round_up(uint64_t value, uint64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 /// Half of what stack_suits_kernels() asks for.
 constexpr uint64_t frames_on_any_stack = 512 << 10;

@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/large_stack.h"
 #include "support/log.h"
+#include "support/round_up.h"
 
 #include <dlfcn.h>
 
@@ -63,7 +64,7 @@ bool Variant::spills(const gpu::KernelCode &code) const {
   int bytes = 0;
   CUDA_CALL(source_.card.gpu, cuFuncGetAttribute, &bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, code_.function);
   constexpr uint64_t frame_alignment = 16;
-  return static_cast<uint64_t>(bytes) > (code.private_bytes + frame_alignment - 1) / frame_alignment * frame_alignment;
+  return static_cast<uint64_t>(bytes) > round_up(code.private_bytes, frame_alignment);
 }
 
 void Variant::unload() {

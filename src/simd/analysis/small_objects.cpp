@@ -1,5 +1,6 @@
 #include "simd/analysis/small_objects.h"
 
+#include "ir/byte_offset.h"
 #include "ir/helpers.h"
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
@@ -47,11 +48,9 @@ bool is_object_pointer(const Value *pointer, const DataLayout &data) {
 }
 
 bool is_anchored(const GetElementPtrInst &address) {
-  SmallMapVector<Value *, APInt, 4> variables;
-  APInt constant(64, 0);
-  return is_object_pointer(address.getPointerOperand(), address.getDataLayout()) &&
-         address.collectOffset(address.getDataLayout(), 64, variables, constant) && variables.size() == 1 &&
-         is_near(constant) && is_only_accessed(address, 0);
+  ir::ByteOffset offset;
+  return is_object_pointer(address.getPointerOperand(), address.getDataLayout()) && offset.add(address) &&
+         offset.variables.size() == 1 && is_near(offset.constant) && is_only_accessed(address, 0);
 }
 
 bool must_stay_whole(const Function &item, const Value &index) {

@@ -1,5 +1,6 @@
 #include "simd/transform/anchor_addresses.h"
 
+#include "ir/byte_offset.h"
 #include "simd/analysis/shape_analysis.h"
 #include "simd/analysis/small_objects.h"
 #include "simd/memory_class.h"
@@ -96,14 +97,13 @@ private:
   }
 
   Value *add_step(IRBuilder<> &builder, Value *offset, const GetElementPtrInst &step) const {
-    SmallMapVector<Value *, APInt, 4> variables;
-    APInt constant(64, 0);
-    invariant(step.collectOffset(data_, 64, variables, constant), "every type has a fixed size");
-    for (const auto &[index, scale] : variables) {
+    ir::ByteOffset added;
+    invariant(added.add(step), "every type has a fixed size");
+    for (const auto &[index, scale] : added.variables) {
       Value *narrow = narrow_source(index) ? narrow_source(index) : builder.CreateSExtOrTrunc(index, word_);
       offset = builder.CreateAdd(offset, builder.CreateMul(narrow, builder.getInt(scale.trunc(32))));
     }
-    return builder.CreateAdd(offset, builder.getInt(constant.trunc(32)));
+    return builder.CreateAdd(offset, builder.getInt(added.constant.trunc(32)));
   }
 
   const DataLayout &data_;

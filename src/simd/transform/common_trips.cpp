@@ -42,14 +42,12 @@ bool walks_along_rows(const Loop &loop, const ShapeAnalysis &tile, ScalarEvoluti
 }
 
 bool may_copy(const Loop &loop, const Costs &costs) {
-  unsigned size = 0;
   for (const BasicBlock *block : loop.blocks()) {
-    size += block->size();
     if (any_of(*block,
                [](const Instruction &call) { return isa<CallInst>(call) && cast<CallInst>(call).isConvergent(); }))
       return false;
   }
-  return loop.isInnermost() && loop.getExitingBlock() && size <= costs.limits.peeled_loop;
+  return loop.isInnermost() && loop.getExitingBlock() && ir::size_of(loop) <= costs.limits.peeled_loop;
 }
 
 /// Appends a trip that does not test the exit. `carried` holds the values of the header's phis, before and after.

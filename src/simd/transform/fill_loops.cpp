@@ -80,7 +80,7 @@ bool unroll_a_fill(Function &region, const Options &options, uint64_t most_size)
   for (Loop *loop : counts.loops.getLoopsInPreorder()) {
     const BasicBlock *exiting = loop->getExitingBlock();
     if (!is_fill(*loop) || !exiting || !counts.dominators.dominates(exiting, loop->getLoopLatch())) continue;
-    const uint64_t limit = room / sum_of(map_range(loop->blocks(), std::mem_fn(&BasicBlock::size)), size_t{0}) + 2;
+    const uint64_t limit = room / ir::size_of(*loop) + 2;
     const uint64_t trips = count_trips(*loop, *cast<BranchInst>(exiting->getTerminator()), options, limit);
     if (trips == limit) continue;
     const TargetTransformInfo any_target(region.getDataLayout());

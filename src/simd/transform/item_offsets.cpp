@@ -1,5 +1,6 @@
 #include "simd/transform/item_offsets.h"
 
+#include "ir/byte_offset.h"
 #include "simd/item_function.h"
 #include "simd/transform/region_start.h"
 
@@ -125,11 +126,10 @@ private:
   }
 
   Result of_address(GetElementPtrInst &address) {
-    SmallMapVector<Value *, APInt, 4> terms;
-    APInt constant(64, 0);
-    if (!address.collectOffset(address.getDataLayout(), 64, terms, constant)) return std::nullopt;
-    shifted(0, operands_[0]->shared, -constant.getSExtValue());
-    for (const auto &[index, scale] : terms) {
+    ir::ByteOffset offset;
+    if (!offset.add(address)) return std::nullopt;
+    shifted(0, operands_[0]->shared, -offset.constant.getSExtValue());
+    for (const auto &[index, scale] : offset.variables) {
       if (!index->getType()->isIntegerTy(64)) return std::nullopt;
       const ItemOffsets &term = *analysis_.of(index);
       add_offsets(term, scale.getZExtValue(), 0);

@@ -1,5 +1,6 @@
 #include "simd/transform/private_arrays.h"
 
+#include "ir/byte_offset.h"
 #include "ir/helpers.h"
 #include "simd/memory_class.h"
 #include "support/invariant.h"
@@ -63,11 +64,10 @@ struct Frame {
     for (AllocaInst *array : arrays) array->setAlignment(std::max(array->getAlign(), Align(8)));
     unsigned zeros = 3; // In the offset of every pointer, for those that come round a loop.
     for (const Instruction *pointer : pointers) {
-      SmallMapVector<Value *, APInt, 4> variables;
-      APInt constant(64, 0);
-      if (const auto *step = dyn_cast<GetElementPtrInst>(pointer)) step->collectOffset(data, 64, variables, constant);
-      zeros = std::min(zeros, constant.countr_zero());
-      for (const auto &[index, scale] : variables)
+      ir::ByteOffset offset;
+      if (const auto *step = dyn_cast<GetElementPtrInst>(pointer)) offset.add(*step);
+      zeros = std::min(zeros, offset.constant.countr_zero());
+      for (const auto &[index, scale] : offset.variables)
         if (scale.countr_zero() < zeros)
           zeros = std::min(zeros, scale.countr_zero() + computeKnownBits(index, data).countMinTrailingZeros());
     }

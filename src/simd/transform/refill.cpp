@@ -1,5 +1,6 @@
 #include "simd/transform/refill.h"
 
+#include "ir/trip_counts.h"
 #include "simd/analysis/waiting.h"
 #include "simd/item_function.h"
 #include "simd/transform/barriers.h"
@@ -75,10 +76,8 @@ const Loop *loop_to_refill(const BlockOrder &order, const Options &options) {
       product_of(options.local_size) == 1 || has_barriers(item) || may_wait(item, true))
     return nullptr;
   const ShapeAnalysis lanes(order, options, {.lanes = options.target.vector_bytes / 4}, false);
-  const auto size = [](const Loop *loop) {
-    return sum_of(map_range(loop->blocks(), std::mem_fn(&BasicBlock::size)), size_t{0});
-  };
-  const Loop *largest = *max_element(order.loops(), [&](const Loop *a, const Loop *b) { return size(a) < size(b); });
+  const Loop *largest =
+      *max_element(order.loops(), [](const Loop *a, const Loop *b) { return ir::size_of(*a) < ir::size_of(*b); });
   return ends_by_data(*largest, lanes) ? largest : nullptr;
 }
 

@@ -1,5 +1,7 @@
 #include "simd/transform/small_arrays.h"
 
+#include "ir/byte_offset.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
@@ -11,15 +13,13 @@ using namespace llvm;
 namespace runnel::simd {
 namespace {
 
-struct Offset {
-  SmallMapVector<Value *, APInt, 4> terms;
-  APInt constant{64, 0};
+struct Offset : ir::ByteOffset {
   Value *base;
 
   /// Down to the first pointer that is no GEP.
   explicit Offset(Value *address) : base(address->stripPointerCasts()) {
     for (; const auto *step = dyn_cast<GetElementPtrInst>(base); base = step->getOperand(0)->stripPointerCasts())
-      step->collectOffset(step->getDataLayout(), 64, terms, constant);
+      add(*step);
   }
 };
 
@@ -87,9 +87,9 @@ private:
       const Offset offset(pointers[next]);
       // Larger numbers may have wrapped, which changes their remainders.
       const auto is_small = [](const APInt &bytes) { return bytes.isSignedIntN(32); };
-      if (!is_small(offset.constant) || !all_of(make_second_range(offset.terms), is_small)) return false;
+      if (!is_small(offset.constant) || !all_of(make_second_range(offset.variables), is_small)) return false;
       const auto divides = [&](const APInt &bytes) { step_ = std::gcd(step_, bytes.getSExtValue()); };
-      for (const auto &[index, scale] : offset.terms) divides(scale);
+      for (const auto &[index, scale] : offset.variables) divides(scale);
       if (next != 0) divides(offset.constant);
       auto *base = dyn_cast<Instruction>(offset.base);
       if (isa_and_nonnull<PHINode, SelectInst>(base)) {
@@ -113,7 +113,7 @@ private:
     };
     const Offset offset(pointer);
     Value *place = steps(offset.constant);
-    for (const auto &[index, scale] : offset.terms) {
+    for (const auto &[index, scale] : offset.variables) {
       Value *word = builder.CreateSExtOrTrunc(index, builder.getInt32Ty());
       place = builder.CreateAdd(builder.CreateMul(word, steps(scale)), place);
     }
@@ -161,7 +161,7 @@ bool visit_all_elements(const ShapeAnalysis &group) {
       const std::optional<Choice> choice = Choice::of(access);
       if (!choice || choice->count() > group.options().target.costs.limits.visited_elements) continue;
       const Offset offset(getLoadStorePointerOperand(&access));
-      if (all_of(make_first_range(offset.terms), [&](const Value *index) { return group.is_uniform(index); }) &&
+      if (all_of(make_first_range(offset.variables), [&](const Value *index) { return group.is_uniform(index); }) &&
           (isa<AllocaInst>(offset.base) || !lanes_may_choose(*cast<Instruction>(offset.base), group)))
         continue;
       choices.push_back(*choice);

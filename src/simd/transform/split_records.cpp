@@ -1,5 +1,6 @@
 #include "simd/transform/split_records.h"
 
+#include "ir/byte_offset.h"
 #include "simd/memory_class.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -13,14 +14,10 @@ using namespace llvm;
 namespace runnel::simd {
 namespace {
 
-struct Offset {
-  SmallMapVector<Value *, APInt, 4> variables;
-  APInt constant{64, 0};
-};
-using Accesses = SmallVector<std::pair<Instruction *, Offset>, 0>;
+using Accesses = SmallVector<std::pair<Instruction *, ir::ByteOffset>, 0>;
 
 /// Returns whether those are all that the pointer leads to.
-bool find_accesses(Value &pointer, const Offset &offset, Accesses &accesses) {
+bool find_accesses(Value &pointer, const ir::ByteOffset &offset, Accesses &accesses) {
   return all_of(pointer.uses(), [&](const Use &use) {
     auto *user = cast<Instruction>(use.getUser());
     if (isa<LoadInst, StoreInst>(user)) {
@@ -28,9 +25,8 @@ bool find_accesses(Value &pointer, const Offset &offset, Accesses &accesses) {
       return use.getOperandNo() == unsigned{isa<StoreInst>(user)};
     }
     if (const auto *step = dyn_cast<GetElementPtrInst>(user)) {
-      Offset further = offset;
-      return step->collectOffset(step->getDataLayout(), 64, further.variables, further.constant) &&
-             find_accesses(*user, further, accesses);
+      ir::ByteOffset further = offset;
+      return further.add(*step) && find_accesses(*user, further, accesses);
     }
     return isa<AddrSpaceCastInst>(user) ? find_accesses(*user, offset, accesses) : user->isLifetimeStartOrEnd();
   });

@@ -42,10 +42,6 @@ uint64_t trips_at_once(const Loop &loop, ScalarEvolution &evolution, const Tunin
   return trips > usual && (!most || most >= trips) ? trips : 0;
 }
 
-uint64_t size_of(const Loop &loop) {
-  return sum_of(map_range(loop.blocks(), std::mem_fn(&BasicBlock::size)), size_t{0});
-}
-
 /// For a loop with branches, which LLVM leaves rolled. 0 if it is to stay so.
 uint64_t trips_between_jumps(const Loop &loop, ScalarEvolution &evolution, const Tuning &tuning) {
   const bool is_plain = all_of(loop.blocks(), [](const BasicBlock *block) { return all_of(*block, lets_loads_pass); });
@@ -54,7 +50,7 @@ uint64_t trips_between_jumps(const Loop &loop, ScalarEvolution &evolution, const
       hasUnrollTransformation(&loop) != TM_Unspecified || !trips)
     return 0;
   // Not wholly: the arrays that it walks would then be kept in registers, and spill.
-  uint64_t count = std::min(trips / 2, tuning.unrolled_branching_loop / size_of(loop));
+  uint64_t count = std::min(trips / 2, tuning.unrolled_branching_loop / ir::size_of(loop));
   while (count > 1 && trips % count != 0) --count;
   return count > 1 ? count : 0;
 }
@@ -67,8 +63,8 @@ void unroll_reading_loops(Function &function, const Tuning &tuning, ir::PassRunn
   for (ir::TripCounts counts(function); Loop *loop : counts.loops.getLoopsInPreorder()) {
     const uint64_t trips =
         std::max(trips_at_once(*loop, counts.evolution, tuning), trips_between_jumps(*loop, counts.evolution, tuning));
-    if (!trips || size + trips * size_of(*loop) > tuning.unrolled_function) continue;
-    size += trips * size_of(*loop);
+    if (!trips || size + trips * ir::size_of(*loop) > tuning.unrolled_function) continue;
+    size += trips * ir::size_of(*loop);
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count", trips);
     // With nothing else asked of it, the loop over the last trips can be unrolled in the usual way.
     LLVMContext &context = function.getContext();

@@ -5,6 +5,7 @@
 #include "devices/cpu/loader/host_symbols.h"
 #include "devices/cpu/loader/perf_map.h"
 #include "devices/cpu/loader/relocations.h"
+#include "support/round_up.h"
 #include "support/system.h"
 
 #include <sys/mman.h>
@@ -14,8 +15,6 @@
 
 namespace runnel::cpu {
 namespace {
-
-size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 
 bool is_loaded(const Elf64_Shdr &section) { return section.sh_flags & SHF_ALLOC; }
 
