@@ -23,7 +23,7 @@ concept DeviceVariant =
       variant.load(reply, std::chrono::nanoseconds());                  // With how long the reply took.
       variant.compile_nanoseconds();
       variant.is_settled();      // Hot code is unlikely to be much faster.
-      variant.attempts();        // A bit for each other form of hot code that might be.
+      variant.attempts();        // A bit for each departure from it that might be. An attempt is a set of those.
       Variant::open_libraries(); // Those that load() may need, as exit() must wait for a load before it ends them.
       Variant::fallbacks;
       Variant::uses_host_cores; // If not, a compile in the background takes nothing from its launches.
@@ -131,6 +131,7 @@ private:
     std::optional<Facts> common;
     std::shared_ptr<BackgroundJob> job;
     Variant *challenger = nullptr;
+    unsigned challengers_attempt = 0;
     std::list<Trial> trials; ///< Kept, as a launch may still report to one that is over.
     std::atomic<uint64_t> nanoseconds{0};
     uint64_t next_attempt_at = 0;
@@ -325,6 +326,7 @@ private:
     if (job->is_hopeless) winners().store(tuning.winner);
     if (!job->is_loaded) return;
     tuning.challenger = variants_.emplace_back(std::move(made)).get();
+    tuning.challengers_attempt = job->attempt;
     postpone_attempts(tuning, *tuning.challenger);
     if (job->attempt == 0) tuning.winner.untried = tuning.challenger->attempts();
     // The verdict is stored, so noise must favour the likelier side: hot code over first, the compiler's choice over
@@ -341,6 +343,9 @@ private:
     if (challenger_has_won) {
       tuning.best = &challenger;
       tuning.winner.fastest = challenger.facts();
+      // What is left to try builds on it.
+      tuning.winner.attempt = tuning.challengers_attempt;
+      tuning.winner.untried = challenger.attempts() & ~uint64_t{0} << std::bit_width(tuning.winner.attempt);
     }
     log("kernel {} runs fastest as {}", name(), describe(tuning.winner));
     if (specialises(Specialise::Hot)) winners().store(tuning.winner);
@@ -369,7 +374,7 @@ private:
     if (tuning.common) look_for_more_in_common(tuning, launch);
     uint64_t &untried = tuning.winner.untried;
     if (untried && !tuning.job && tuning.nanoseconds.load(std::memory_order_relaxed) > tuning.next_attempt_at) {
-      start_compile(tuning, std::countr_zero(untried));
+      start_compile(tuning, tuning.winner.attempt | 1U << std::countr_zero(untried));
       untried &= untried - 1;
     }
     return {*tuning.best, untried || tuning.common ? &tuning.nanoseconds : nullptr, nullptr,

@@ -12,6 +12,7 @@ template <class Facts> struct Winner {
   Facts facts;
   /// Those of the fastest code, which may promise less. Nothing if that is the first code.
   std::optional<Facts> fastest;
+  unsigned attempt = 0; ///< That of the fastest hot code.
   uint64_t untried = 0; ///< A bit for each attempt that has had no trial.
 };
 

@@ -18,6 +18,7 @@ struct LaunchRecord {
   uint64_t arena_size;
   uint64_t sub_group = 0;  ///< The only one to run, for code with CodeNeeds::fibres.
   uint64_t owned_sums = 0; ///< A bit for each of CodeNeeds::accumulators that no other thread can reach.
+  uint64_t is_alone = 0;   ///< 1 if no other thread runs atomics meanwhile.
   /// While crashes are reported, where the code notes the number of each group that it starts.
   uint64_t *running_group = nullptr;
 };

@@ -21,7 +21,8 @@ struct LaunchFacts {
   bool no_global_offset = false;
   /// No global size with its offset, and no object that the kernel can reach, exceeds small_limit.
   bool small = false;
-  /// Empty, or one per argument: the bytes of a Value of up to 8 bytes, a Sampler's bits or an Image's format.
+  /// Empty, or one per argument: the bytes of a Value of up to 8 bytes, a Sampler's bits, an Image's format or a
+  /// Local's size.
   std::vector<std::optional<uint64_t>> constants;
   /// Empty, or one per argument: whether a Buffer or an Image overlaps no other argument.
   std::vector<bool> distinct;
@@ -31,7 +32,7 @@ struct LaunchFacts {
   std::array<uint64_t, 3> merged_size{};
   /// Only the compiler sets this, for a bundle of groups (targets/cpu/bundles.h).
   std::optional<unsigned> bundled_dimension;
-  /// 0 for the cost model's choice, or one of CodeNeeds::attempts.
+  /// 0 for the cost model's choice, or bits of CodeNeeds::attempts.
   unsigned attempt = 0;
   compiler::Fallback fallback = compiler::Fallback::None;
   /// Unoptimised code for devices/cpu/debug/item_scheduler.h, which relies on no other fact.
@@ -57,6 +58,9 @@ struct Bundle {
 };
 
 struct CodeNeeds {
+  /// In global memory. Unlockable ones heed LaunchRecord::is_alone, and the code waits for no other thread.
+  enum class Atomics : uint8_t { None, Locked, Unlockable };
+
   uint64_t local_bytes = 0;   ///< The kernel's own local variables, at the start of the arena.
   uint64_t private_bytes = 0; ///< From LaunchRecord::private_offset, for one group.
   /// Added to private_bytes for each work-item of a group, whose size is rounded up to a multiple of 64.
@@ -65,12 +69,14 @@ struct CodeNeeds {
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
   uint64_t column_dimension = 0; ///< The one that the lanes follow.
   Bundle bundle;
-  uint64_t attempts = 0; ///< A bit for each other LaunchFacts::attempt that might be faster.
+  uint64_t groups_at_a_time = 1; ///< So many in a row fill the lanes.
+  uint64_t attempts = 0;         ///< A bit for each departure that might be faster.
   uint64_t compile_nanoseconds = 0;
   uint64_t is_settled = 0;  ///< 1 if hot code is unlikely to be much faster.
   uint64_t fibre_lanes = 0; ///< The size of its sub-groups if they must run as devices/cpu/fibres.h does it.
   uint64_t stack_bytes = 0; ///< Of all its frames together. In debuggable code, for each work-item.
   std::vector<Accumulator> accumulators;
+  Atomics atomics = Atomics::Locked;
 };
 
 struct KernelCode {

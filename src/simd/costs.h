@@ -27,6 +27,7 @@ struct Costs {
     double collective;             ///< A sub-group primitive.
     double call;                   ///< Or a copy of a block.
     double atomic;                 ///< With a lock.
+    double idle_atomic;            ///< One that looks first, and often has nothing to do.
     double local_atomic;           ///< Without one.
     double shared_atomic;          ///< One for a whole part, whose lanes are combined first.
   } operations;
@@ -95,6 +96,7 @@ struct Costs {
     double streams;              ///< How many walks through memory it fetches ahead in.
     int64_t stream_bytes;        ///< Lanes this far apart each make a stream.
     unsigned tall_group;         ///< A group of so many rows has more of them.
+    uint64_t first_cache;        ///< Bytes.
     double usable_registers;     ///< The share that values can fill before any is spilled.
     double temporaries;          ///< Registers that a loop cannot give to the values that it carries.
     double spill_slowdown;       ///< The share that code gets slower by if all its values are spilled.
@@ -111,6 +113,7 @@ struct Costs {
     unsigned long_vector_weight;   ///< What a component counts for in a vector of 8 or more, which gains less.
     unsigned spelled_elements;     ///< With so many accesses of single components, they are first put together.
     double large_scalar_factor;    ///< On the scalar form of a kernel with helpers, whose divergence is overestimated.
+    unsigned many_barriers;        ///< With so many, some regions are sure to gain from lanes.
     double close_factor;           ///< A form that costs less than so many times the best deserves a trial.
     double settled_factor;         ///< First code is settled unless hot code would cost at most this share of it.
     double widened_loop_factor;    ///< A loop's trips go in lanes if they then cost at most this share.

@@ -14,6 +14,7 @@
 #include "simd/transform/retry_loops.h"
 #include "simd/transform/scalarise.h"
 #include "simd/transform/small_arrays.h"
+#include "simd/transform/staged_rows.h"
 #include "simd/transform/strided_loops.h"
 #include "simd/transform/volatile_reals.h"
 
@@ -80,7 +81,7 @@ void prepare_barriers(Form &form, const Options &options, ir::PassRunner &passes
 
 Form scalar_form(Function &item, const Options &options, ir::PassRunner &passes) {
   Form form{Form::Scalar, &item, PrivateSpace(1)};
-  if (options.thorough && !options.forced_width && !options.refills && options.strategy != Strategy::PlainLoops &&
+  if (options.thorough && !options.forced_width && !options.refills && !options.tries(Strategy::PlainLoops) &&
       !has_barriers(item) && VectorUse(item, options).may_scalarise())
     if (Function *widened = widen_own_loops(item, options, passes)) {
       std::exchange(form.item, widened)->eraseFromParent();
@@ -111,6 +112,8 @@ Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::Pa
   } else {
     expand_private_fills(item);
   }
+  const bool has_staged_rows = options.thorough && kind == Form::Scalarised && !options.tries(Strategy::PlainLoops) &&
+                               stage_rows(item, options, passes);
   if (options.thorough && private_array_bytes(item)) {
     make_canonical(item, passes);
     if (visit_all_elements(ShapeAnalysis(BlockOrder(item), options)))
@@ -119,6 +122,7 @@ Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::Pa
   for (Function *function : ir::call_tree(item)) fence_volatile_reals(*function);
   anchor_addresses(item, options, passes);
   Form form{kind, &item, PrivateSpace(tile_capacity(item, options))};
+  form.has_staged_rows = has_staged_rows;
   if (kind == Form::Packed) form.item_bytes = std::max(VectorUse(item, options).usual_bytes, 4U);
   prepare_barriers(form, options, passes);
   if (!interleave_private_arrays(item, form.barriers, form.space)) return form;
@@ -184,7 +188,11 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
   sort(forms, [](const Form &a, const Form &b) { return std::pair(a.cost, a.kind) < std::pair(b.cost, b.kind); });
 
   const bool has_choice = forms.size() > 1;
-  const Form &best = forms[has_choice && options.strategy == Strategy::OtherForm];
+  // The deepest loop outweighs all else in these costs, but its region can stay scalar in a vector form too.
+  if (has_choice && forms[0].kind == Form::Scalar &&
+      count_if(make_pointer_range(item), has_barrier) >= biases.many_barriers)
+    std::swap(forms[0], forms[1]);
+  const Form &best = forms[has_choice && options.tries(Strategy::OtherForm)];
   if (options.decisions) note_choice(forms, best, options);
   for (const Form &form : forms)
     if (&form != &best) erase_with_helpers(*form.item);
@@ -218,7 +226,7 @@ Form choose_form(Function &item, const Options &options, ir::PassRunner &passes)
                                                            : WideVectors; // Unless costs are weighed.
   if (options.sub_group_size > 1) return vector_form(Form::Scalarised, item, options, passes);
   if (options.forced_width == 1 || is_one_item || waits) return scalar_form(item, options, passes);
-  if (options.thorough && !options.sub_group_size && !options.refills)
+  if (options.thorough && !options.sub_group_size && !options.refills && !options.items_are_groups)
     step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
   if (!must_be_vector(options)) return cheapest_form(item, options, passes);
   return VectorUse(item, options).may_scalarise() ? vector_form(Form::Scalarised, item, options, passes)

@@ -33,25 +33,23 @@ bool is_collective(const Instruction &instruction) {
                       primitive_of(instruction));
 }
 
-bool has_collectives(Function &item) {
-  return any_of(ir::call_tree(item), [](Function *function) { return any_of(instructions(*function), is_collective); });
-}
-
 std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, const Options &options) {
   std::vector<Strategy> rivals;
   if (form.another_is_close || options.refills) rivals.push_back(Strategy::OtherForm);
   if (form.has_widened_loops) rivals.insert(rivals.end(), {Strategy::MoreParts, Strategy::PlainLoops});
+  if (form.has_staged_rows) rivals.push_back(Strategy::PlainLoops);
   if (options.forced_width || form.kind == Form::Scalar) return rivals;
-  if (any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; })) rivals.push_back(Strategy::FewerParts);
+  if (!options.tries(Strategy::MoreParts) && any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; }))
+    rivals.push_back(Strategy::FewerParts);
   const unsigned most_parts = options.target.costs.hot.parts;
   if (all_of(layouts, [&](const Layout &layout) { return layout.parts() < most_parts; }))
-    rivals.push_back(Strategy::MoreParts);
+    rivals.push_back(options.tries(Strategy::MoreParts) ? Strategy::MostParts : Strategy::MoreParts);
   return rivals;
 }
 
 /// Returns whether it can be done, and so is worth a trial either way.
 bool try_refilling(Function &item, Options &options, ir::PassRunner &passes) {
-  if (!options.thorough) return false;
+  if (!options.thorough || options.items_are_groups) return false;
   make_canonical(item, passes);
   for (Function *helper : ir::helpers_of(item)) make_canonical(*helper, passes), note_polling(*helper);
   const BlockOrder order(item);
@@ -61,8 +59,7 @@ bool try_refilling(Function &item, Options &options, ir::PassRunner &passes) {
   // Without scatters, a stack in each lane costs more than idle lanes do.
   const bool is_likely_to_gain = options.layout_seed ? options.cost_noise(item.getInstructionCount()) > 0.1
                                                      : options.target.mask_registers && keeps_stack(*loop, group);
-  options.refills =
-      options.strategy != Strategy::OtherForm && is_likely_to_gain != (options.strategy == Strategy::OtherRefilling);
+  options.refills = !options.tries(Strategy::OtherForm) && is_likely_to_gain != options.tries(Strategy::OtherRefilling);
   if (options.refills) refill_lanes(group, *loop);
   ir::PassRunner::verify_after("refill_lanes", item);
   return true;
@@ -91,14 +88,14 @@ Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &o
     // The groups at the edges are too few to be worth much code.
     Options quick = options;
     quick.thorough = false;
-    quick.strategy = Strategy::Best;
+    quick.strategies = 0;
     return choose_layout(BlockOrder(region), quick, form.space.tile_capacity(), form.item_bytes).layout;
   }
   if (options.thorough && !options.refills && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options)))
     make_canonical(region, passes);
   const BlockOrder order(region);
   auto [layout, cost] = choose_layout(order, options, form.space.tile_capacity(), form.item_bytes);
-  const bool stays_scalar = !must_be_vector(options) && !is_whole_kernel && options.strategy != Strategy::OtherForm &&
+  const bool stays_scalar = !must_be_vector(options) && !is_whole_kernel && !options.tries(Strategy::OtherForm) &&
                             cost >= scalar_cost(ShapeAnalysis(order, options));
   if (is_whole_kernel && !options.thorough && !must_be_vector(options))
     whole.edges = split_off_edges(ShapeAnalysis(order, options, layout, false));
@@ -126,6 +123,10 @@ bool is_settled(const Region &kernel, const Layout &layout, const Form &form, Op
 }
 
 } // namespace
+
+bool has_collectives(Function &item) {
+  return any_of(ir::call_tree(item), [](Function *function) { return any_of(instructions(*function), is_collective); });
+}
 
 GroupFunction build_group_function(Function &item, Options options, ir::PassRunner &passes) {
   prepare_helpers(item);

@@ -21,6 +21,9 @@ struct GroupFunction {
   bool is_settled = false;        ///< A thorough compile for constant arguments is unlikely to be much faster.
 };
 
+/// Whether the function or its helpers use sub-group primitives.
+bool has_collectives(llvm::Function &item);
+
 /// The vectoriser. Takes an item function (item_function.h) into which all that calls a primitive has been inlined,
 /// and erases it. Throws std::logic_error on a fault of its own.
 ///

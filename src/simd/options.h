@@ -22,25 +22,38 @@ struct Target {
   Costs costs{};
 };
 
-/// The cost model's choice, or a departure from it: lanes that are refilled or not, scalar for vector or the reverse,
-/// another size of tile, scalar code whose own loops are left to LLVM, or groups that are not bundled.
-enum class Strategy : uint8_t { Best, OtherRefilling, OtherForm, FewerParts, MoreParts, PlainLoops, SingleGroups };
+/// A departure from the cost model's choice, for a trial to judge. One that wins is kept while those after it are
+/// tried.
+enum class Strategy : uint8_t {
+  OtherRefilling, ///< Lanes that are refilled or not.
+  OtherGroups,    ///< A whole group in each lane or not.
+  SingleGroups,   ///< No bundles.
+  OtherForm,      ///< Scalar for vector, or the reverse.
+  MoreParts,      ///< Twice the tile.
+  MostParts,      ///< Twice that again.
+  FewerParts,     ///< Half the tile.
+  PlainLoops,     ///< The kernel's own loops are not put in lanes, nor their rows staged.
+};
 
 struct Options {
   Target target;
   std::array<uint64_t, 3> local_size{};            ///< Zeros where unknown.
   std::array<uint64_t, 3> local_multiple{1, 1, 1}; ///< Divides the size of every group.
+  std::array<uint64_t, 3> local_limit{};           ///< No group is larger. Zeros where unknown.
   bool is_bundle = false;                          ///< Each row along x is one of the program's groups.
-  unsigned forced_width = 0;                       ///< Work-items that run together, or 0 to choose.
-  unsigned sub_group_size = 0;                     ///< 0 if the kernel has no sub-groups.
-  Strategy strategy = Strategy::Best;
-  bool small_objects = false; ///< No object in memory exceeds 2^29 bytes.
-  bool thorough = false;      ///< Spend compile time and code size on speed.
-  unsigned largest_table = 0; ///< In bytes. build_group_function() chooses it.
-  bool refills = false;       ///< One tile, by linear id, runs the whole group. build_group_function() sets it.
-  uint64_t layout_seed = 0;   ///< Unless 0, makes the cost model's choices at random, to test the code behind them all.
+  bool items_are_groups = false; ///< Each is one of the program's, and there is memory for only one tile of them.
+  unsigned forced_width = 0;     ///< Work-items that run together, or 0 to choose.
+  unsigned sub_group_size = 0;   ///< 0 if the kernel has no sub-groups.
+  unsigned strategies = 0;       ///< A bit for each Strategy that is tried.
+  bool small_objects = false;    ///< No object in memory exceeds 2^29 bytes.
+  bool thorough = false;         ///< Spend compile time and code size on speed.
+  unsigned largest_table = 0;    ///< In bytes. build_group_function() chooses it.
+  uint64_t busy_bytes = 0;       ///< Of private memory that a work-item is known to use all the time.
+  bool refills = false;          ///< One tile, by linear id, runs the whole group. build_group_function() sets it.
+  uint64_t layout_seed = 0; ///< Unless 0, makes the cost model's choices at random, to test the code behind them all.
   Decisions *decisions = nullptr; ///< Where to write them down, if anywhere.
 
+  bool tries(Strategy strategy) const { return strategies >> static_cast<unsigned>(strategy) & 1; }
   const Costs::Budget &budget() const { return thorough ? target.costs.hot : target.costs.first; }
 
   /// What to multiply the cost of a choice by.

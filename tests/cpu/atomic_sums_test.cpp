@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <thread>
 
 namespace runnel::test {
 namespace {
@@ -112,6 +113,69 @@ TEST(AtomicSums, ExtremesThatChangeNothingStillGiveTheOldValue) {
   EXPECT_EQ(session.read<cl_int>(old), cells);
   for (int id = 0; id < 64; ++id) cells[id] = id % 2 ? std::max(20, id - 10) : 20 | (id & 12);
   EXPECT_EQ(session.read<cl_int>(memory), cells);
+}
+
+TEST(AtomicSums, ScatteredExtremesMeetInOneVector) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *least, global uint *bits, global int *firsts) {
+    uint id = get_global_id(0), hash = id * 2654435761u, bin = (hash >> 7) % 97;
+    if (id % 5) atomic_min(least + bin, hash);
+    uint bit = 1u << (hash >> 27);
+    if (!(atomic_or(bits + bin, bit) & bit)) atomic_inc(firsts);
+  })",
+                                       "k");
+  std::vector<cl_uint> least(bins, ~0U), bits(bins);
+  const Memory a = session.buffer(least), b = session.buffer(bits), firsts = session.zeros<cl_int>(1);
+  session.run(kernel, {{3001}}, a, b, firsts);
+  int distinct = 0;
+  for (cl_uint id = 0; id < 3001; ++id) {
+    const cl_uint hash = id * 2654435761U, bin = (hash >> 7) % 97, bit = 1U << (hash >> 27);
+    if (id % 5) least[bin] = std::min(least[bin], hash);
+    distinct += !(std::exchange(bits[bin], bits[bin] | bit) & bit);
+  }
+  EXPECT_EQ(session.read<cl_uint>(a), least);
+  EXPECT_EQ(session.read<cl_uint>(b), bits);
+  EXPECT_EQ(session.read<cl_int>(firsts)[0], distinct);
+}
+
+/// A launch that finds itself alone drops its locks, and one on another queue may start at any time.
+TEST(AtomicSums, QueuesThatShareABufferLoseNoUpdate) {
+  constexpr cl_uint launches = 150, each = 1 << 15;
+  const Session session;
+  const Program program = session.build(R"(kernel void k(global uint *next, global uint *sink) {
+    if (atomic_inc(next + get_global_id(0) % 3) == UINT_MAX) *sink = 1;
+  })");
+  const Memory next = session.zeros<cl_uint>(3), sink = session.zeros<cl_uint>(1);
+  const auto submit = [&](size_t count) {
+    const Queue queue(create(clCreateCommandQueueWithProperties, session.context, session.device, nullptr));
+    const Kernel kernel(create(clCreateKernel, program, "k"));
+    set_arguments(kernel, next, sink);
+    for (cl_uint launch = 0; launch < launches; ++launch) {
+      EXPECT_EQ(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &count, nullptr, 0, nullptr, nullptr), CL_SUCCESS);
+      EXPECT_EQ(clFinish(queue), CL_SUCCESS);
+      if (count < each) std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+  };
+  {
+    const std::jthread large(submit, 3 * each), small(submit, 3 * 64);
+  }
+  EXPECT_EQ(session.read<cl_uint>(next), std::vector<cl_uint>(3, launches * (each + 64)));
+}
+
+/// One thread cannot keep up with all of them here, and so hands the rest of the launch over.
+TEST(AtomicSums, EveryGroupRunsOnceWhereAtomicsAreRare) {
+  constexpr cl_uint launches = 30, count = 1 << 14;
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *visits, global uint *found) {
+    uint x = get_global_id(0);
+    for (int i = 0; i < 500; i++) x = x * 5 + (x >> 3);
+    if (x == 12345) atomic_inc(found);
+    visits[get_global_id(0)]++;
+  })",
+                                       "k");
+  const Memory visits = session.zeros<cl_uint>(count), found = session.zeros<cl_uint>(1);
+  for (cl_uint launch = 0; launch < launches; ++launch) session.run(kernel, {{count}}, visits, found);
+  EXPECT_EQ(session.read<cl_uint>(visits), std::vector<cl_uint>(count, launches));
 }
 
 } // namespace

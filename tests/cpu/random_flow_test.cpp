@@ -1,4 +1,5 @@
-// Random nests of loops, branches and early exits in tiles and bundles, against unoptimised code.
+// Random nests of loops, branches and early exits in tiles, bundles, lanes of groups and staged rows, against
+// unoptimised code.
 #include "common/harness.h"
 
 #include <fmt/format.h>
@@ -52,12 +53,18 @@ private:
   const Vocabulary &vocabulary_;
 };
 
+/// FLOW_SEEDS=N asks for a longer search.
+unsigned last_seed() {
+  const char *asked = std::getenv("FLOW_SEEDS");
+  return asked ? std::stoul(asked) : 20;
+}
+
 void compare_with_unoptimised(const char *frame, const Vocabulary &vocabulary, const Range &range) {
   std::vector<cl_int> numbers(4096);
   for (size_t index = 0; index < numbers.size(); ++index) numbers[index] = (index * 2654435761U >> 13) % 7;
   const Session session;
   const Memory in = session.buffer(numbers);
-  for (unsigned seed = 1; seed <= 20; ++seed) {
+  for (unsigned seed = 1; seed <= last_seed(); ++seed) {
     const std::string source = fmt::format(fmt::runtime(frame), RandomFlow(seed, vocabulary).block());
     const auto result = [&](const char *options) {
       const Memory out = session.zeros<cl_uint>(8192);
@@ -104,6 +111,62 @@ TEST(RandomFlow, OfColumnGroupsAroundBarriers) {
                              "if (!l) t[32] = v; WAIT; u = t[32]; WAIT;"},
                             "g % 4"},
                            {{21, 32}, {1, 32}});
+}
+
+TEST(RandomFlow, OfSmallGroupsThatExchangeThroughLocalMemory) {
+  const Vocabulary vocabulary{
+      {"(g + {0}) % 3 == 0", "in[g + {0}] & 1", "{0} & 1", "g < 40", "u & 1", "in[{0}] > 2"},
+      {"SWAP(1 + {0} % 7);", "WAIT; v += {0} * w;", "w = w * 3 + {0};", "if (!l) t[16] = v; WAIT; u = t[16]; WAIT;",
+       "t[l] = v; WAIT; if (l < 4) t[l] += t[l + 4 + {0} % 8]; WAIT; v ^= t[l / 2]; WAIT;",
+       "for (int j = l % 3; j < v % 5; j++) own[j] += v + {0};", "v += own[(l + {0}) % 4];",
+       "if (!l) t[16] = 1; WAIT; atomic_add(&t[16], v); WAIT; u = t[16]; WAIT;",
+       "((local uchar *)t)[l * 3] = v; WAIT; v += ((local uchar *)t)[45 - l * 3]; WAIT;",
+       "wide[l] = (ulong)v << 20; WAIT; v += wide[l ^ 5] >> 23; WAIT;", "out[2000 + g * 16 + l] += v;"},
+      "g % 4"};
+  const char *const frame = R"(
+    #define WAIT barrier(CLK_LOCAL_MEM_FENCE)
+    #define SWAP(d) {{ t[l] = v; WAIT; v = v * 3 + t[l ^ (d)]; WAIT; }}
+    kernel void k(global uint *out, global const int *in, int n) {{
+      local uint t[17];
+      local ulong wide[16];
+      int l = get_local_id(1) * get_local_size(0) + get_local_id(0);
+      int g = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+      uint v = in[g * 16 + l] + get_global_id(0), w = n, u = 0, own[4] = {{0}};
+      for (int step = 0; step < 8 * n; step++) SWAP(step % 15 + 1);
+      {}
+      out[g * 16 + l] = v + w;
+    }})";
+  compare_with_unoptimised(frame, vocabulary, {{size_t{16} * 75}, {16}, {3}});
+  compare_with_unoptimised(frame, vocabulary, {{4, size_t{4} * 67}, {4, 4}});
+}
+
+TEST(RandomFlow, OfWalksAlongRows) {
+  compare_with_unoptimised(
+      R"(
+    #define ROW(type) ((global type *)(out + 16 + l * 200))
+    #define SOURCE(type) ((global const type *)(in + 16 + l * 97))
+    #define UP for (int j = 0; j < 9 * n + (int)in[g + 7]; j++)
+    #define DOWN for (long j = 8 * n - 3; j >= 0; j--)
+    kernel void k(global uint *out, global const int *in, int n) {{
+      int l = get_global_id(0), g = n;
+      uint v = l;
+      {}
+      ROW(uint)[180] += v;
+    }})",
+      {{"(l + {0}) % 3 == 0", "v & 1", "{0} & 1", "l < 30", "in[{0}] > 2"},
+       {"UP ROW(uint)[j] = v += SOURCE(int)[j + {0}];",
+        "UP ROW(uint)[j] = ROW(uint)[j - 1] * 3 + ROW(uint)[j - 3] + SOURCE(uchar)[j];",
+        "DOWN ROW(uint)[j] += ROW(uint)[j + 1] ^ {0};", "DOWN ROW(uint)[j] = ROW(uint)[j + 2] + v++;",
+        "UP ROW(uint)[j] = ROW(uint)[j + 1] + 1;", "DOWN ROW(uchar)[j + {0}] = v = v * 5 + j;",
+        "UP {{ ROW(uchar)[3 * j] = v; ROW(uchar)[3 * j + 1] += j; ROW(uchar)[3 * j + 2] = v += 7; }}",
+        "UP {{ ROW(ushort)[2 * j] = v; v += SOURCE(ushort)[j] + ROW(ushort)[2 * j + 1]; }}",
+        "DOWN ROW(ulong)[j] = ROW(ulong)[j + 1] * 77777777 + SOURCE(int2)[j].y;",
+        "UP {{ ROW(uint)[j] = v; if (SOURCE(int)[j] > 3) ROW(uint)[j] += SOURCE(int)[j + 1]; v++; }}",
+        "UP {{ if (v++ & 2) ROW(uint)[j] = v; v += ROW(uint)[j]; }}",
+        "UP {{ ROW(uint)[j] = v; v += ROW(uint)[v % 40] + 1; }}",
+        "UP {{ for (int m = 0; m < SOURCE(int)[j]; m++) v = v * 3 + SOURCE(int)[j]; ROW(short)[j] = v; }}"},
+       "l % 4"},
+      {{39}});
 }
 
 } // namespace

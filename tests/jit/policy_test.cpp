@@ -124,6 +124,25 @@ TEST(Policy, AStoredWinnerGivesWayToCodeThatKnowsMore) {
   EXPECT_TRUE(is_right(session, out, 4096, 500, 101));
 }
 
+TEST(Policy, ASortInLocalMemoryGetsAGroupInEachLane) {
+  const Session session;
+  const Memory keys = session.zeros<cl_uint>(size_t{64} * 256);
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *keys, local uint *t) {
+    uint id = get_local_id(0);
+    t[id] = keys[get_global_id(0)];
+    for (uint step = 0; step < 64; step++) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      uint other = id ^ (step % 63 + 1), mine = t[id], theirs = t[other];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      t[id] = id < other ? min(mine, theirs) : max(mine, theirs);
+    }
+    keys[get_global_id(0)] = t[id];
+  })",
+                                       "k");
+  EXPECT_THAT(run_until("(hot, attempt 0)", [&] { session.run(kernel, {{size_t{64} * 256}, {64}}, keys, Local{256}); }),
+              HasSubstr("with a group in each lane"));
+}
+
 TEST(Policy, TheWinnerOfATrialIsWhatTheNextProgramStartsOn) {
   const Session session;
   const Memory out = session.zeros<cl_uint>(4096);

@@ -25,6 +25,7 @@
 #include "simd/transform/scalarise.h"
 #include "simd/transform/small_arrays.h"
 #include "simd/transform/split_records.h"
+#include "simd/transform/staged_rows.h"
 #include "simd/transform/strided_loops.h"
 #include "stages.h"
 #include "targets/cpu/isa/avx512.h"
@@ -204,6 +205,11 @@ void refill(Analysed &it) {
   if (loop) refill_lanes(it.group, *loop);
 }
 
+void stage(Analysed &it) {
+  it.options.sub_group_size = 0;
+  outs() << (stage_rows(it.item, it.options, it.passes) ? "; staged.\n" : "; left alone.\n");
+}
+
 void widen_loops(Analysed &it) {
   Options options = it.options;
   options.sub_group_size = 0;
@@ -249,6 +255,7 @@ Stages simd_stages() {
       {"group-interior", transform(find_interior_of)},
       {"refill", transform(refill)},
       {"panels", transform([](Analysed &it) { keep_panels(it.tile, it.space); })},
+      {"staged-rows", transform(stage)},
       {"own-loops", transform(widen_loops)},
       {"vectorise", transform(vectorise)},
   };

@@ -1,137 +1,15 @@
 #include "devices/cpu/launch.h"
 
-#include "devices/cpu/debug/crash_watch.h"
-#include "devices/cpu/debug/item_scheduler.h"
 #include "devices/cpu/executable.h"
-#include "devices/cpu/fibres.h"
 #include "devices/cpu/forecast.h"
-#include "devices/cpu/host/architecture.h"
-#include "devices/cpu/host_memory.h"
 #include "devices/cpu/launch_shape.h"
-#include "devices/cpu/partial_sums.h"
-#include "devices/cpu/printf_output.h"
+#include "devices/cpu/prepared_launch.h"
 #include "devices/cpu/worker_pool.h"
+#include "runtime/host_resources.h"
 #include "support/log.h"
-#include "support/round_up.h"
-
-#include <boost/container/small_vector.hpp>
 
 namespace runnel::cpu {
 namespace {
-
-/// Half of what stack_suits_kernels() asks for.
-constexpr uint64_t frames_on_any_stack = 512 << 10;
-
-/// Off the heap if it is small, as an allocation would add a tenth to a tiny launch.
-using ArgumentBlock =
-    boost::container::small_vector<std::byte, 256, void,
-                                   boost::container::small_vector_options_t<boost::container::inplace_alignment<16>>>;
-
-/// If there are local arguments, makes `block` a copy of the launch's in which their sizes have become offsets from
-/// `start`. Returns where they end.
-uint64_t place_local_arguments(const compiler::KernelInfo &kernel, const Launch &launch, ArgumentBlock &block,
-                               uint64_t start) {
-  for (const compiler::ArgumentInfo &argument : kernel.arguments) {
-    if (argument.kind != compiler::ArgumentKind::Local) continue;
-    if (block.empty()) block.assign(launch.arguments.data(), launch.arguments.data() + launch.arguments.size());
-    uint64_t size = 0;
-    start = round_up(start, memory_alignment);
-    std::memcpy(&size, &block[argument.offset], sizeof size);
-    std::memcpy(&block[argument.offset], &start, sizeof start);
-    start += size;
-  }
-  return start;
-}
-
-/// A launch with its code ready and its memory laid out.
-class PreparedLaunch {
-public:
-  PreparedLaunch(const Launch &launch, const Size3 &local, Variant &variant, unsigned threads)
-      : variant_(variant), supervisor_(launch.supervisor), items_(volume(launch.range.global)),
-        scalars_(hash_scalars(info(), launch.arguments)) {
-    const NDRange &range = launch.range;
-    const CodeNeeds &needs = variant.needs();
-    record_.work_dim = range.dimensions;
-    for (size_t d = 0; d < 3; ++d) {
-      record_.global_offset[d] = range.offset[d];
-      record_.global_size[d] = range.global[d];
-      record_.local_size[d] = local[d];
-      record_.group_count[d] = (range.global[d] - 1) / local[d] + 1;
-    }
-    record_.private_offset =
-        round_up(place_local_arguments(info(), launch, placed_arguments_, needs.local_bytes), arena_alignment);
-    record_.arguments = placed_arguments_.empty() ? launch.arguments.data() : placed_arguments_.data();
-    record_.arena_size =
-        record_.private_offset + needs.private_bytes + needs.private_bytes_per_item * round_up(volume(local), 64);
-    // A report of a crash is in terms of the program's own buffers.
-    if (!needs.accumulators.empty() && !reports_crashes())
-      sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
-  }
-  PreparedLaunch(const PreparedLaunch &other)
-      : variant_(other.variant_), supervisor_(other.supervisor_), items_(other.items_), scalars_(other.scalars_),
-        placed_arguments_(other.placed_arguments_), record_(other.record_), sums_(other.sums_) {
-    if (!placed_arguments_.empty()) record_.arguments = placed_arguments_.data();
-  }
-
-  Size3 local_size() const { return {record_.local_size[0], record_.local_size[1], record_.local_size[2]}; }
-  uint64_t groups() const { return record_.group_count[0] * record_.group_count[1] * record_.group_count[2]; }
-  std::optional<uint64_t> expected_nanoseconds() const { return variant_.time().predict(items_, scalars_); }
-
-  /// Runs groups on this thread, and returns the nanoseconds that they took.
-  uint64_t run(Claims::Run first, Claims *more) const {
-    const Arena arena(variant_.needs().fibre_lanes ? arena_size_for_fibres(record_, variant_.needs())
-                                                   : record_.arena_size);
-    const KernelModes modes(variant_.source().unit.options.flush_denormals);
-    const Sampling sampling(variant_.sampled());
-    const auto run_all = [&](const LaunchRecord &record) {
-      for (std::optional run = first; run; run = more ? more->next() : std::nullopt)
-        run_groups(record, arena.data(), *run);
-    };
-    const auto run_claims = [&](const LaunchRecord &record) {
-      if (sums_.empty() || !more) return run_all(record);
-      const PartialSums sums(sums_, {record.arguments, info().argument_block_size});
-      LaunchRecord own = record;
-      own.arguments = sums.arguments();
-      own.owned_sums = sums.owned();
-      run_all(own);
-      sums.add_to_buffers();
-    };
-    const cl_ulong start = host_time();
-    const uint64_t frames = variant_.facts().debuggable ? 0 : variant_.needs().stack_bytes;
-    if (frames > frames_on_any_stack)
-      GuardedStack(round_up(frames + frames_on_any_stack, arena_alignment)).call([&] { run_claims(record_); });
-    else if (reports_crashes())
-      run_watched(variant_, record_, arena.data(), first.first, std::ref(run_claims));
-    else
-      run_claims(record_);
-    return host_time() - start;
-  }
-
-  /// With no time if other code ran some of it.
-  void conclude(std::optional<uint64_t> nanoseconds) const {
-    if (nanoseconds) variant_.time().record(items_, scalars_, *nanoseconds);
-    if (info().uses_printf) flush_kernel_output();
-  }
-
-private:
-  const compiler::KernelInfo &info() const { return variant_.source().info; }
-
-  void run_groups(const LaunchRecord &record, std::byte *arena, Claims::Run run) const {
-    if (variant_.facts().debuggable) return run_debuggable(variant_, record, arena, run.first, run.count);
-    if (variant_.needs().fibre_lanes)
-      return run_as_fibres(variant_.entry(), variant_.needs(), record, arena, run.first, run.count);
-    const auto groups = [&] { variant_.entry()(&record, arena, run.first, run.count); };
-    supervisor_ ? supervisor_->run(std::cref(groups)) : groups();
-  }
-
-  Variant &variant_;
-  Supervisor *supervisor_;
-  uint64_t items_;
-  uint64_t scalars_;
-  ArgumentBlock placed_arguments_;
-  LaunchRecord record_;
-  std::vector<SharedSum> sums_;
-};
 
 /// Launches may race to add to a meter, as it is only a guide.
 void report_time(const Policy::Choice &choice, uint64_t nanoseconds) {
@@ -151,12 +29,49 @@ private:
   }
   void conclude() override {
     report_time(choice_, nanoseconds_);
-    launch_.conclude(nanoseconds_);
+    launch_.conclude(split().first ? std::nullopt : std::optional(nanoseconds_.load()));
   }
 
   PreparedLaunch launch_;
   Policy::Choice choice_;
   std::atomic<uint64_t> nanoseconds_{0};
+};
+
+/// Runs a launch on one thread, whose atomics then need no lock and pull no line from core to core. If it falls behind
+/// the pace that all threads have made before, they take over.
+class SoloTask final : public Task {
+public:
+  SoloTask(Event &event, Cores cores, Split shared, uint64_t time_to_beat, const PreparedLaunch &launch,
+           const Policy::Choice &choice)
+      : Task(event, cores, {}), shared_(shared), time_to_beat_(time_to_beat), launch_(launch), choice_(choice) {}
+
+private:
+  void work(Claims::Run, Claims &) override {
+    // Other kernels with atomics wait for a step, and the first few meet cold caches.
+    constexpr uint64_t longest_step = 1'000'000, fewest_steps = 16;
+    const uint64_t units = shared_.units, allowance = time_to_beat_ / 8;
+    const uint64_t step = std::max<uint64_t>(units / std::max(fewest_steps, time_to_beat_ / longest_step), 1);
+    while (done_ < units && nanoseconds_ <= allowance + time_to_beat_ / 1024 * (done_ * 1024 / units)) {
+      const uint64_t count = std::min(step, units - done_);
+      nanoseconds_ += launch_.run({done_, count}, nullptr, AtomicsTicket::Wish::Alone);
+      done_ += count;
+    }
+  }
+
+  void conclude() override {
+    const bool is_done = done_ == shared_.units;
+    launch_.variant().solo().record(is_done && nanoseconds_ < time_to_beat_);
+    report_time(choice_, nanoseconds_ * cores().count);
+    if (is_done) return launch_.conclude(std::nullopt);
+    const Split rest{shared_.units - done_, shared_.grain, shared_.threads, done_};
+    hand_over(std::make_unique<GroupsTask>(*event(), cores(), rest, launch_, choice_));
+  }
+
+  Split shared_;
+  uint64_t time_to_beat_;
+  PreparedLaunch launch_;
+  Policy::Choice choice_;
+  uint64_t done_ = 0, nanoseconds_ = 0;
 };
 
 /// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that.
@@ -205,7 +120,7 @@ private:
     const Bundle &bundle = variant.needs().bundle, &before = choice_.variant.needs().bundle;
     Size3 local = first_.local_size();
     const size_t bundled = before.most > 1 ? std::exchange(local[before.dimension], 1) : 1;
-    if (bundled < bundle.least || bundled > bundle.most) return false;
+    if (bundled < bundle.least || bundled > bundle.most || variant.needs().groups_at_a_time > 1) return false;
     for (size_t d = 0; d < 3; ++d)
       if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
         return false;
@@ -232,20 +147,27 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
                           : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
                                                variant.time().picoseconds_per_item(), cores.count);
   const PreparedLaunch prepared(launch, local, variant, cores.count);
-  const uint64_t groups = prepared.groups();
+  const uint64_t groups = prepared.units();
   const std::optional<uint64_t> expected = prepared.expected_nanoseconds();
   // A kernel may wait for the host through shared virtual memory, or for whoever reads its output.
   const bool may_block = launch.uses_svm || variant.source().info.uses_printf;
   if (!may_block && is_tiny(groups, expected, cores.count) && stack_suits_kernels()) {
     event.start();
-    const uint64_t nanoseconds = prepared.run({0, groups}, nullptr);
+    const uint64_t nanoseconds = prepared.run({0, groups}, nullptr, AtomicsTicket::Wish::Alone);
     report_time(choice, nanoseconds);
     prepared.conclude(nanoseconds);
     return Progress::Finished;
   }
   const Split split = split_groups(groups, may_block ? std::nullopt : expected, cores.count);
   constexpr uint64_t long_launch = 20'000'000;
-  if (choice.is_provisional && expected.value_or(long_launch) >= long_launch)
+  // On a sub-device, a kernel could be waiting for one on another. A trial compares launches on all threads.
+  constexpr uint64_t units_per_thread = 8;
+  const bool may_run_solo = prepared.may_run_solo() && expected && cores.count == core_count() && !choice.sample &&
+                            groups >= units_per_thread * cores.count;
+  if (may_run_solo && variant.solo().is_worth_a_try())
+    WorkerPool::get().post(
+        std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, prepared, choice));
+  else if (choice.is_provisional && expected.value_or(long_launch) >= long_launch)
     WorkerPool::get().post(std::make_unique<UpgradingTask>(event, cores, split, prepared, grouped, choice));
   else
     WorkerPool::get().post(std::make_unique<GroupsTask>(event, cores, split, prepared, choice));

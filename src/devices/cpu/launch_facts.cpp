@@ -31,7 +31,9 @@ bool has_uniform_groups(const NDRange &range) {
 
 std::optional<uint64_t> constant(const compiler::ArgumentInfo &argument, const Launch &launch) {
   const bool is_number = argument.kind == ArgumentKind::Value && argument.size <= sizeof(uint64_t);
-  if (!is_number && argument.kind != ArgumentKind::Sampler && argument.kind != ArgumentKind::Image) return std::nullopt;
+  if (!is_number && argument.kind != ArgumentKind::Sampler && argument.kind != ArgumentKind::Image &&
+      argument.kind != ArgumentKind::Local)
+    return std::nullopt;
   uint64_t bits = 0;
   std::memcpy(&bits, &launch.arguments[argument.offset], argument.size);
   if (argument.kind == ArgumentKind::Image && bits)
@@ -95,7 +97,8 @@ LaunchFacts GroupedLaunch::facts() const {
   for (const compiler::ArgumentInfo &argument : kernel_.arguments) {
     // Knowing a real number saves nothing, and they change often.
     const bool is_real = argument.type_name.starts_with("float") || argument.type_name.starts_with("double");
-    facts.constants.push_back(is_real ? std::nullopt : constant(argument, launch_));
+    facts.constants.push_back(is_real && argument.kind == ArgumentKind::Value ? std::nullopt
+                                                                              : constant(argument, launch_));
   }
   for (const Launch::BoundMemory &bound : launch_.memories)
     facts.distinct[bound.argument] = is_distinct(bound, launch_);
@@ -134,7 +137,9 @@ LaunchFacts GroupedLaunch::general_facts(std::span<const LaunchFacts> earlier) c
   }
   general.uniform_groups &= keeps_groups;
   for (size_t index = 0; index < general.constants.size(); ++index)
-    if (kernel_.arguments[index].kind == ArgumentKind::Value) general.constants[index].reset();
+    if (const ArgumentKind kind = kernel_.arguments[index].kind;
+        kind == ArgumentKind::Value || kind == ArgumentKind::Local)
+      general.constants[index].reset();
 
   // A kernel that has already surprised us may do so often, so it is then promised less each time.
   constexpr size_t most_exact = 2, most_by_format = 12;

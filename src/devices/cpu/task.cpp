@@ -1,10 +1,12 @@
 #include "devices/cpu/task.h"
 
+#include "devices/cpu/worker_pool.h"
+
 namespace runnel::cpu {
 
-void divide(uint64_t units, std::span<Share> shares) {
+void divide(uint64_t units, std::span<Share> shares, uint64_t first) {
   const uint64_t each = units / shares.size(), longer = units % shares.size();
-  for (uint64_t i = 0, begin = 0; i < shares.size(); begin = shares[i++].end) {
+  for (uint64_t i = 0, begin = first; i < shares.size(); begin = shares[i++].end) {
     shares[i].next.store(begin, std::memory_order_relaxed);
     shares[i].end = begin + each + (i < longer);
   }
@@ -32,6 +34,12 @@ void Task::join(Claims claims) noexcept {
   } catch (...) {
     keep_exception();
   }
+}
+
+void Task::hand_over(std::unique_ptr<Task> next) {
+  next->started_ = true;
+  WorkerPool::get().post(std::move(next));
+  event_ = nullptr;
 }
 
 void Task::keep_exception() noexcept {

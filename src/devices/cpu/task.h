@@ -20,6 +20,7 @@ struct Split {
   uint64_t units = 1;
   uint64_t grain = 1; ///< The fewest units that are worth a claim.
   unsigned threads = 1;
+  uint64_t first = 0; ///< The number of the first unit.
 };
 
 /// A run of units that is one thread's to do first. Others take from it when their own are done.
@@ -28,7 +29,7 @@ struct alignas(128) Share {
   uint64_t end = 0;
 };
 
-void divide(uint64_t units, std::span<Share> shares);
+void divide(uint64_t units, std::span<Share> shares, uint64_t first = 0);
 
 /// One thread's way of taking units from a task's shares, without a lock.
 class Claims {
@@ -73,6 +74,8 @@ protected:
   virtual void work(Claims::Run run, Claims &claims) = 0;
   /// Called once, after all units have been done.
   virtual void conclude() {}
+  /// From conclude(): posts a task that goes on with the same command, and will end it.
+  void hand_over(std::unique_ptr<Task> next);
 
 private:
   void keep_exception() noexcept;

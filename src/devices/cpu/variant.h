@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devices/cpu/atomics_gate.h"
 #include "devices/cpu/host_processor.h"
 #include "devices/cpu/loader/loaded_object.h"
 #include "devices/cpu/sampler.h"
@@ -39,6 +40,7 @@ public:
   const KernelSource &source() const { return source_; }
   const LaunchFacts &facts() const { return facts_; }
   TimeEstimate &time() { return time_; }
+  SoloRecord &solo() { return solo_; }
 
   KernelRequest request() const { return {source_.name, facts_, this_processor()}; }
   void load(const KernelCode &code, std::chrono::nanoseconds = {});
@@ -57,6 +59,7 @@ private:
   const KernelSource &source_;
   const LaunchFacts facts_;
   TimeEstimate time_;
+  SoloRecord solo_;
   std::mutex preparing_;
   std::optional<LoadedObject> object_;
   CodeNeeds needs_;

@@ -58,7 +58,7 @@ bool WorkerPool::try_open(std::unique_ptr<Task> &task) {
   slot.task = std::move(task);
   slot.shares = std::span(shares_).subspan(size_t{index} * core_count_, threads);
   slot.has_worker.store(false, std::memory_order_relaxed);
-  divide(split.units, slot.shares);
+  divide(split.units, slot.shares, split.first);
   // The bit comes first: once the slot is open, a passing thread may do all the work and clear it.
   open_slots_ |= 1U << index;
   slot.state &= ~(closed | completed);

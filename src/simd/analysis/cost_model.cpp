@@ -83,13 +83,26 @@ private:
     return (shape.by_column ? layout_.columns : 1) * (shape.by_row ? layout_.rows : 1);
   }
 
+  /// Nothing unless the branch has weights.
+  static std::optional<double> share_of(const Instruction &branch, unsigned side) {
+    SmallVector<uint32_t, 2> weights;
+    if (!isa<BranchInst>(branch) || !extractBranchWeights(branch, weights)) return std::nullopt;
+    return weights[side] / std::max(1.0, 1.0 * weights[0] + weights[1]);
+  }
+
+  double trips_of(const Loop &loop) const {
+    const Instruction *test = loop.getExitingBlock() ? loop.getExitingBlock()->getTerminator() : nullptr;
+    const double leaving = test ? share_of(*test, loop.contains(test->getSuccessor(0))).value_or(0) : 0;
+    return 1 / std::max(leaving, 1 / control_.trips);
+  }
+
   /// Lanes that have left a divergent loop idle until the slowest is done.
   double iterations(const Loop *loop) const {
     if (!loop) return 1;
     const bool diverges = !is_scalar() && shapes_.plan().mask_owner(shapes_.order().index(loop->getHeader())) ==
                                               shapes_.order().index(loop->getHeader());
     const double spread = searches_.contains(loop) ? control_.search_trips : control_.divergent_trips;
-    return iterations(loop->getParentLoop()) * control_.trips * likelihood_.lookup(loop->getHeader()) *
+    return iterations(loop->getParentLoop()) * trips_of(*loop) * likelihood_.lookup(loop->getHeader()) *
            (diverges ? 1 + spread * std::log2(layout_.width()) : 1);
   }
 
@@ -102,10 +115,11 @@ private:
     if (all_of(predecessors(&block), [&](const BasicBlock *from) { return is_rare_edge(*from, block); }))
       return inherited * control_.rare_likelihood;
     const auto *branch = dyn_cast<BranchInst>(dominator->getTerminator());
-    if (block.getSinglePredecessor() != dominator || !branch || branch->isUnconditional() || hasBranchWeightMD(*branch))
-      return inherited;
+    if (block.getSinglePredecessor() != dominator || !branch || branch->isUnconditional()) return inherited;
     const unsigned side = branch->getSuccessor(1) == &block;
     const Loop *loop = loops_.getLoopFor(dominator);
+    if (const std::optional<double> share = share_of(*branch, side))
+      return inherited * (loop && loop->isLoopExiting(dominator) ? 1 : *share);
     const BasicBlock *other = branch->getSuccessor(1 - side);
     const bool other_side_leaves = loop && !loop->contains(other);
     if (other == order.blocks().back() || (other->size() == 1 && other->getSingleSuccessor() == order.blocks().back()))

@@ -17,7 +17,11 @@ namespace runnel::simd {
 namespace {
 
 uint64_t known_length(const Layout &layout, const Options &options) {
-  const auto &size = options.local_size;
+  auto size = options.local_size;
+  // A group of any size takes in the whole of a short row.
+  constexpr uint64_t short_row = 256;
+  for (const auto [extent, limit] : zip(size, options.local_limit))
+    if (!extent && limit <= short_row) extent = limit;
   return layout.column_dimension == Layout::linear ? size[0] * size[1] * size[2] : size[layout.column_dimension];
 }
 
@@ -33,6 +37,7 @@ CostedLayout estimate(const BlockOrder &order, const Options &options, const Lay
   else if (ragged)
     cost *= 1 + layout.row_length() / biases.usual_row_length;
   cost *= options.cost_noise(xxh3_64bits(layout.describe()) + order[0]->getParent()->getInstructionCount());
+  if (options.busy_bytes * layout.width() > options.target.costs.processor.first_cache) cost *= layout.parts();
   cost *= 1 + biases.parts_doubled * std::log2(layout.parts());
   return {layout, cost * (layout.column_dimension == 0 ? 1 : biases.other_dimension_factor)};
 }
@@ -80,6 +85,7 @@ SmallVector<Layout> with_more_parts(const Layout &single, const Options &options
   const auto may_have = [&](unsigned rows) {
     if (single.column_dimension == Layout::linear) return rows == 1;
     const uint64_t height = options.local_size[single.row_dimension];
+    if (const uint64_t limit = options.local_limit[single.row_dimension]; limit && limit < rows) return false;
     // The rows that are left over need code of their own.
     return options.multiple(single.row_dimension) % rows == 0 || (options.thorough && (!height || height > rows));
   };
@@ -122,8 +128,10 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
       std::min({is_ragged(single, options) ? options.budget().ragged_parts : options.budget().parts,
                 widest / single.lanes, budget / size});
   for (const Layout &layout : with_more_parts(single, options, most_parts)) consider(layout);
-  if (options.strategy == Strategy::FewerParts || options.strategy == Strategy::MoreParts) {
-    const unsigned parts = options.strategy == Strategy::FewerParts ? best.layout.parts() / 2 : best.layout.parts() * 2;
+  if (options.tries(Strategy::FewerParts) || options.tries(Strategy::MoreParts)) {
+    const unsigned parts = options.tries(Strategy::FewerParts)
+                               ? best.layout.parts() / 2
+                               : best.layout.parts() * (options.tries(Strategy::MostParts) ? 4 : 2);
     const CostedLayout chosen = std::exchange(best, {single, std::numeric_limits<double>::infinity()});
     if (parts > most_parts) return chosen;
     for (const Layout &layout : with_more_parts(single, options, parts))

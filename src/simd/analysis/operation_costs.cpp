@@ -3,6 +3,7 @@
 #include "simd/analysis/small_tables.h"
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
+#include "simd/transform/prefetch.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -34,6 +35,22 @@ bool is_free(const Instruction &instruction) {
   return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, InsertValueInst,
              AllocaInst>(instruction) ||
          instruction.isLifetimeStartOrEnd() || primitive_of(instruction) == Primitive::Listed;
+}
+
+bool is_often_idle(const Instruction &instruction) {
+  using enum AtomicRMWInst::BinOp;
+  const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+  return update && update->getOrdering() == AtomicOrdering::Monotonic &&
+         update->getSyncScopeID() != SyncScope::SingleThread &&
+         is_contained({Min, Max, UMin, UMax, And, Or}, update->getOperation());
+}
+
+bool is_screened_by_gather(const Instruction &instruction, const ShapeAnalysis &shapes) {
+  if (!is_often_idle(instruction) || !shapes.options().target.fast_gather ||
+      shapes.shape(instruction.getOperand(0)).is_flat())
+    return false;
+  // With a constant it may be a way to read, again and again, and LLVM would move a gather out of that loop.
+  return instruction.use_empty() || !isa<Constant>(instruction.getOperand(1));
 }
 
 double OperationCosts::registers(Type *type) const {
@@ -92,6 +109,7 @@ double OperationCosts::group_cost(const AccessGroup &group) const {
 double OperationCosts::narrow_cost(const Instruction &instruction) const {
   const Costs::Operations &cycles = costs_.operations;
   if (is_free(instruction) || (isa<CastInst>(instruction) && instruction.getType()->isIntOrPtrTy())) return 0;
+  if (is_often_idle(instruction)) return cycles.idle_atomic;
   if (instruction.isAtomic())
     return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? cycles.local_atomic : cycles.atomic;
   if (is_real_call(instruction) || isa<MemIntrinsic>(instruction)) return cycles.call;
@@ -111,10 +129,12 @@ double OperationCosts::narrow_cost(const Instruction &instruction) const {
 double OperationCosts::wide_cost(const Instruction &instruction) const {
   const Costs::Operations &cycles = costs_.operations;
   if (is_free(instruction)) return 0;
+  if (is_prefetch(instruction)) return layout_.lanes * cycles.vector;
   if (is_reduction(instruction)) return layout_.lanes * cycles.reduction_lane;
   if (is_real_call(instruction) || instruction.mayReadOrWriteMemory()) {
     const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction);
     if (atomic && shapes_.shape(atomic->getPointerOperand()).is_flat()) return cycles.shared_atomic;
+    if (is_screened_by_gather(instruction, shapes_)) return layout_.lanes * cycles.idle_atomic;
     return primitive_of(instruction) != Primitive::None
                ? cycles.collective
                : layout_.lanes * (narrow_cost(instruction) + cycles.lane_extraction);

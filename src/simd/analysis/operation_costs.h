@@ -7,6 +7,11 @@ namespace runnel::simd {
 /// Whether it usually becomes no machine instruction.
 bool is_free(const llvm::Instruction &instruction);
 
+/// Whether it is a relaxed atomic in global memory that often changes nothing: a minimum, a maximum, an and or an or.
+bool is_often_idle(const llvm::Instruction &instruction);
+/// Whether its lanes look first (widen/idle_updates.h).
+bool is_screened_by_gather(const llvm::Instruction &instruction, const ShapeAnalysis &shapes);
+
 /// Rough cycles for single operations in one layout.
 class OperationCosts {
 public:

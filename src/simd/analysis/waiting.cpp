@@ -112,6 +112,22 @@ bool may_wait(Function &item, bool in_lock_step) {
          });
 }
 
+bool may_spin(Function &item) {
+  if (none_of(ir::call_tree(item), [](Function *function) { return any_of(instructions(*function), polls); }))
+    return false;
+  // What a helper polls is not known here.
+  if (!ir::helpers_of(item).empty()) return true;
+  const DominatorTree dominators(item);
+  const LoopInfo loops(dominators);
+  return any_of(waiting_loops(item, false), [&](const BasicBlock *header) {
+    const Loop &loop = *loops.getLoopFor(header);
+    return any_of(loop.blocks(), [&](const BasicBlock *block) {
+      return any_of(*block,
+                    [&](const Instruction &poll) { return polls(poll) && loop.isLoopInvariant(poll.getOperand(0)); });
+    });
+  });
+}
+
 SetVector<BasicBlock *> watching_loops(Function &item) {
   SetVector<BasicBlock *> headers = waiting_loops(item, false);
   if (none_of(instructions(item), watches)) return headers;

@@ -11,7 +11,7 @@ using namespace llvm;
 
 namespace runnel::simd {
 
-static bool has_barrier(const BasicBlock *block) {
+bool has_barrier(const BasicBlock *block) {
   return any_of(*block, [](const Instruction &call) { return primitive_of(call) == Primitive::Barrier; });
 }
 

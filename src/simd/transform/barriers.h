@@ -12,6 +12,7 @@ namespace runnel::simd {
 /// A function's barriers, each the first instruction of a block that has one predecessor.
 using Barriers = std::vector<llvm::BasicBlock *>;
 
+bool has_barrier(const llvm::BasicBlock *block);
 bool has_barriers(const llvm::Function &item);
 
 /// Adds barriers where the code after many conditional ones joins, as each would otherwise get a copy of all that

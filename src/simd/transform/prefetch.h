@@ -15,4 +15,9 @@ void add_prefetches(llvm::Function &function, bool exceeds_caches);
 enum class Intent : uint8_t { Read, Write };
 void emit_prefetch(llvm::IRBuilder<> &builder, llvm::Value *address, Intent intent = Intent::Read);
 
+inline bool is_prefetch(const llvm::Instruction &call) {
+  return llvm::isa<llvm::CallInst>(call) &&
+         llvm::cast<llvm::CallInst>(call).getIntrinsicID() == llvm::Intrinsic::prefetch;
+}
+
 } // namespace runnel::simd

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace runnel::simd {
 
 LaneAddresses::LaneAddresses(Tile &tile, const Instruction &access, unsigned part)
-    : tile_(tile), access_(access), pointer_(getLoadStorePointerOperand(&access)), part_(part) {
+    : tile_(tile), access_(access), pointer_(access.getOperand(isa<StoreInst>(access))), part_(part) {
   IRBuilder<> &builder = tile_.builder;
   const Shape shape = tile_.shapes.shape(pointer_);
   if (shape.is_strided()) {
@@ -84,7 +84,7 @@ void LaneAddresses::split_into_base_and_indices() {
   const DataLayout &data = access_.getDataLayout();
   // Narrow elements are gathered by offsets in bytes, and a test of the stride must not wrap.
   const bool is_as_written = terms.size() == 1 && terms[0].is_machine_index() &&
-                             data.getTypeStoreSize(getLoadStoreType(&access_)) >= 4 &&
+                             data.getTypeStoreSize(access_.getAccessType()) >= 4 &&
                              tile_.shapes.shape(pointer_).kind != Shape::Likely;
   if (!is_as_written && !all_of(terms, std::mem_fn(&Term::is_near))) {
     if (!tile_.shapes.options().small_objects) return;

@@ -6,6 +6,7 @@
 #include "simd/widen/arithmetic.h"
 #include "simd/widen/calls.h"
 #include "simd/widen/collectives.h"
+#include "simd/widen/idle_updates.h"
 #include "simd/widen/memory.h"
 #include "simd/widen/per_lane.h"
 #include "support/invariant.h"
@@ -42,7 +43,8 @@ void widen_instruction(Tile &tile, const Instruction &instruction) {
   if (ir::helper_called_by(instruction)) return tile.helpers.widen_call(tile, cast<CallInst>(instruction));
   if (isa<StoreInst>(instruction) && is_plain_access(instruction))
     return widen_flat_store(tile, cast<StoreInst>(instruction));
-  if (isa<AtomicRMWInst>(instruction) && widen_shared_atomic(tile, cast<AtomicRMWInst>(instruction))) return;
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    if (widen_shared_atomic(tile, *update) || widen_idle_update(tile, *update)) return;
   if (!widen_arithmetic(tile, instruction)) widen_per_lane(tile, instruction);
 }
 

@@ -28,6 +28,7 @@ public:
 
   Values run() {
     claim_lines();
+    if (is_prefetch(instruction_)) return prefetch(), Values{nullptr};
     // A call dwarfs the loop around it.
     if (isa<CallInst>(instruction_) && !is_pure(instruction_)) return loop();
     Value *mask = tile_.part_mask(part_);
@@ -45,6 +46,19 @@ private:
           !tile_.shapes.shape(operand).has_stride())
         for (unsigned lane = 0; lane < tile_.layout.lanes; ++lane)
           emit_prefetch(builder_, builder_.CreateExtractElement(lanes, lane), Intent::Write);
+  }
+
+  /// Harmless in lanes that are off.
+  void prefetch() {
+    const Value *address = instruction_.getOperand(0);
+    const Shape shape = tile_.shapes.shape(address);
+    for (unsigned lane = 0; lane < tile_.layout.lanes; ++lane)
+      emit_copy(tile_, instruction_, [&](const Use &use) -> Value * {
+        if (use.getOperandNo() != 0) return use;
+        return shape.is_strided()
+                   ? builder_.CreatePtrAdd(tile_.scalar(address, part_), builder_.getInt64(lane * shape.stride))
+                   : builder_.CreateExtractElement(operands_[0], lane);
+      });
   }
 
   Value *run_lane(Value *lane) {

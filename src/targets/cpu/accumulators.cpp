@@ -1,10 +1,13 @@
 #include "targets/cpu/accumulators.h"
 
+#include "protocol/cpu_abi.h"
+#include "simd/analysis/operation_costs.h"
 #include "targets/cpu/item_signature.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -72,11 +75,9 @@ std::vector<Accumulator> open_accumulators(Function &item, const LaunchFacts &fa
 }
 
 void skip_idle_updates(Function &function) {
-  using enum AtomicRMWInst::BinOp;
   for (Instruction *atomic :
-       to_vector(make_pointer_range(make_filter_range(instructions(function), IsaPred<AtomicRMWInst>)))) {
+       to_vector(make_pointer_range(make_filter_range(instructions(function), simd::is_often_idle)))) {
     auto &update = cast<AtomicRMWInst>(*atomic);
-    if (!is_relaxed(update) || !is_contained({Min, Max, UMin, UMax, And, Or}, update.getOperation())) continue;
     IRBuilder<> builder(&update);
     LoadInst *seen = builder.CreateAlignedLoad(update.getType(), update.getPointerOperand(), update.getAlign());
     seen->setAtomic(AtomicOrdering::Monotonic);
@@ -87,6 +88,35 @@ void skip_idle_updates(Function &function) {
     update.moveBefore(jump->getIterator());
     old->addIncoming(seen, seen->getParent());
     old->addIncoming(&update, update.getParent());
+  }
+}
+
+bool has_locked_atomics(Module &module) {
+  return any_of(module, [](Function &function) {
+    return any_of(instructions(function),
+                  [](const Instruction &access) { return access.isAtomic() && !isa<FenceInst, LoadInst>(access); });
+  });
+}
+
+void unlock_when_alone(Function &entry) {
+  IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *field = builder.CreatePtrAdd(entry.getArg(0), builder.getInt64(offsetof(LaunchRecord, is_alone)));
+  for (Instruction *locked : to_vector(
+           make_pointer_range(make_filter_range(instructions(entry), IsaPred<AtomicRMWInst, AtomicCmpXchgInst>)))) {
+    builder.SetInsertPoint(locked);
+    Instruction *alone_end = nullptr, *shared_end = nullptr;
+    SplitBlockAndInsertIfThenElse(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), field)),
+                                  locked->getIterator(), &alone_end, &shared_end);
+    Instruction *plain = locked->clone();
+    plain->insertBefore(alone_end->getIterator());
+    PHINode *old = IRBuilder<>(locked).CreatePHI(locked->getType(), 2);
+    locked->replaceAllUsesWith(old);
+    locked->moveBefore(shared_end->getIterator());
+    old->addIncoming(plain, plain->getParent());
+    old->addIncoming(locked, locked->getParent());
+    if (old->use_empty()) old->eraseFromParent();
+    isa<AtomicRMWInst>(plain) ? lowerAtomicRMWInst(cast<AtomicRMWInst>(plain))
+                              : lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(plain));
   }
 }
 

@@ -18,4 +18,11 @@ std::vector<Accumulator> open_accumulators(llvm::Function &item, const LaunchFac
 ///     old = atomic_max(p, x);    =>    old = *p; if (x > old) old = atomic_max(p, x);
 void skip_idle_updates(llvm::Function &function);
 
+bool has_locked_atomics(llvm::Module &module);
+
+/// Lets an entry function's atomics heed LaunchRecord::is_alone.
+///
+///     old = atomic_xchg(p, x);    =>    if (launch->is_alone) old = *p, *p = x; else old = atomic_xchg(p, x);
+void unlock_when_alone(llvm::Function &entry);
+
 } // namespace runnel::cpu

@@ -26,16 +26,6 @@ bool has_shape_for_bundles(const compiler::KernelInfo &kernel, const LaunchFacts
          product_of(facts.local_size) > 1;
 }
 
-/// A group that waits for another could be waiting for one of its own bundle.
-bool may_watch_other_groups(Function &item) {
-  return any_of(ir::call_tree(item), [](Function *function) {
-    return any_of(instructions(*function), [](const Instruction &access) {
-      return (access.isAtomic() || access.isVolatile()) && !access.use_empty() &&
-             access.getOperand(0)->getType()->getPointerAddressSpace() != simd::local_address_space;
-    });
-  });
-}
-
 /// Asks it of a copy in which the local id along that dimension, which is otherwise 0, counts groups.
 bool walks_columns(Function &item, unsigned dimension, const simd::Options &options, ir::PassRunner &passes) {
   ValueToValueMapTy values;
@@ -53,6 +43,16 @@ bool walks_columns(Function &item, unsigned dimension, const simd::Options &opti
 }
 
 } // namespace
+
+bool may_watch_other_groups(Function &item) {
+  return any_of(ir::call_tree(item), [](Function *function) {
+    return any_of(instructions(*function), [](const Instruction &access) {
+      return (access.isAtomic() || access.isVolatile()) && !access.use_empty() &&
+             !is_contained({simd::local_address_space, simd::private_address_space},
+                           access.getOperand(0)->getType()->getPointerAddressSpace());
+    });
+  });
+}
 
 std::optional<LaunchFacts> bundled(Function &item, const compiler::KernelInfo &kernel, LaunchFacts facts,
                                    const simd::Options &options, ir::PassRunner &passes) {

@@ -16,6 +16,9 @@ namespace runnel::cpu {
 
 inline constexpr uint64_t groups_per_bundle = 8;
 
+/// If so, groups must not run in lock step: one could be waiting for another.
+bool may_watch_other_groups(llvm::Function &item);
+
 /// The facts as a bundle would see them, if the item function that was built for these is likely to gain from one.
 std::optional<LaunchFacts> bundled(llvm::Function &item, const compiler::KernelInfo &kernel, LaunchFacts facts,
                                    const simd::Options &options, ir::PassRunner &passes);

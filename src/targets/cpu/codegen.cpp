@@ -6,6 +6,7 @@
 #include "ir/portable_module.h"
 #include "ir/spir.h"
 #include "protocol/sub_groups.h"
+#include "simd/analysis/waiting.h"
 #include "simd/group_function.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/prefetch.h"
@@ -19,6 +20,7 @@
 #include "targets/cpu/debug_description.h"
 #include "targets/cpu/debuggable.h"
 #include "targets/cpu/entry_function.h"
+#include "targets/cpu/group_lanes.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/huge_blocks.h"
 #include "targets/cpu/huge_functions.h"
@@ -80,10 +82,11 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
   return {.target = target.simd,
           .local_size = own_order(facts.local_size),
           .local_multiple = own_order(facts.local_multiple),
+          .local_limit = own_order(facts.global_size),
           .is_bundle = facts.bundled_dimension.has_value(),
           .forced_width = target.forced_width,
           .sub_group_size = sub_group_size(),
-          .strategy = static_cast<simd::Strategy>(facts.attempt),
+          .strategies = facts.attempt,
           .small_objects = facts.small,
           .thorough = facts.hot,
           .layout_seed = settings::layout_seed.number().value_or(0)};
@@ -103,6 +106,7 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group, const Lau
     needs.column_dimension = layout.column_dimension % 3;
   }
   for (const simd::Strategy rival : group.rivals) needs.attempts |= 1U << static_cast<unsigned>(rival);
+  if (item.group_lanes) needs.groups_at_a_time = needs.vector_shape[0];
   if (facts.bundled_dimension) {
     needs.bundle = {*facts.bundled_dimension, facts.local_multiple[*facts.bundled_dimension], groups_per_bundle};
     needs.attempts |= 1U << static_cast<unsigned>(simd::Strategy::SingleGroups);
@@ -140,7 +144,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   Function &kernel = *module.getFunction(info.name);
   // The functions in between describe nothing, so that their lines stay the kernel's own wherever they are inlined.
   DISubprogram *description = kernel.getSubprogram();
-  const Item item = prepare_item(kernel, code, info, facts, passes);
+  Item item = prepare_item(kernel, code, info, facts, passes);
   dumps.write_ir(module, "item");
 
   simd::Options options = vectoriser_options(facts);
@@ -149,12 +153,22 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   if (kernel.hasFnAttribute(ir::prefers_scalar_attribute) || !code.optimise || item.reuses_locals ||
       facts.fallback != compiler::Fallback::None)
     options.forced_width = 1;
-  if (options.forced_width != 1 && options.strategy != simd::Strategy::SingleGroups && !HostTarget::get().is_watched)
+  if (options.forced_width != 1 && !options.tries(simd::Strategy::SingleGroups) && !HostTarget::get().is_watched)
     if (const std::optional<LaunchFacts> bundle = bundled(*item.function, info, facts, options, passes)) {
       job.load(unit, &info, module.getContext());
       return optimise(job, unit, info, *bundle, dumps, decisions);
     }
-  const simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
+  const bool may_unlock = code.optimise && !item.needs_fibres && !simd::may_spin(*item.function);
+  const std::optional<GroupLanes> lanes = options.forced_width || HostTarget::get().is_watched
+                                              ? std::nullopt
+                                              : consider_group_lanes(item, info, facts, options, passes);
+  if (lanes && lanes->is_likely_to_gain != options.tries(simd::Strategy::OtherGroups)) {
+    put_groups_in_lanes(item, lanes->dimension, info, facts, options, passes);
+    dumps.write_ir(module, "item");
+  }
+  simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
+  invariant(!item.group_lanes || group.bytes_per_item == 0, "groups in lanes need memory only for a tile");
+  if (lanes) group.rivals.push_back(simd::Strategy::OtherGroups);
   for (const auto [index, layout] : enumerate(group.layouts))
     log("kernel {}{}, region {}: {}{}", info.name,
         !code.optimise ? " (unoptimised)"
@@ -163,6 +177,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
         index, layout.describe(),
         group.has_widened_loops   ? ", with its own loops in lanes"
         : facts.bundled_dimension ? ", in bundles of groups"
+        : item.group_lanes        ? ", with a group in each lane"
                                   : "");
   ir::verify(*group.function, "the vectoriser");
 
@@ -175,6 +190,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   for (Function *function : ir::call_tree(entry)) {
     if (function != &entry) prepare_stack_frame(*function);
     if (code.optimise) polish(*function, group, facts, options, passes);
+    if (may_unlock && function == &entry) unlock_when_alone(entry);
     instruction_set().finish(*function);
     cut_huge_blocks(*function);
     ir::PassRunner::verify_after("the lowering for the CPU", *function);
@@ -182,7 +198,10 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   drop_unused(module);
   for (const GlobalVariable &variable : module.globals())
     invariant(variable.getAddressSpace() != spir::Local, "local variables have moved to the arena");
-  return needs_of(item, group, facts);
+  CodeNeeds needs = needs_of(item, group, facts);
+  using enum CodeNeeds::Atomics;
+  needs.atomics = !has_locked_atomics(module) ? None : may_unlock ? Unlockable : Locked;
+  return needs;
 }
 
 CodeNeeds leave_as_written(Module &module, const compiler::Unit &unit, const compiler::KernelInfo &info,

@@ -37,7 +37,7 @@ public:
     for (const Argument &declared : kernel.args()) set_uniform(next++, unpack_argument(declared, block));
     for (const uint64_t offset : item.local_offsets) set_uniform(next++, in_arena(builder_.getInt64(offset)));
 
-    CallInst *call = loop_over_groups();
+    CallInst *call = loop_over_groups(item.group_lanes);
     builder_.CreateRetVoid();
     InlineFunctionInfo information;
     InlineFunction(*call, information);
@@ -124,26 +124,31 @@ private:
   }
 
   /// Row by row, so that nothing is divided for each group.
-  CallInst *loop_over_groups() {
+  CallInst *loop_over_groups(std::optional<unsigned> group_lanes) {
+    // Where the lanes follow y, there is one group along x.
+    const unsigned along = group_lanes.value_or(0), across = 1 - along;
     Value *first = entry_->getArg(2), *end = builder_.CreateAdd(first, entry_->getArg(3));
-    Value *row_length = field(offsetof(LaunchRecord, group_count), 0),
-          *rows = field(offsetof(LaunchRecord, group_count), 1);
+    Value *row_length = field(offsetof(LaunchRecord, group_count), along),
+          *rows = field(offsetof(LaunchRecord, group_count), across);
     Value *first_row = builder_.getInt64(0), *end_row = builder_.getInt64(1);
     const bool is_flat = facts_.global_size[2] == 1;
-    if (!is_flat || facts_.global_size[1] != 1) {
+    if (!is_flat || facts_.global_size[across] != 1) {
       first_row = builder_.CreateUDiv(first, row_length);
       end_row = builder_.CreateUDiv(builder_.CreateAdd(end, builder_.CreateSub(row_length, builder_.getInt64(1))),
                                     row_length);
     }
     CallInst *call = nullptr;
     simd::emit_counted_loop(builder_, first_row, end_row, 1, "group_row", [&](Value *row) {
-      enter_group(1, is_flat ? row : builder_.CreateURem(row, rows));
+      enter_group(across, is_flat ? row : builder_.CreateURem(row, rows));
       enter_group(2, is_flat ? builder_.getInt64(0) : builder_.CreateUDiv(row, rows));
       Value *before = builder_.CreateMul(row, row_length);
       Value *from = builder_.CreateBinaryIntrinsic(Intrinsic::usub_sat, first, before);
       Value *to = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(end, before), row_length);
-      simd::emit_counted_loop(builder_, from, to, 1, "group", [&](Value *column) {
-        enter_group(0, column);
+      simd::emit_counted_loop(builder_, from, to, group_lanes ? most_groups_in_a_call : 1, "group", [&](Value *column) {
+        enter_group(along, column);
+        if (group_lanes)
+          set(0, builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(to, column),
+                                                builder_.getInt64(most_groups_in_a_call)));
         if (HostTarget::get().is_watched) note_running_group(builder_.CreateAdd(before, column));
         call = builder_.CreateCall(&group_, arguments_);
       });

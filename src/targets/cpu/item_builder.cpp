@@ -91,7 +91,7 @@ void call_kernel(Function &item, Function &kernel, const compiler::KernelInfo &i
       attributes.addDereferenceableAttr(item.getDataLayout().getTypeAllocSize(record));
       parameter->addAttrs(attributes);
     } else if (!facts.constants.empty() && facts.constants[index] &&
-               info.arguments[index].kind != ArgumentKind::Image) {
+               !is_contained({ArgumentKind::Image, ArgumentKind::Local}, info.arguments[index].kind)) {
       arguments.back() = ir::constant_of(declared.getType(), *facts.constants[index], item.getDataLayout());
     }
   }

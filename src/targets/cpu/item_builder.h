@@ -16,6 +16,7 @@ struct Item {
   bool needs_fibres = false;
   bool reuses_locals = false; ///< Merged groups share their local variables, and so must run one after another.
   bool follows_stored_pointers = false;
+  std::optional<unsigned> group_lanes; ///< The dimension whose groups are its work-items (group_lanes.h).
   std::vector<Accumulator> accumulators;
 };
 

@@ -9,6 +9,7 @@
 #include "simd/analysis/small_objects.h"
 #include "support/settings.h"
 #include "targets/cpu/accumulators.h"
+#include "targets/cpu/barrier_loops.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/memory_classes.h"
 #include "targets/cpu/pipelines.h"
@@ -29,6 +30,7 @@ const simd::Costs::Budget &budget_for(const LaunchFacts &facts) {
 
 void unroll(Function &function, const LaunchFacts &facts, ir::PassRunner &passes) {
   constexpr unsigned deepest_nest = 4;
+  keep_barrier_loops_rolled(function);
   passes.run(function, pipelines::unroll);
   for (unsigned round = 0; round < deepest_nest && ir::mark_array_loops(function, budget_for(facts).unrolled_size);
        ++round)

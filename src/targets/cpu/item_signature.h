@@ -5,6 +5,9 @@
 
 namespace runnel::cpu {
 
+/// Of a group function whose work-items are groups (group_lanes.h).
+inline constexpr uint64_t most_groups_in_a_call = 1024;
+
 /// The uniform parameters of a kernel's item function: three of each Extent, the Scalars, the kernel's arguments, and
 /// the addresses of its local variables.
 struct ItemSignature {

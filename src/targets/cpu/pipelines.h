@@ -26,6 +26,12 @@ inline constexpr const char *unroll =
 inline constexpr const char *after_promoting_arguments =
     "promote,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,loop-mssa(licm),adce";
 
+/// For a whole group in scalar code, whose regions hand over through flags that are mostly constant.
+inline constexpr const char *after_serialising =
+    "promote,sccp,simplifycfg,early-cse<memssa>," RUNNEL_COMBINE ",correlated-propagation,simplifycfg,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),"
+    "loop(narrow-indvars,loop-deletion),sccp,simplifycfg," RUNNEL_COMBINE ",adce,simplifycfg";
+
 inline constexpr const char *after_vectorising =
     "promote,early-cse<memssa>,simplifycfg," RUNNEL_COMBINE
     ",loop-mssa(licm),loop(wide-indvars,loop-deletion),early-cse<memssa>,adce,simplifycfg";

@@ -27,6 +27,7 @@ inline constexpr simd::Costs common_costs{
                .long_vector_weight = 10,
                .spelled_elements = 8,
                .large_scalar_factor = 1.5,
+               .many_barriers = 8,
                .close_factor = 3,
                .settled_factor = 0.8,
                .widened_loop_factor = 0.85},

@@ -26,6 +26,7 @@ constexpr simd::Target neon() {
                       .collective = 1.5,
                       .call = 20,
                       .atomic = 20,
+                      .idle_atomic = 6,
                       .local_atomic = 1.5,
                       .shared_atomic = 25};
   // There are no gathers, no scatters and no masks on accesses.
@@ -62,6 +63,7 @@ constexpr simd::Target neon() {
                      .streams = 16,
                      .stream_bytes = 2048,
                      .tall_group = 8,
+                     .first_cache = 32 << 10,
                      .usable_registers = 0.8,
                      .temporaries = 4,
                      .spill_slowdown = 1.2,
