@@ -13,7 +13,8 @@ gpu::Facts GpuTarget::facts_for(const compiler::KernelInfo &kernel, const Shape 
                    .largest_group = shape.group_size() ? shape.group_size() : usual_group_size,
                    .dimensions = shape.dimensions,
                    .simple_grid = true,
-                   .aligned = true};
+                   .aligned = true,
+                   .small = true};
   for (const compiler::ArgumentInfo &argument : kernel.arguments)
     facts.distinct.push_back(argument.kind == compiler::ArgumentKind::Buffer);
   return facts;
@@ -21,7 +22,11 @@ gpu::Facts GpuTarget::facts_for(const compiler::KernelInfo &kernel, const Shape 
 
 std::unique_ptr<llvm::Module> GpuTarget::lower(const compiler::Unit &unit, const llvm::Module &written,
                                                const Shape &shape, KernelReport &report) {
-  auto module = gpu::lower_kernel(unit, report.info, facts_for(report.info, shape), *lowering_, written.getContext());
+  gpu::KernelCode code;
+  auto module =
+      gpu::lower_kernel(unit, report.info, facts_for(report.info, shape), *lowering_, written.getContext(), code);
+  stack_bytes_ = code.stack_bytes;
+  report.private_bytes += stack_bytes_;
   for (llvm::Function &function : *module)
     if (!ir::is_helper(function)) report.private_bytes += simd::private_array_bytes(function);
   return module;

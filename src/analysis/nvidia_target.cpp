@@ -62,8 +62,9 @@ public:
     resources.spills = {{"store_bytes", "bytes stored", sum_before(log.output, " bytes spill stores")},
                         {"load_bytes", "bytes loaded", sum_before(log.output, " bytes spill loads")},
                         {"stack_bytes", "bytes of stack", sum_before(log.output, " bytes stack frame")}};
-    resources.occupancy = occupancy(*number_after(name(), "sm_"), *registers, report.info.local_bytes,
-                                    facts_for(report.info, shape).largest_group);
+    const uint64_t group = facts_for(report.info, shape).largest_group;
+    resources.occupancy = occupancy(*number_after(name(), "sm_"), *registers,
+                                    report.info.local_bytes + stack_bytes_ * alignTo(group, cuda::warp_size), group);
   }
 
 private:
@@ -71,6 +72,9 @@ private:
   gpu::Facts facts_for(const compiler::KernelInfo &kernel, const Shape &shape) const override {
     gpu::Facts facts = GpuTarget::facts_for(kernel, kernel.observes_groups ? shape : Shape{shape.dimensions});
     facts.free_groups = facts.may_interleave = !kernel.observes_groups;
+    const Capacity *most = std::ranges::find(capacities, *number_after(name(), "sm_"), &Capacity::architecture);
+    constexpr unsigned reserved_kibibytes = 4;
+    if (most != std::end(capacities)) facts.local_room = uint64_t{most->local_kibibytes - reserved_kibibytes} * 1024;
     return facts;
   }
 

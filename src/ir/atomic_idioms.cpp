@@ -1,5 +1,6 @@
 #include "ir/atomic_idioms.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -71,10 +72,14 @@ private:
     const auto *field = dyn_cast<ExtractValueInst>(without_casts(value));
     return field && field->getAggregateOperand() == &exchange_ && field->getIndices()[0] == index;
   }
+  Value *next_guess() const {
+    const auto *phi = dyn_cast<PHINode>(expected_);
+    return phi ? without_casts(phi->getIncomingValueForBlock(&block_)) : nullptr;
+  }
   bool is_load_of_place(const Value *value) const {
     const auto *load = dyn_cast<LoadInst>(value);
-    return load && load == expected_ && load->getPointerOperand() == exchange_.getPointerOperand() &&
-           !isStrongerThanMonotonic(load->getOrdering());
+    return load && (load == expected_ || load == next_guess()) &&
+           load->getPointerOperand() == exchange_.getPointerOperand() && !isStrongerThanMonotonic(load->getOrdering());
   }
   bool subtracts() const { return is_contained({Instruction::Sub, Instruction::FSub}, sum_->getOpcode()); }
 
@@ -90,8 +95,8 @@ private:
 
   bool expects_what_memory_holds() const {
     if (is_invariant(expected_)) return false;
-    const auto *phi = dyn_cast<PHINode>(expected_);
-    return phi ? is_field(phi->getIncomingValueForBlock(&block_), 0) : is_load_of_place(expected_);
+    Value *guess = next_guess();
+    return guess ? is_field(guess, 0) || is_load_of_place(guess) : is_load_of_place(expected_);
   }
 
   /// Null unless the block is left just when the exchange succeeds.
@@ -99,10 +104,11 @@ private:
     Value *condition = nullptr, *a = nullptr, *b = nullptr;
     BasicBlock *on_success = nullptr, *on_failure = nullptr;
     if (!match(block_.getTerminator(), m_Br(m_Value(condition), on_success, on_failure))) return nullptr;
-    if (CmpPredicate test; match(condition, m_ICmp(test, m_Value(a), m_Value(b)))) {
+    if (CmpPredicate test; match(condition, m_Cmp(test, m_Value(a), m_Value(b)))) {
       if (is_field(b, 0)) std::swap(a, b);
-      if (!ICmpInst::isEquality(test) || !is_field(a, 0) || without_casts(b) != expected_) return nullptr;
-      if (test == ICmpInst::ICMP_NE) std::swap(on_success, on_failure);
+      if (!CmpInst::isEquality(test) || !is_field(a, 0) || without_casts(b) != expected_) return nullptr;
+      if (test == CmpInst::ICMP_NE || test == CmpInst::FCMP_UNE || test == CmpInst::FCMP_ONE)
+        std::swap(on_success, on_failure);
     } else if (!is_field(condition, 1)) {
       return nullptr;
     }
@@ -115,7 +121,102 @@ private:
   BinaryOperator *sum_;
 };
 
+/// Moves what prepares the next try to before the test, where it does no harm.
+bool merge_latch(AtomicCmpXchgInst &exchange) {
+  BasicBlock &header = *exchange.getParent();
+  const auto is_latch = [&](const BasicBlock *block) {
+    return block->getSinglePredecessor() == &header && block->getSingleSuccessor() == &header;
+  };
+  const auto found = find_if(successors(&header), is_latch);
+  if (found == succ_end(&header) || succ_size(&header) != 2) return false;
+  BasicBlock &latch = **found;
+  const auto is_harmless = [&](const Instruction &step) {
+    const auto *load = dyn_cast<LoadInst>(&step);
+    return step.isTerminator() || (!isa<PHINode>(step) && isSafeToSpeculativelyExecute(&step)) ||
+           (load && load->getPointerOperand() == exchange.getPointerOperand() &&
+            load->getType()->getPrimitiveSizeInBits() ==
+                exchange.getCompareOperand()->getType()->getPrimitiveSizeInBits() &&
+            !isStrongerThanMonotonic(load->getOrdering()));
+  };
+  if (!all_of(latch, is_harmless)) return false;
+  header.splice(header.getTerminator()->getIterator(), &latch, latch.begin(), latch.getTerminator()->getIterator());
+  header.replacePhiUsesWith(&latch, &header);
+  header.getTerminator()->replaceSuccessorWith(&latch, &header);
+  latch.eraseFromParent();
+  return true;
+}
+
+/// Programs that pun types carry the expected value round twice, as bits and as a real.
+bool merge_twin_phis(AtomicCmpXchgInst &exchange) {
+  auto *expected = dyn_cast<PHINode>(without_casts(exchange.getCompareOperand()));
+  if (!expected) return false;
+  bool found = false;
+  for (PHINode &twin : make_early_inc_range(expected->getParent()->phis())) {
+    const auto is_same = [&](const BasicBlock *from) {
+      return without_casts(twin.getIncomingValueForBlock(from)) ==
+             without_casts(expected->getIncomingValueForBlock(from));
+    };
+    if (&twin == expected || !all_of(twin.blocks(), is_same)) continue;
+    twin.replaceAllUsesWith(
+        IRBuilder<>(&*twin.getParent()->getFirstInsertionPt()).CreateBitCast(expected, twin.getType()));
+    twin.eraseFromParent();
+    found = true;
+  }
+  return found;
+}
+
+/// OpenCL C 1.x has no atomic load, so programs add zero.
+bool read_plainly(AtomicCmpXchgInst &exchange) {
+  auto *read = dyn_cast<AtomicRMWInst>(without_casts(exchange.getCompareOperand()));
+  if (!read || read->getParent() != exchange.getParent() || read->getOrdering() != AtomicOrdering::Monotonic ||
+      !is_contained({AtomicRMWInst::Or, AtomicRMWInst::Add}, read->getOperation()) ||
+      !match(read->getValOperand(), m_Zero()))
+    return false;
+  LoadInst *load = IRBuilder<>(read).CreateAlignedLoad(read->getType(), read->getPointerOperand(), read->getAlign());
+  load->setAtomic(AtomicOrdering::Monotonic, read->getSyncScopeID());
+  read->replaceAllUsesWith(load);
+  read->eraseFromParent();
+  return true;
+}
+
+/// Where each way into the loop brings the expected value and its sum with the same amount, the loop adds them itself.
+bool sum_within_loop(AtomicCmpXchgInst &exchange) {
+  auto *expected = dyn_cast<PHINode>(without_casts(exchange.getCompareOperand()));
+  auto *desired = dyn_cast<PHINode>(without_casts(exchange.getNewValOperand()));
+  const BasicBlock *header = exchange.getParent();
+  if (!expected || !desired || expected->getParent() != header || desired->getParent() != header) return false;
+  const BinaryOperator *sample = nullptr;
+  Value *amount = nullptr;
+  for (const BasicBlock *from : desired->blocks()) {
+    const auto *sum = dyn_cast<BinaryOperator>(without_casts(desired->getIncomingValueForBlock(from)));
+    if (!sum) return false;
+    const Value *guess = without_casts(expected->getIncomingValueForBlock(from));
+    const bool is_swapped = sum->isCommutative() && without_casts(sum->getOperand(1)) == guess;
+    Value *other = sum->getOperand(!is_swapped);
+    if (without_casts(sum->getOperand(is_swapped)) != guess ||
+        (sample && (sum->getOpcode() != sample->getOpcode() || other != amount)))
+      return false;
+    sample = sum;
+    amount = other;
+  }
+  IRBuilder<> builder(exchange.getParent(), exchange.getParent()->getFirstInsertionPt());
+  Value *sum = builder.CreateBinOp(sample->getOpcode(), builder.CreateBitCast(expected, sample->getType()), amount);
+  desired->replaceAllUsesWith(builder.CreateBitCast(sum, desired->getType()));
+  RecursivelyDeleteTriviallyDeadInstructions(desired);
+  return true;
+}
+
 } // namespace
+
+bool straighten_retry_loops(Function &function) {
+  bool found = false;
+  for (Instruction *exchange :
+       to_vector(make_pointer_range(make_filter_range(instructions(function), IsaPred<AtomicCmpXchgInst>)))) {
+    for (const auto step : {merge_latch, merge_twin_phis, sum_within_loop, read_plainly})
+      found |= step(cast<AtomicCmpXchgInst>(*exchange));
+  }
+  return found;
+}
 
 bool recognise_atomic_additions(Function &function) {
   bool found = false;

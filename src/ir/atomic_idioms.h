@@ -4,6 +4,14 @@
 
 namespace runnel::ir {
 
+/// Gives a loop that tests its compare-and-exchange first the form of one that tests it last. Rotating it would copy
+/// the first try, and hide what it does. Returns whether there was one.
+///
+///     old = *p, sum = old + x;                          seen = *p;
+///     while ((seen = cmpxchg(p, old, sum)) != old)  =>  do old = seen;
+///       old = seen, sum = old + x;                      while ((seen = cmpxchg(p, old, old + x)) != old);
+bool straighten_retry_loops(llvm::Function &function);
+
 /// Turns the loop by which programs add to memory atomically into one operation, which a GPU has in hardware and whose
 /// purpose later passes can see. Returns whether there was one.
 ///

@@ -116,6 +116,7 @@ struct PassRunner::State {
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager &passes, auto) {
       if (name == "trim-fills") return passes.addPass(OwnPass<trim_private_fills>()), true;
       if (name == "low-halves") return passes.addPass(OwnPass<keep_low_halves>()), true;
+      if (name == "retry-loops") return passes.addPass(OwnPass<straighten_retry_loops>()), true;
       if (name == "atomic-idioms") return passes.addPass(OwnPass<recognise_atomic_additions>()), true;
       if (name == "shield-loops") return passes.addPass(OwnPass<avoid_loop_vectoriser_faults>()), true;
       if (name != "promote") return false;

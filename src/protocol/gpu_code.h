@@ -35,6 +35,10 @@ struct Facts {
   bool lone_items = false;
   /// The threads are too few to fill the time that they wait for memory (targets/gpu/reading_loops.h).
   bool few_threads = false;
+  /// No object that the kernel can reach exceeds 2 GiB.
+  bool small = false;
+  /// The bytes of local memory that the card gives a block at most.
+  uint64_t local_room = 0;
 
   bool operator==(const Facts &) const = default;
 };
@@ -59,6 +63,8 @@ struct KernelCode {
   Data constants;
   /// The start of dynamic local memory, which holds the kernel's own variables if they are too large to be static.
   uint64_t dynamic_local_bytes = 0;
+  /// Of dynamic local memory, for each thread of whole warps. It then has no other use (targets/gpu/shared_stacks.h).
+  uint64_t stack_bytes = 0;
   /// With more than one, the grid covers that many times fewer work-items along the last dimension.
   uint64_t items_per_thread = 1;
   /// Its lone work-items have kept their local memory, so each needs a block of its own.

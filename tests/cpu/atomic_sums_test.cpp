@@ -61,6 +61,30 @@ TEST(AtomicSums, EveryLaunchAddsToWhatIsThere) {
   EXPECT_EQ(session.read<double>(d), debts);
 }
 
+TEST(AtomicSums, EveryWayToWriteTheLoopAddsOnceAndGivesTheOldValue) {
+  const char *const loops[] = {
+      R"(uint e, n, r; *(float *)&e = *p; *(float *)&n = *(float *)&e + 1;
+         while ((r = CAS(e, n)) != e) { e = r; *(float *)&n = *(float *)&e + 1; }
+         o = as_float(e);)",
+      "o = *p; float n = o + 1; while (CAS(o, n) != as_uint(o)) o = *p, n = o + 1;",
+      "o = *p; uint r; while ((r = CAS(o, o + 1)) != as_uint(o)) o = as_float(r);",
+      "do o = as_float(atomic_add((volatile global uint *)p, 0)); while (CAS(o, o + 1) != as_uint(o));",
+      "float r = *p; do o = r, r = as_float(CAS(o, o + 1)); while (r != o);",
+      "o = *p; float n = o + 1; uint r; while ((r = CAS(o, n)) != as_uint(o)) o = as_float(r), n = 2 * o - o + 1;",
+  };
+  const Session session;
+  for (const std::string loop : loops) {
+    const Kernel kernel = session.kernel(R"(
+      #define CAS(expected, desired) atomic_cmpxchg((volatile global uint *)p, as_uint(expected), as_uint(desired))
+      kernel void k(volatile global float *p, global int *seen) { float o; )" +
+                                             loop + " atomic_inc(seen + (int)o); }",
+                                         "k");
+    const Memory next = session.zeros<float>(1), seen = session.zeros<cl_int>(4096);
+    session.run(kernel, {{4096}}, next, seen);
+    EXPECT_EQ(session.read<cl_int>(seen), std::vector<cl_int>(4096, 1)) << loop;
+  }
+}
+
 TEST(AtomicSums, ZerosKeepTheirSignsAndSubnormalsTheirValues) {
   const Session session;
   const Kernel kernel = session.kernel(std::string(additions) + R"(kernel void k(global float *sums, float tiny) {

@@ -53,26 +53,31 @@ TEST(GroupLanes, AnyNumberOfGroupsSortsWithAnyRoom) {
 
 TEST(GroupLanes, ReadsBeforeTheArrayThatCountForNothingDoNoHarm) {
   const Session session;
-  const Kernel kernel = session.kernel(std::string(sorting) + R"(kernel void k(global uint *keys) {
-    local uint t[32];
-    int id = get_local_id(0), row = get_group_id(1) * get_num_groups(0) + get_group_id(0);
-    t[id] = keys[row * 32 + id];
-    sort(t);
-    for (int step = 1; step < 32; step *= 2) {
-      uint before = t[id - step];
-      barrier(CLK_LOCAL_MEM_FENCE);
-      t[id] += before * (id >= step);
-      barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    keys[row * 32 + id] = t[id];
-  })",
-                                       "k");
   std::vector<cl_uint> expected = sorted(keys_of(size_t{70} * 3));
+  for (cl_uint &key : expected) key >>= 9;
   for (auto first = expected.begin(); first != expected.end(); first += group)
     std::partial_sum(first, first + group, first);
-  const Memory keys = session.buffer(keys_of(size_t{70} * 3));
-  session.run(kernel, {{70 * group, 3}, {group, 1}}, keys);
-  EXPECT_EQ(session.read<cl_uint>(keys), expected);
+  for (const std::string type : {"uint", "uchar"}) {
+    const Kernel kernel = session.kernel(std::string(sorting) + R"(kernel void k(global uint *keys) {
+      local uint t[32];
+      local T sums[32];
+      int id = get_local_id(0), row = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+      t[id] = keys[row * 32 + id];
+      sort(t);
+      sums[id] = t[id] >> 9;
+      for (int step = 1; step < 32; step *= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        T before = sums[id - step];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sums[id] += before * (id >= step);
+      }
+      keys[row * 32 + id] = sums[id];
+    })",
+                                         "k", "-DT=" + type);
+    const Memory keys = session.buffer(keys_of(size_t{70} * 3));
+    session.run(kernel, {{70 * group, 3}, {group, 1}}, keys);
+    EXPECT_EQ(session.read<cl_uint>(keys), expected) << type;
+  }
 }
 
 } // namespace

@@ -143,13 +143,14 @@ TEST(RandomFlow, OfSmallGroupsThatExchangeThroughLocalMemory) {
 TEST(RandomFlow, OfWalksAlongRows) {
   compare_with_unoptimised(
       R"(
-    #define ROW(type) ((global type *)(out + 16 + l * 200))
+    #define ROW(type) ((global type *)(out + 16 + l * 201))
+    #define LONGS ((global ulong *)out + 9 + l * 201 / 2)
     #define SOURCE(type) ((global const type *)(in + 16 + l * 97))
     #define UP for (int j = 0; j < 9 * n + (int)in[g + 7]; j++)
     #define DOWN for (long j = 8 * n - 3; j >= 0; j--)
     kernel void k(global uint *out, global const int *in, int n) {{
       int l = get_global_id(0), g = n;
-      uint v = l;
+      uint v = l, one[56] = {{0}}, other[56] = {{0}};
       {}
       ROW(uint)[180] += v;
     }})",
@@ -157,10 +158,13 @@ TEST(RandomFlow, OfWalksAlongRows) {
        {"UP ROW(uint)[j] = v += SOURCE(int)[j + {0}];",
         "UP ROW(uint)[j] = ROW(uint)[j - 1] * 3 + ROW(uint)[j - 3] + SOURCE(uchar)[j];",
         "DOWN ROW(uint)[j] += ROW(uint)[j + 1] ^ {0};", "DOWN ROW(uint)[j] = ROW(uint)[j + 2] + v++;",
-        "UP ROW(uint)[j] = ROW(uint)[j + 1] + 1;", "DOWN ROW(uchar)[j + {0}] = v = v * 5 + j;",
+        "UP ROW(uint)[j] = ROW(uint)[j + 1] + 1;",
+        "{{ uint *p = v & 4 ? one : other; UP p[j + 1] = one[j] * 3 + other[j] + j; v += p[40]; }}",
+        "UP {{ ((uchar *)one)[v % 50] += SOURCE(uchar)[j]; v += one[v % 13] + 1; }}",
+        "DOWN ROW(uchar)[j + {0}] = v = v * 5 + j;",
         "UP {{ ROW(uchar)[3 * j] = v; ROW(uchar)[3 * j + 1] += j; ROW(uchar)[3 * j + 2] = v += 7; }}",
         "UP {{ ROW(ushort)[2 * j] = v; v += SOURCE(ushort)[j] + ROW(ushort)[2 * j + 1]; }}",
-        "DOWN ROW(ulong)[j] = ROW(ulong)[j + 1] * 77777777 + SOURCE(int2)[j].y;",
+        "DOWN LONGS[j] = LONGS[j + 1] * 77777777 + ((global const int2 *)in)[l * 49 + j].y;",
         "UP {{ ROW(uint)[j] = v; if (SOURCE(int)[j] > 3) ROW(uint)[j] += SOURCE(int)[j + 1]; v++; }}",
         "UP {{ if (v++ & 2) ROW(uint)[j] = v; v += ROW(uint)[j]; }}",
         "UP {{ ROW(uint)[j] = v; v += ROW(uint)[v % 40] + 1; }}",

@@ -143,6 +143,23 @@ TEST(Policy, ASortInLocalMemoryGetsAGroupInEachLane) {
               HasSubstr("with a group in each lane"));
 }
 
+/// Its steps have no barriers between them, as is usual in the last ones of a reduction on a GPU.
+TEST(Policy, AKernelThatReliesOnLockStepKeepsItsWorkItemsInLanes) {
+  const Session session;
+  const Memory sums = session.zeros<cl_uint>(size_t{16} * 4096);
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *sums) {
+    volatile local uint t[16];
+    uint id = get_local_id(0);
+    t[id] = sums[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint step = 0; step < 64; step++) t[id] += t[id ^ (step % 15 + 1)];
+    sums[get_global_id(0)] = t[id];
+  })",
+                                       "k");
+  EXPECT_THAT(run_until("(hot, attempt 0)", [&] { session.run(kernel, {{size_t{16} * 4096}, {16}}, sums); }),
+              Not(HasSubstr("with a group in each lane")));
+}
+
 TEST(Policy, TheWinnerOfATrialIsWhatTheNextProgramStartsOn) {
   const Session session;
   const Memory out = session.zeros<cl_uint>(4096);

@@ -10,6 +10,7 @@
 #include "targets/gpu/item_function.h"
 #include "targets/gpu/optimiser.h"
 #include "targets/gpu/reading_loops.h"
+#include "targets/gpu/row_vectors.h"
 #include "targets/nvptx/adaptations.h"
 #include "targets/nvptx/conversions.h"
 #include "targets/nvptx/ptx_target.h"
@@ -46,6 +47,12 @@ void interleave(Job &job) {
     outs() << "; " << item->getName() << ": " << gpu::interleave(*item, 0, 32, {}).count << " at a time.\n";
 }
 
+/// The position is the first parameter.
+void move_rows(Job &job) {
+  for (Function *item : job.bodies())
+    gpu::move_rows_in_vectors(*item, gpu::RowLoops::All, {{item->getArg(0)}}, false, {}, job.passes);
+}
+
 void optimise(Job &job) {
   for (Function *item : job.bodies()) gpu::optimise(*item, {}, job.passes);
 }
@@ -78,6 +85,7 @@ Stages gpu_stages() {
       {"gpu-interleave", interleave},
       {"gpu-optimise", optimise},
       {"gpu-reading-loops", unroll_reading_loops},
+      {"gpu-rows", move_rows},
       {"gpu-reducible", make_loops_reducible},
       {"nvptx-special-functions", [](Job &job) { cuda::use_special_function_unit(job.module, {}); }},
       {"nvptx-local-fences", on_module(cuda::narrow_local_fences)},

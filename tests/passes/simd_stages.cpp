@@ -183,6 +183,10 @@ void print_waiting(Analysed &it) {
   outs() << (may_wait(it.item, true) ? "waits" : watching_loops(it.item).empty() ? "runs on" : "watches") << ".\n";
 }
 
+void print_patience(Analysed &it) {
+  outs() << (surely_never_waits(it.item) ? "ends by itself" : "may not end") << ".\n";
+}
+
 void move_arrays(Analysed &it, bool interleaves) {
   prepare_helpers(it.item);
   if (interleaves)
@@ -233,6 +237,7 @@ Stages simd_stages() {
       {"layout", report(print_layout)},
       {"regions", report(print_regions)},
       {"waiting", report(print_waiting)},
+      {"patience", report(print_patience)},
       {"canonical", transform([](Analysed &) {})},
       {"anchor", transform([](Analysed &it) { anchor_addresses(it.item, it.options, it.passes); })},
       {"scalarise", transform([](Analysed &it) { scalarise(it.item, it.passes); })},

@@ -18,32 +18,59 @@ void report_time(const Policy::Choice &choice, uint64_t nanoseconds) {
   if (choice.sample) choice.sample->store(nanoseconds + 1, relaxed);
 }
 
-class GroupsTask final : public Task {
+/// What the tasks that run one launch hand on to each other.
+struct RunningLaunch {
+  PreparedLaunch prepared;
+  Policy::Choice choice;
+  bool is_typical = true; ///< Whether its time says anything of the next launch's.
+  std::atomic<uint64_t> nanoseconds{0};
+  KeptSums sums;
+
+  void conclude() const {
+    report_time(choice, nanoseconds);
+    prepared.conclude(is_typical ? std::optional(nanoseconds.load()) : std::nullopt);
+  }
+};
+
+class SummingTask final : public Task {
 public:
-  GroupsTask(Event &event, Cores cores, Split split, const PreparedLaunch &launch, const Policy::Choice &choice)
-      : Task(event, cores, split), launch_(launch), choice_(choice) {}
+  SummingTask(Event &event, Cores cores, std::unique_ptr<RunningLaunch> launch)
+      : Task(event, cores, {launch->prepared.slices_of_sums(), 1, cores.count}), launch_(std::move(launch)) {}
 
 private:
   void work(Claims::Run run, Claims &claims) override {
-    nanoseconds_.fetch_add(launch_.run(run, &claims), std::memory_order_relaxed);
+    for (std::optional next = run; next; next = claims.next())
+      launch_->nanoseconds += launch_->prepared.add_up(launch_->sums, *next);
+  }
+  void conclude() override { launch_->conclude(); }
+
+  std::unique_ptr<RunningLaunch> launch_;
+};
+
+class GroupsTask final : public Task {
+public:
+  GroupsTask(Event &event, Cores cores, Split split, std::unique_ptr<RunningLaunch> launch)
+      : Task(event, cores, split), launch_(std::move(launch)) {}
+
+private:
+  void work(Claims::Run run, Claims &claims) override {
+    KeptSums *kept = split().threads > 1 && launch_->prepared.slices_of_sums() ? &launch_->sums : nullptr;
+    launch_->nanoseconds += launch_->prepared.run(run, &claims, AtomicsTicket::Wish::Shared, kept);
   }
   void conclude() override {
-    report_time(choice_, nanoseconds_);
-    launch_.conclude(split().first ? std::nullopt : std::optional(nanoseconds_.load()));
+    if (launch_->sums.copies.empty()) return launch_->conclude();
+    hand_over(std::make_unique<SummingTask>(*event(), cores(), std::move(launch_)));
   }
 
-  PreparedLaunch launch_;
-  Policy::Choice choice_;
-  std::atomic<uint64_t> nanoseconds_{0};
+  std::unique_ptr<RunningLaunch> launch_;
 };
 
 /// Runs a launch on one thread, whose atomics then need no lock and pull no line from core to core. If it falls behind
 /// the pace that all threads have made before, they take over.
 class SoloTask final : public Task {
 public:
-  SoloTask(Event &event, Cores cores, Split shared, uint64_t time_to_beat, const PreparedLaunch &launch,
-           const Policy::Choice &choice)
-      : Task(event, cores, {}), shared_(shared), time_to_beat_(time_to_beat), launch_(launch), choice_(choice) {}
+  SoloTask(Event &event, Cores cores, Split shared, uint64_t time_to_beat, std::unique_ptr<RunningLaunch> launch)
+      : Task(event, cores, {}), shared_(shared), time_to_beat_(time_to_beat), launch_(std::move(launch)) {}
 
 private:
   void work(Claims::Run, Claims &) override {
@@ -53,24 +80,24 @@ private:
     const uint64_t step = std::max<uint64_t>(units / std::max(fewest_steps, time_to_beat_ / longest_step), 1);
     while (done_ < units && nanoseconds_ <= allowance + time_to_beat_ / 1024 * (done_ * 1024 / units)) {
       const uint64_t count = std::min(step, units - done_);
-      nanoseconds_ += launch_.run({done_, count}, nullptr, AtomicsTicket::Wish::Alone);
+      nanoseconds_ += launch_->prepared.run({done_, count}, nullptr, AtomicsTicket::Wish::Alone);
       done_ += count;
     }
   }
 
   void conclude() override {
     const bool is_done = done_ == shared_.units;
-    launch_.variant().solo().record(is_done && nanoseconds_ < time_to_beat_);
-    report_time(choice_, nanoseconds_ * cores().count);
-    if (is_done) return launch_.conclude(std::nullopt);
+    launch_->prepared.variant().solo().record(is_done && nanoseconds_ < time_to_beat_);
+    launch_->nanoseconds = nanoseconds_ * cores().count;
+    launch_->is_typical = false;
+    if (is_done) return launch_->conclude();
     const Split rest{shared_.units - done_, shared_.grain, shared_.threads, done_};
-    hand_over(std::make_unique<GroupsTask>(*event(), cores(), rest, launch_, choice_));
+    hand_over(std::make_unique<GroupsTask>(*event(), cores(), rest, std::move(launch_)));
   }
 
   Split shared_;
   uint64_t time_to_beat_;
-  PreparedLaunch launch_;
-  Policy::Choice choice_;
+  std::unique_ptr<RunningLaunch> launch_;
   uint64_t done_ = 0, nanoseconds_ = 0;
 };
 
@@ -159,18 +186,18 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
     return Progress::Finished;
   }
   const Split split = split_groups(groups, may_block ? std::nullopt : expected, cores.count);
+  const auto running = [&] { return std::make_unique<RunningLaunch>(prepared, choice); };
   constexpr uint64_t long_launch = 20'000'000;
   // On a sub-device, a kernel could be waiting for one on another. A trial compares launches on all threads.
   constexpr uint64_t units_per_thread = 8;
   const bool may_run_solo = prepared.may_run_solo() && expected && cores.count == core_count() && !choice.sample &&
                             groups >= units_per_thread * cores.count;
   if (may_run_solo && variant.solo().is_worth_a_try())
-    WorkerPool::get().post(
-        std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, prepared, choice));
+    WorkerPool::get().post(std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, running()));
   else if (choice.is_provisional && expected.value_or(long_launch) >= long_launch)
     WorkerPool::get().post(std::make_unique<UpgradingTask>(event, cores, split, prepared, grouped, choice));
   else
-    WorkerPool::get().post(std::make_unique<GroupsTask>(event, cores, split, prepared, choice));
+    WorkerPool::get().post(std::make_unique<GroupsTask>(event, cores, split, running()));
   return Progress::Pending;
 }
 

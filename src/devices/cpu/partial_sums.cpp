@@ -22,6 +22,15 @@ void with_identity(const Accumulator &kind, const auto &action) {
     kind.is_real ? action(-0.0, std::bit_cast<uint64_t>(-0.0)) : action(uint64_t{0}, uint64_t{0});
 }
 
+void add_atomically(const SharedSum &sum, const std::byte *copy, size_t first, size_t end) {
+  with_identity(sum.kind, [&]<class Number, class Bits>(Number, Bits none) {
+    auto *totals = reinterpret_cast<Number *>(sum.bytes.data());
+    for (size_t index = first; index < end; ++index)
+      if (const Number part = reinterpret_cast<const Number *>(copy)[index]; std::bit_cast<Bits>(part) != none)
+        std::atomic_ref(totals[index]).fetch_add(part, std::memory_order_relaxed);
+  });
+}
+
 } // namespace
 
 std::vector<SharedSum> sums_worth_copying(const Launch &launch, const CodeNeeds &needs,
@@ -55,8 +64,8 @@ PartialSums::PartialSums(std::span<const SharedSum> sums, std::span<const std::b
     if (pages.empty()) continue;
     copies_.push_back({sum, pages});
     std::byte *start = pages.data() + margin;
-    with_identity(sum.kind, [&]<class Bits>(auto, Bits none) {
-      std::fill_n(reinterpret_cast<Bits *>(start), sum.bytes.size() / sizeof none, none);
+    with_identity(sum.kind, [&]<class Number>(Number none, auto) {
+      std::fill_n(reinterpret_cast<Number *>(start), sum.bytes.size() / sizeof none, none);
     });
     std::memcpy(&arguments_[sum.slot], static_cast<const void *>(&start), sizeof start);
     owned_ |= sum.bit;
@@ -68,21 +77,39 @@ PartialSums::~PartialSums() {
 }
 
 void PartialSums::add_to_buffers() const {
-  for (const auto &[sum, pages] : copies_)
-    with_identity(sum.kind, [&]<class Number, class Bits>(Number, Bits none) {
-      const auto *parts = reinterpret_cast<const Bits *>(pages.data() + margin);
-      auto *totals = reinterpret_cast<Number *>(sum.bytes.data());
-      const auto add = [&](size_t first, size_t end) {
-        for (size_t index = first; index < end; ++index)
-          if (parts[index] != none)
-            std::atomic_ref(totals[index]).fetch_add(std::bit_cast<Number>(parts[index]), std::memory_order_relaxed);
-      };
-      // Threads end together, and would fight for each line if they all began at the same one.
-      static constinit std::atomic<uint32_t> turn{0};
-      const size_t count = sum.bytes.size() / sizeof none, start = count * (turn += 0x9e3779b9) >> 32;
-      add(start, count);
-      add(0, start);
-    });
+  for (const auto &[sum, pages] : copies_) {
+    // Threads end together, and would fight for each line if they all began at the same one.
+    static constinit std::atomic<uint32_t> turn{0};
+    const size_t count = sum.bytes.size() / sum.kind.bytes, start = count * (turn += 0x9e3779b9) >> 32;
+    add_atomically(sum, pages.data() + margin, start, count);
+    add_atomically(sum, pages.data() + margin, 0, start);
+  }
+}
+
+void PartialSums::add_slice(const std::list<PartialSums> &all, uint64_t slice, uint64_t slices) {
+  std::vector<const Copy *> totals;
+  const auto bounds = [&](const SharedSum &sum) {
+    const size_t count = sum.bytes.size() / sum.kind.bytes;
+    return std::pair(count * slice / slices, count * (slice + 1) / slices);
+  };
+  for (const PartialSums &thread : all)
+    for (const Copy &copy : thread.copies_) {
+      const auto total = std::ranges::find(totals, copy.sum.bit, [](const Copy *first) { return first->sum.bit; });
+      if (total == totals.end()) {
+        totals.push_back(&copy);
+        continue;
+      }
+      with_identity(copy.sum.kind, [&]<class Number>(Number, auto) {
+        auto *sums = reinterpret_cast<Number *>((*total)->pages.data() + margin);
+        const auto *parts = reinterpret_cast<const Number *>(copy.pages.data() + margin);
+        const auto [first, end] = bounds(copy.sum);
+        std::transform(parts + first, parts + end, sums + first, sums + first, std::plus());
+      });
+    }
+  for (const Copy *total : totals) {
+    const auto [first, end] = bounds(total->sum);
+    add_atomically(total->sum, total->pages.data() + margin, first, end);
+  }
 }
 
 } // namespace runnel::cpu

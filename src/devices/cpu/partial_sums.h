@@ -3,6 +3,9 @@
 #include "protocol/cpu_code.h"
 #include "runtime/command.h"
 
+#include <list>
+#include <mutex>
+
 namespace runnel::cpu {
 
 /// A buffer of a launch that the kernel only adds to.
@@ -30,16 +33,24 @@ public:
   uint64_t owned() const { return owned_; }
   /// Atomically, as other threads and other launches may be doing the same.
   void add_to_buffers() const;
+  /// The same for one of `slices` of each buffer. It adds the copies up first, and so takes one atomic for them all.
+  static void add_slice(const std::list<PartialSums> &all, uint64_t slice, uint64_t slices);
 
 private:
   struct Copy {
-    const SharedSum &sum;
+    SharedSum sum;
     std::span<std::byte> pages;
   };
 
   std::vector<std::byte> arguments_;
   std::vector<Copy> copies_;
   uint64_t owned_ = 0;
+};
+
+/// The copies that threads have left, to be added up once all are done.
+struct KeptSums {
+  std::mutex mutex;
+  std::list<PartialSums> copies;
 };
 
 } // namespace runnel::cpu

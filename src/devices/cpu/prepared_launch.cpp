@@ -14,10 +14,19 @@ namespace runnel::cpu {
 /// Half of what stack_suits_kernels() asks for.
 constexpr uint64_t frames_on_any_stack = 512 << 10;
 
+/// With atomics of its own, while the kernel runs.
+static bool host_may_join_in(const Launch &launch) {
+  return launch.uses_svm || std::ranges::any_of(launch.memories, [](const Launch::BoundMemory &bound) {
+           const Memory &root = bound.memory->root();
+           return !bound.read_only &&
+                  (root.flags() & CL_MEM_USE_HOST_PTR || root.mapping_count() || bound.memory->mapping_count());
+         });
+}
+
 PreparedLaunch::PreparedLaunch(const Launch &launch, const Size3 &local, Variant &variant, unsigned threads)
     : variant_(variant), supervisor_(launch.supervisor), items_(volume(launch.range.global)),
       scalars_(hash_scalars(info(), launch.arguments)),
-      may_run_solo_(variant.needs().atomics == CodeNeeds::Atomics::Unlockable && !launch.uses_svm &&
+      may_run_solo_(variant.needs().atomics == CodeNeeds::Atomics::Unlockable && !host_may_join_in(launch) &&
                     !launch.supervisor && !info().uses_printf) {
   const NDRange &range = launch.range;
   const CodeNeeds &needs = variant.needs();
@@ -60,7 +69,7 @@ uint64_t PreparedLaunch::place_local_arguments(const Launch &launch, uint64_t st
   return start;
 }
 
-uint64_t PreparedLaunch::run(Claims::Run first, Claims *more, AtomicsTicket::Wish wish) const {
+uint64_t PreparedLaunch::run(Claims::Run first, Claims *more, AtomicsTicket::Wish wish, KeptSums *kept) const {
   const Arena arena(variant_.needs().fibre_lanes ? arena_size_for_fibres(record_, variant_.needs())
                                                  : record_.arena_size);
   const KernelModes modes(variant_.source().unit.options.flush_denormals);
@@ -79,12 +88,15 @@ uint64_t PreparedLaunch::run(Claims::Run first, Claims *more, AtomicsTicket::Wis
       return run_all(alone);
     }
     if (sums_.empty() || !more) return run_all(record);
-    const PartialSums sums(sums_, {record.arguments, info().argument_block_size});
+    std::list<PartialSums> copies;
+    const PartialSums &sums = copies.emplace_back(sums_, std::span(record.arguments, info().argument_block_size));
     LaunchRecord own = record;
     own.arguments = sums.arguments();
     own.owned_sums = sums.owned();
     run_all(own);
-    sums.add_to_buffers();
+    if (!kept) return sums.add_to_buffers();
+    const std::lock_guard lock(kept->mutex);
+    kept->copies.splice(kept->copies.end(), copies);
   };
   const cl_ulong start = host_time();
   const uint64_t frames = variant_.facts().debuggable ? 0 : variant_.needs().stack_bytes;
@@ -94,6 +106,22 @@ uint64_t PreparedLaunch::run(Claims::Run first, Claims *more, AtomicsTicket::Wis
     run_watched(variant_, record_, arena.data(), first.first, std::ref(run_claims));
   else
     run_claims(record_);
+  return host_time() - start;
+}
+
+uint64_t PreparedLaunch::slices_of_sums() const {
+  constexpr uint64_t slice_bytes = 8 << 10, fewest_slices = 4;
+  uint64_t slices = 0;
+  for (const SharedSum &sum : sums_) slices += sum.bytes.size() / slice_bytes;
+  return slices >= fewest_slices ? slices : 0;
+}
+
+uint64_t PreparedLaunch::add_up(const KeptSums &kept, Claims::Run slices) const {
+  const KernelModes modes(variant_.source().unit.options.flush_denormals);
+  const AtomicsTicket ticket(AtomicsTicket::Wish::Shared);
+  const cl_ulong start = host_time();
+  for (uint64_t slice = slices.first; slice < slices.first + slices.count; ++slice)
+    PartialSums::add_slice(kept.copies, slice, slices_of_sums());
   return host_time() - start;
 }
 

@@ -22,8 +22,14 @@ public:
   /// Whether its atomics would do without locks on one thread.
   bool may_run_solo() const { return may_run_solo_; }
 
-  /// Runs units on this thread, and returns the nanoseconds that they took.
-  uint64_t run(Claims::Run first, Claims *more, AtomicsTicket::Wish wish = AtomicsTicket::Wish::Shared) const;
+  /// Into how many slices its sums are cut, if they are worth adding up on all threads afterwards. Otherwise 0.
+  uint64_t slices_of_sums() const;
+
+  /// Runs units on this thread, and returns the nanoseconds that they took. With `kept`, it leaves its sums there.
+  uint64_t run(Claims::Run first, Claims *more, AtomicsTicket::Wish wish = AtomicsTicket::Wish::Shared,
+               KeptSums *kept = nullptr) const;
+  /// Returns the nanoseconds too.
+  uint64_t add_up(const KeptSums &kept, Claims::Run slices) const;
   /// With no time if it says nothing of the next launch.
   void conclude(std::optional<uint64_t> nanoseconds) const;
 

@@ -61,15 +61,13 @@ void describe_execution(DeviceInfo &info, const Hardware &gpu) {
 }
 
 void describe_memory(DeviceInfo &info, const Hardware &gpu) {
-  // For the padding between local arguments, and for the work-group collectives.
-  constexpr size_t local_reserve = 3 * kibibyte;
   info.global_bytes = gpu.total_bytes;
   info.max_allocation = gpu.total_bytes / 2 / mebibyte * mebibyte;
   info.corrects_errors = gpu.attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED);
   info.cache_bytes = gpu.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   info.cache_line_bytes = 128;
   info.local_type = CL_LOCAL;
-  info.local_bytes = gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - local_reserve;
+  info.local_bytes = gpu.local_bytes;
   info.printf_bytes = printf_buffer_words * sizeof(uint64_t);
   if (gpu.attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM)) {
     info.svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;

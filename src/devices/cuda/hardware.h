@@ -15,6 +15,7 @@ struct Hardware {
   int handle = 0;
   size_t total_bytes = 0;
   size_t multiprocessors;
+  size_t local_bytes; ///< That a kernel may ask for.
   size_t max_pitch;
   PtxDialect ptx;
 };

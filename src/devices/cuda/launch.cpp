@@ -67,7 +67,8 @@ Stream::Progress start_launch(Event &event, const Launch &launch, Lane &lane) {
     grouped.range.local = choose_local_size(launch.range);
     return start_launch(event, grouped, lane);
   }
-  DescribedLaunch described(info, launch, lane.card.gpu.multiprocessors, needs_guards(lane.card.gpu));
+  DescribedLaunch described(info, launch, lane.card.gpu.multiprocessors, lane.card.gpu.local_bytes,
+                            needs_guards(lane.card.gpu));
   if (const std::optional<Policy::Choice> choice = kernel.policy().choose(described))
     return run_variant(event, launch, *choice, lane);
   return event.run_blocking([&event, &launch, &kernel, described = std::move(described), &lane] {

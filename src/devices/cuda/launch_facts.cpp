@@ -19,6 +19,7 @@ void keep_common(Facts &facts, const Facts &other) {
   facts.may_interleave &= other.may_interleave && facts.simple_grid;
   facts.aligned &= other.aligned;
   facts.few_threads &= other.few_threads;
+  facts.small &= other.small;
   for (size_t index = 0; index < facts.constants.size(); ++index) {
     if (facts.constants[index] != other.constants[index]) facts.constants[index].reset();
     facts.distinct[index] = facts.distinct[index] && other.distinct[index];
@@ -87,6 +88,7 @@ gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, si
   }
   constexpr size_t warp_schedulers = 4;
   facts.few_threads = volume(range.global) <= warp_schedulers * warp_size * multiprocessors;
+  facts.small = launch.largest_object < size_t{1} << 31;
   describe_arguments(facts, kernel, launch);
   return facts;
 }
@@ -94,9 +96,10 @@ gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, si
 } // namespace
 
 DescribedLaunch::DescribedLaunch(const compiler::KernelInfo &kernel, const Launch &launch, size_t multiprocessors,
-                                 bool guarded)
+                                 uint64_t local_room, bool guarded)
     : kernel_(kernel), actual_(facts_of(kernel, launch, multiprocessors)) {
   actual_.guarded = guarded;
+  actual_.local_room = local_room;
 }
 
 bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
@@ -108,7 +111,8 @@ bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
          assumed.largest_group >= actual_.largest_group && assumed.dimensions == actual_.dimensions &&
          (!assumed.may_interleave || actual_.may_interleave) && assumed.guarded == actual_.guarded &&
          assumed.lone_items == actual_.lone_items && (!assumed.simple_grid || actual_.simple_grid) &&
-         (!assumed.aligned || actual_.aligned) && (!assumed.few_threads || actual_.few_threads);
+         (!assumed.aligned || actual_.aligned) && (!assumed.few_threads || actual_.few_threads) &&
+         (!assumed.small || actual_.small);
 }
 
 gpu::Facts DescribedLaunch::general_facts(std::span<const gpu::Facts> earlier) const {

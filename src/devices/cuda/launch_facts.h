@@ -16,7 +16,8 @@ namespace runnel::cuda {
 class DescribedLaunch {
 public:
   /// Its buffers have their device addresses, and its groups, if they matter, a size.
-  DescribedLaunch(const compiler::KernelInfo &kernel, const Launch &launch, size_t multiprocessors, bool guarded);
+  DescribedLaunch(const compiler::KernelInfo &kernel, const Launch &launch, size_t multiprocessors, uint64_t local_room,
+                  bool guarded);
 
   bool fits(const gpu::Facts &assumed) const;
   uint64_t kind() const {

@@ -76,15 +76,17 @@ void Variant::unload() {
 
 void Variant::configure() {
   Gpu &gpu = source_.card.gpu;
-  if (!facts_.free_groups) {
+  if (!facts_.free_groups || code_.stack_bytes) {
     int static_bytes = 0;
     CUDA_CALL(gpu, cuFuncGetAttribute, &static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, code_.function);
-    return CUDA_CALL(gpu, cuFuncSetAttribute, code_.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                     gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - static_bytes);
+    CUDA_CALL(gpu, cuFuncSetAttribute, code_.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+              gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - static_bytes);
   }
+  if (!facts_.free_groups) return;
   for (int threads = free_block_threads, most_resident = -1; threads > static_cast<int>(warp_size); threads /= 2) {
     int blocks = 0;
-    CUDA_CALL(gpu, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, code_.function, threads, 0);
+    CUDA_CALL(gpu, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, code_.function, threads,
+              threads * code_.stack_bytes);
     // Smaller blocks share less through the cache, so they must gain an eighth.
     if (blocks * threads <= most_resident + most_resident / 8) continue;
     most_resident = blocks * threads;
@@ -100,6 +102,7 @@ void Variant::load(const gpu::KernelCode &made, std::chrono::nanoseconds making)
     unload();
     assemble(with_pinned_ids(made.assembly), made.symbol);
   }
+  code_.stack_bytes = made.stack_bytes;
   configure();
   code_.constants = PlacedData(source_.card, made.constants, source_.variables);
   code_.dynamic_local_bytes = made.dynamic_local_bytes;

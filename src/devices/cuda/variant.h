@@ -45,6 +45,7 @@ public:
     FunctionHandle function = nullptr;
     PlacedData constants;
     uint64_t dynamic_local_bytes = 0;
+    uint64_t stack_bytes = 0;
     uint64_t items_per_thread = 1;
     bool has_loops = false;
     /// For free groups: the block's size that keeps most threads resident.

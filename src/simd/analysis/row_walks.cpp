@@ -18,6 +18,13 @@ bool is_private(const Instruction &access) {
   return address && isa<AllocaInst>(getUnderlyingObjectAggressive(address));
 }
 
+/// Only then may private accesses be left out of account.
+bool is_never_private(const Value *pointer) {
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return all_of(objects, IsaPred<Argument, GlobalVariable>);
+}
+
 class Finder {
 public:
   Finder(const Loop &loop, const ShapeAnalysis &tile, ir::TripCounts &trips)
@@ -51,7 +58,9 @@ private:
     const auto *base = dyn_cast<SCEVUnknown>(evolution.getPointerBase(address));
     const auto *offset = dyn_cast<SCEVAddRecExpr>(
         evolution.getTruncateExpr(evolution.removePointerBase(address), Type::getInt32Ty(access.getContext())));
-    if (!base || !loop_.isLoopInvariant(base->getValue()) || !offset || offset->getLoop() != &loop_) return;
+    if (!base || !is_never_private(base->getValue()) || !loop_.isLoopInvariant(base->getValue()) || !offset ||
+        offset->getLoop() != &loop_)
+      return;
     const auto *known = dyn_cast<SCEVConstant>(offset->getStepRecurrence(evolution));
     const int64_t step = known ? known->getAPInt().getSExtValue() : 0;
     const int64_t size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));

@@ -4,7 +4,10 @@
 #include "ir/trip_counts.h"
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
+#include "simd/transform/retry_loops.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -14,6 +17,8 @@ namespace runnel::simd {
 namespace {
 
 constexpr const char *polls_attribute = "simd-polls";
+/// A higher bound is only a safeguard, and would take as good as for ever.
+constexpr unsigned most_patience = 1 << 16;
 
 /// A compare-and-exchange that is tried again with a fresh value fails only because another one succeeded.
 bool is_retry(const Loop &loop) {
@@ -59,7 +64,7 @@ bool counts_to_a_bound(const Loop &loop, ir::TripCounts &trips) {
   return any_of(loop.blocks(), [&](const BasicBlock *block) {
     const auto *branch = dyn_cast<BranchInst>(block->getTerminator());
     const auto *test = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
-    if (!test || test->isEquality() || !loop.isLoopExiting(block) ||
+    if (!test || test->isEquality() || !loop.getLoopLatch() || !loop.isLoopExiting(block) ||
         !trips.dominators.dominates(block, loop.getLoopLatch()))
       return false;
     return any_of(seq(2), [&](int side) {
@@ -82,8 +87,6 @@ bool waits_in(const Loop &loop, const Instruction &poll, bool in_lock_step, ir::
   if (!in_lock_step) return !is_bounded;
   if (passes_barrier(loop, trips.dominators)) return false;
   if (!poll.isAtomic() && !decides_exit(poll, loop) && counts_to_a_bound(loop, trips)) return false;
-  // A bound that is only a safeguard would take as good as for ever.
-  constexpr unsigned most_patience = 1 << 16;
   const unsigned most_trips = trips.evolution.getSmallConstantMaxTripCount(&loop);
   const bool spins = poll.isAtomic() && loop.isLoopInvariant(poll.getOperand(0)) && decides_exit(poll, loop);
   return !is_bounded || (spins && (!most_trips || most_trips > most_patience));
@@ -112,20 +115,27 @@ bool may_wait(Function &item, bool in_lock_step) {
          });
 }
 
-bool may_spin(Function &item) {
-  if (none_of(ir::call_tree(item), [](Function *function) { return any_of(instructions(*function), polls); }))
-    return false;
-  // What a helper polls is not known here.
-  if (!ir::helpers_of(item).empty()) return true;
-  const DominatorTree dominators(item);
-  const LoopInfo loops(dominators);
-  return any_of(waiting_loops(item, false), [&](const BasicBlock *header) {
-    const Loop &loop = *loops.getLoopFor(header);
-    return any_of(loop.blocks(), [&](const BasicBlock *block) {
-      return any_of(*block,
-                    [&](const Instruction &poll) { return polls(poll) && loop.isLoopInvariant(poll.getOperand(0)); });
-    });
-  });
+bool surely_never_waits(Function &item) {
+  const auto sees_other_threads = [](const Instruction &access) {
+    const bool is_own =
+        isa<AtomicRMWInst>(access) && cast<AtomicRMWInst>(access).getPointerAddressSpace() == local_address_space;
+    return polls(access) || (access.isAtomic() && !access.use_empty() && !is_own);
+  };
+  const auto has_such = [&](Function *function) { return any_of(instructions(*function), sees_other_threads); };
+  if (any_of(ir::helpers_of(item), has_such)) return false;
+  if (!has_such(&item)) return true;
+  ir::TripCounts trips(item);
+  const auto ends_by_itself = [&](const Loop &loop) {
+    const unsigned most_trips = trips.evolution.getSmallConstantMaxTripCount(&loop);
+    return (most_trips && most_trips <= most_patience) || trips.evolution.hasLoopInvariantBackedgeTakenCount(&loop) ||
+           (loop.getExitingBlock() && counts_to_a_bound(loop, trips)) || only_retries(loop, trips.dominators);
+  };
+  for (const Instruction &access : make_filter_range(instructions(item), sees_other_threads))
+    for (const Loop *loop = trips.loops.getLoopFor(access.getParent()); loop; loop = loop->getParentLoop())
+      if (!ends_by_itself(*loop)) return false;
+  // A cycle with two entries is no loop to LLVM.
+  ReversePostOrderTraversal<Function *> order(&item);
+  return !containsIrreducibleCFG<BasicBlock *>(order, trips.loops);
 }
 
 SetVector<BasicBlock *> watching_loops(Function &item) {

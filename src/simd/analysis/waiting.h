@@ -16,8 +16,8 @@ llvm::SetVector<llvm::BasicBlock *> waiting_loops(llvm::Function &item, bool in_
 
 /// Whether the function or any of its helpers has such a loop.
 bool may_wait(llvm::Function &item, bool in_lock_step);
-/// The same, leaving out loops that poll another place in each trip, as those that probe a hash table do.
-bool may_spin(llvm::Function &item);
+/// Stricter than its opposite: each loop around an atomic's result ends whatever other threads do.
+bool surely_never_waits(llvm::Function &item);
 /// Lets the calls of a helper count as polls, if it makes any. Callees come first.
 void note_polling(llvm::Function &helper);
 /// Those too in which it may give up after a while: they watch one place, or end on what they find.

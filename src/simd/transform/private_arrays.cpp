@@ -256,9 +256,14 @@ private:
 
   Value *shift_in_word(Value *offset) { return builder_.CreateShl(builder_.CreateAnd(offset, 3), 3); }
 
-  Value *widened(Value *offset) { return builder_.CreateShl(offset, Log2_64(widening_), "", true, true); }
+  Value *widened(Value *offset) { return builder_.CreateShl(offset, Log2_64(widening_), "", false, true); }
+
+  Value *byte_address(Value *offset) {
+    return builder_.CreatePtrAdd(space_.address(builder_, object_, offset), builder_.CreateAnd(offset, 3));
+  }
 
   Value *load_piece(IntegerType *type, Value *offset) {
+    if (space_.addresses_bytes() && type->getBitWidth() < 32) return builder_.CreateLoad(type, byte_address(offset));
     if (widening_ > 1) return builder_.CreateTrunc(load_granule(builder_.getInt32Ty(), widened(offset)), type);
     Value *word = load_granule(builder_.getInt32Ty(), offset);
     if (type->getBitWidth() == 32) return word;
@@ -269,6 +274,7 @@ private:
     const unsigned bits = piece->getType()->getIntegerBitWidth();
     if (widening_ > 1) return store_granule(builder_.CreateZExt(piece, builder_.getInt32Ty()), widened(offset));
     if (bits == 32) return store_granule(piece, offset);
+    if (space_.addresses_bytes()) return void(builder_.CreateStore(piece, byte_address(offset)));
     Value *shift = shift_in_word(offset);
     Value *hole = builder_.CreateNot(builder_.CreateShl(builder_.getInt32((1U << bits) - 1), shift));
     Value *rest = builder_.CreateAnd(builder_.CreateFreeze(load_granule(builder_.getInt32Ty(), offset)), hole);
@@ -342,6 +348,27 @@ bool interleave_private_arrays(Function &item, const Barriers &barriers, Private
       Interleaver(frame, crosses_barriers, space, spare_words).run();
   }
   return !moved.empty();
+}
+
+void interleave_chosen_arrays(Function &function, PrivateSpace &space,
+                              function_ref<bool(uint64_t, ArrayRef<Instruction *>)> choose) {
+  DenseSet<AllocaInst *> seen;
+  uint64_t spare_words = 0;
+  for (AllocaInst *first : allocas_of(function)) {
+    if (seen.contains(first)) continue;
+    const Frame frame(*first);
+    seen.insert_range(frame.arrays);
+    const auto is_made_of_bits = [](const Instruction *access) {
+      if (isa<MemIntrinsic>(access) || access->isAtomic()) return false;
+      Type *type = getLoadStoreType(access);
+      return type->isPointerTy() || (type->isSingleValueType() && type->getScalarSizeInBits() >= 8);
+    };
+    uint64_t bytes = 0;
+    for (const AllocaInst *array : frame.arrays)
+      bytes = alignTo(alignTo(bytes, array->getAlign()) + size_of(*array), 8);
+    if (!frame.escapes && all_of(frame.accesses, is_made_of_bits) && choose(bytes, frame.accesses))
+      Interleaver(frame, true, space, spare_words).run();
+  }
 }
 
 void move_private_arrays(Function &item, const Barriers &barriers, PrivateSpace &space) {

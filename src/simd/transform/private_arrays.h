@@ -14,6 +14,11 @@ namespace runnel::simd {
 ///     helper(&a[2]);          helper(slot, /* offset */ 8);
 bool interleave_private_arrays(llvm::Function &item, const Barriers &barriers, PrivateSpace &space);
 
+/// The same for any function without helpers, and only for the arrays that can be interleaved and are chosen, given the
+/// bytes that they would take and their accesses. They count as crossing barriers.
+void interleave_chosen_arrays(llvm::Function &function, PrivateSpace &space,
+                              llvm::function_ref<bool(uint64_t, llvm::ArrayRef<llvm::Instruction *>)> choose);
+
 /// For scalar code: moves only the allocas that cross barriers or are too large for a stack, and keeps them whole.
 void move_private_arrays(llvm::Function &item, const Barriers &barriers, PrivateSpace &space);
 

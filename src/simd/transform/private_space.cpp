@@ -44,10 +44,13 @@ Value *PrivateSpace::address(IRBuilder<> &builder, const PrivateObject &object, 
     address = builder.CreateGEP(granule, address, builder.CreateAdd(builder.CreateMul(row, widen(pitch)), widen(slot)));
     return builder.CreateGEP(granule, address, builder.CreateMul(builder.getInt64(constant), widen(pitch)));
   }
-  // One 32-bit index, where it is enough, halves the cost of a gather.
-  Value *row = builder.CreateLShr(offset, Log2_64(object.granule));
-  Value *index = object.size <= (1 << 16) ? widen(builder.CreateNSWAdd(builder.CreateNSWMul(row, pitch), slot))
-                                          : builder.CreateAdd(builder.CreateMul(widen(row), widen(pitch)), widen(slot));
+  // One 32-bit index, where it is enough, halves the cost of a gather. It is signed, as kernels read just before
+  // arrays.
+  const auto extend = [&](Value *value) { return builder.CreateSExt(value, builder.getInt64Ty()); };
+  Value *row = builder.CreateAShr(offset, Log2_64(object.granule));
+  Value *index = object.size <= (1 << 16)
+                     ? extend(builder.CreateNSWAdd(builder.CreateNSWMul(row, pitch), slot))
+                     : builder.CreateAdd(builder.CreateMul(extend(row), widen(pitch)), widen(slot));
   return builder.CreateInBoundsGEP(granule, address, index);
 }
 

@@ -20,11 +20,17 @@ class PrivateSpace {
 public:
   /// No tile will have more lanes than `tile_capacity`.
   explicit PrivateSpace(unsigned tile_capacity) : tile_capacity_(tile_capacity) {}
+  PrivateSpace(const PrivateSpace &) = default;
+  PrivateSpace &operator=(const PrivateSpace &) = default;
+  virtual ~PrivateSpace() = default;
 
   PrivateObject allocate(llvm::LLVMContext &context, uint64_t size, llvm::Align alignment, uint64_t granule,
                          bool crosses_barriers);
   /// The running work-item's address for an i32 offset, a multiple of the granule. Null stands for 0.
-  llvm::Value *address(llvm::IRBuilder<> &builder, const PrivateObject &object, llvm::Value *offset = nullptr) const;
+  virtual llvm::Value *address(llvm::IRBuilder<> &builder, const PrivateObject &object,
+                               llvm::Value *offset = nullptr) const;
+  /// Whether code accesses a part of a granule directly. In vectors, it goes through the whole word.
+  virtual bool addresses_bytes() const { return false; }
 
   unsigned tile_capacity() const { return tile_capacity_; }
   uint64_t tile_bytes() const { return llvm::alignTo(used_[0] * tile_capacity_, 128); }

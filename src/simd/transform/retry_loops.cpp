@@ -28,9 +28,11 @@ bool is_result(const Value *value, const AtomicCmpXchgInst &exchange) {
 }
 
 /// Whether the loop goes round only if the exchange fails, and then expects what memory holds. Taking a lock differs.
-bool only_retries(const Loop &loop, const AtomicCmpXchgInst &exchange, const DominatorTree &dominators) {
+bool retries(const Loop &loop, const AtomicCmpXchgInst &exchange, const DominatorTree &dominators) {
   const BasicBlock *exiting = loop.getExitingBlock();
-  if (!loop.isInnermost() || !exiting || !dominators.dominates(exiting, loop.getLoopLatch())) return false;
+  if (!loop.isInnermost() || !exiting || !isa<BranchInst>(exiting->getTerminator()) || !loop.getLoopLatch() ||
+      !dominators.dominates(exiting, loop.getLoopLatch()))
+    return false;
   const Value *condition = cast<BranchInst>(exiting->getTerminator())->getCondition();
   const Value *expected = without_casts(exchange.getCompareOperand());
   const auto *compare = dyn_cast<CmpInst>(condition);
@@ -52,18 +54,21 @@ bool has_primitive(const BasicBlock *block) {
 
 } // namespace
 
+bool only_retries(const Loop &loop, const DominatorTree &dominators) {
+  return any_of(loop.blocks(), [&](const BasicBlock *block) {
+    return any_of(*block, [&](const Instruction &exchange) {
+      return isa<AtomicCmpXchgInst>(exchange) && retries(loop, cast<AtomicCmpXchgInst>(exchange), dominators);
+    });
+  });
+}
+
 bool outline_retry_loops(Function &item) {
   if (none_of(instructions(item), IsaPred<AtomicCmpXchgInst>)) return false;
   const DominatorTree dominators(item);
   const LoopInfo loops(dominators);
   SmallVector<SmallVector<BasicBlock *>> bodies;
   for (const Loop *loop : loops.getLoopsInPreorder()) {
-    const auto retries = [&](const BasicBlock *block) {
-      return any_of(*block, [&](const Instruction &exchange) {
-        return isa<AtomicCmpXchgInst>(exchange) && only_retries(*loop, cast<AtomicCmpXchgInst>(exchange), dominators);
-      });
-    };
-    if (any_of(loop->blocks(), retries) && none_of(loop->blocks(), has_primitive)) bodies.emplace_back(loop->blocks());
+    if (only_retries(*loop, dominators) && none_of(loop->blocks(), has_primitive)) bodies.emplace_back(loop->blocks());
   }
   for (const auto &body : bodies) {
     const DebugLoc place = body[0]->getTerminator()->getDebugLoc();

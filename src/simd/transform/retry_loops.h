@@ -1,6 +1,7 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 
 namespace runnel::simd {
 
@@ -14,5 +15,8 @@ bool outline_retry_loops(llvm::Function &item);
 void inline_retry_loops(llvm::Function &function);
 /// Whether it calls such a function.
 bool is_retry_loop(const llvm::Instruction &instruction);
+
+/// Whether it is such a loop.
+bool only_retries(const llvm::Loop &loop, const llvm::DominatorTree &dominators);
 
 } // namespace runnel::simd

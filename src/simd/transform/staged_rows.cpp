@@ -190,8 +190,8 @@ Layout likely_layout(const Options &options) {
   return {.lanes = 4, .rows = size[1] == 1 ? 1U : 2U};
 }
 
-std::optional<Plan> plan_for(const Loop &loop, const ShapeAnalysis &tile, ir::TripCounts &trips,
-                             SCEVExpander &expander) {
+std::optional<Plan> plan_for(const Loop &loop, const ShapeAnalysis &tile, ir::TripCounts &trips, SCEVExpander &expander,
+                             size_t room) {
   constexpr unsigned fewest_trips = 24;
   BasicBlock *exiting = loop.getExitingBlock(), *latch = loop.getLoopLatch();
   if (!exiting || latch->getSinglePredecessor() != exiting ||
@@ -206,7 +206,7 @@ std::optional<Plan> plan_for(const Loop &loop, const ShapeAnalysis &tile, ir::Tr
     return std::nullopt;
   Plan plan{loop.getHeader(), exiting, latch, nullptr, 8};
   for (RowWalk &walk : find_row_walks(loop, tile, trips)) {
-    if (!expander.isSafeToExpandAt(walk.start, before)) continue;
+    if (plan.stages.size() == room || !expander.isSafeToExpandAt(walk.start, before)) continue;
     plan.strip = std::max<unsigned>(plan.strip, std::bit_floor<uint64_t>(line_bytes / std::abs(walk.step)));
     Value *start = expander.expandCodeFor(walk.start, nullptr, before);
     plan.stages.push_back({std::move(walk), start});
@@ -236,11 +236,14 @@ bool stage_rows(Function &item, const Options &options, ir::PassRunner &passes) 
     const ShapeAnalysis tile(order, options, likely_layout(options), false);
     ir::TripCounts trips(item);
     SCEVExpander expander(trips.evolution, "row");
+    size_t room = 16; // For walks, each of which adds two loops of shuffles.
     SmallPtrSet<const Loop *, 4> around_staged;
     const auto outer_first = trips.loops.getLoopsInPreorder();
     for (const Loop *loop : reverse(outer_first)) {
-      std::optional<Plan> plan = around_staged.contains(loop) ? std::nullopt : plan_for(*loop, tile, trips, expander);
+      std::optional<Plan> plan =
+          around_staged.contains(loop) ? std::nullopt : plan_for(*loop, tile, trips, expander, room);
       if (!plan) continue;
+      room -= plan->stages.size();
       plans.push_back(std::move(*plan));
       while ((loop = loop->getParentLoop())) around_staged.insert(loop);
     }

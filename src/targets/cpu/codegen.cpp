@@ -158,7 +158,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
       job.load(unit, &info, module.getContext());
       return optimise(job, unit, info, *bundle, dumps, decisions);
     }
-  const bool may_unlock = code.optimise && !item.needs_fibres && !simd::may_spin(*item.function);
+  const bool may_unlock = code.optimise && !item.needs_fibres && simd::surely_never_waits(*item.function);
   const std::optional<GroupLanes> lanes = options.forced_width || HostTarget::get().is_watched
                                               ? std::nullopt
                                               : consider_group_lanes(item, info, facts, options, passes);

@@ -11,6 +11,7 @@
 #include "targets/cpu/item_signature.h"
 #include "targets/cpu/pipelines.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -91,6 +92,32 @@ Value *new_array(IRBuilder<> &builder, uint64_t bytes) {
   return array;
 }
 
+/// With room on both sides: programs read before an array, and ask for too small a one, and get away with it.
+Value *new_local_array(IRBuilder<> &builder, uint64_t bytes) {
+  const uint64_t margin = alignTo(bytes + 1, arena_alignment);
+  return builder.CreatePtrAdd(new_array(builder, bytes + 2 * margin), builder.getInt64(margin));
+}
+
+/// As the last steps of a reduction that was written for a warp do, with no barrier between them.
+bool relies_on_lock_step(Function &item) {
+  const auto is_volatile_local = [](const Instruction &access) {
+    return access.isVolatile() && !access.isAtomic() && getLoadStorePointerOperand(&access) &&
+           is_local(*getLoadStorePointerOperand(&access));
+  };
+  SetVector<const Instruction *> after_store;
+  for (const Instruction &store : instructions(item))
+    if (isa<StoreInst>(store) && is_volatile_local(store)) after_store.insert(&store);
+  for (size_t next = 0; next < after_store.size(); ++next) {
+    const Instruction &reached = *after_store[next];
+    if (isa<LoadInst>(reached) && is_volatile_local(reached)) return true;
+    if (reached.isTerminator())
+      for (const BasicBlock *block : successors(&reached)) after_store.insert(&block->front());
+    else if (simd::primitive_of(reached) != simd::Primitive::Barrier)
+      after_store.insert(reached.getNextNode());
+  }
+  return false;
+}
+
 } // namespace
 
 std::optional<GroupLanes> consider_group_lanes(const Item &item, const compiler::KernelInfo &kernel,
@@ -110,7 +137,7 @@ std::optional<GroupLanes> consider_group_lanes(const Item &item, const compiler:
       (dimension == 1 && facts.global_size[2] != facts.local_size[2]))
     return std::nullopt;
   if (bytes_of_group(function, kernel, facts) > most_bytes || may_watch_other_groups(function) ||
-      observes_local_addresses(function))
+      relies_on_lock_step(function) || observes_local_addresses(function))
     return std::nullopt;
   simd::make_canonical(function, passes);
   const simd::BlockOrder order(function);
@@ -141,10 +168,9 @@ void put_groups_in_lanes(Item &item, unsigned dimension, const compiler::KernelI
   const size_t first_uniform = arguments.size();
   for (Argument &parameter : drop_begin(outer.args(), simd::fixed_param_count)) {
     arguments.push_back(&parameter);
-    // Programs ask for too little, and get away with it in the rest of the arena's page.
     if (is_local(parameter))
-      arguments.back() = builder.CreateAddrSpaceCast(
-          new_array(builder, *local_bytes(parameter, kernel, facts) + arena_alignment), parameter.getType());
+      arguments.back() = builder.CreateAddrSpaceCast(new_local_array(builder, *local_bytes(parameter, kernel, facts)),
+                                                     parameter.getType());
   }
   const auto advance = [&](Signature::Extent which, uint64_t step) {
     Value *&id = arguments[first_uniform + Signature::index(which, dimension)];

@@ -15,7 +15,7 @@ inline constexpr const char *before_inlining = "lower-expect,promote,early-cse,s
 /// Nothing here threads jumps, unswitches loops or hoists into paths that only some work-items take, all of which
 /// keep lanes apart for longer. Counters stay 32 bits wide.
 inline constexpr const char *before_vectorising =
-    "low-halves,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,sccp,correlated-propagation,"
+    "low-halves,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,sccp,correlated-propagation,retry-loops,"
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,finite-counters,loop-rotate,licm),"
     "simplifycfg," RUNNEL_COMBINE ",atomic-idioms,loop(narrow-indvars,loop-deletion)";
 

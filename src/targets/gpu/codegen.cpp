@@ -21,6 +21,8 @@
 #include "targets/gpu/optimiser.h"
 #include "targets/gpu/primitives.h"
 #include "targets/gpu/reading_loops.h"
+#include "targets/gpu/row_vectors.h"
+#include "targets/gpu/shared_stacks.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
@@ -86,6 +88,20 @@ uint64_t private_bytes_of(Function &entry) {
   return bytes;
 }
 
+ThreadIds thread_ids(Function &item, const Subject &subject) {
+  const Facts &facts = subject.facts;
+  const unsigned along = facts.local_size[0] == 1 && facts.local_size[1] > 1;
+  const auto position = [&](unsigned dimension) { return item.getArg(item.arg_size() - 3 + dimension); };
+  ThreadIds ids{{position(along)}, facts.may_interleave ? position(facts.dimensions - 1) : nullptr};
+  IRBuilder<> builder(&item.getEntryBlock().front());
+  auto *sample = cast<CallInst>(subject.target.read(builder, Target::Register::LocalId, along));
+  const Function *local_id = sample->getCalledFunction();
+  sample->eraseFromParent();
+  for (Instruction &call : instructions(item))
+    if (isa<CallInst>(call) && cast<CallInst>(call).getCalledFunction() == local_id) ids.across.push_back(&call);
+  return ids;
+}
+
 /// Fills in all of `code` but its assembly.
 std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context,
                               KernelCode &code) {
@@ -103,7 +119,13 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
     optimise_helpers(*item.function, target.tuning(), passes);
     simplify(*item.function, passes);
     mark_private_buffers(*item.function, subject);
-    optimise(*item.function, target.tuning(), passes);
+    const auto move_rows = [&](RowLoops which) {
+      if (subject.facts.small && !subject.facts.guarded)
+        move_rows_in_vectors(*item.function, which, thread_ids(*item.function, subject), subject.facts.few_threads,
+                             target.tuning(), passes);
+    };
+    optimise(*item.function, target.tuning(), passes, [&] { move_rows(RowLoops::LongAndMisaligned); });
+    move_rows(RowLoops::All);
   }
   const unsigned last_position = item.function->arg_size() - 3 + subject.facts.dimensions - 1;
   const Interleaved several =
@@ -112,8 +134,9 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
           : Interleaved{};
   Function &entry = build_entry(*item.function, several, subject);
   ir::drop_unused_parameters(*module);
+  for (Function *function : ir::call_tree(entry)) expand_block_moves(*function);
+  const uint64_t stack_bytes = optimises && !needs_own_blocks ? move_stacks_to_local_memory(entry, subject) : 0;
   for (Function *function : ir::call_tree(entry)) {
-    expand_block_moves(*function);
     if (optimises && subject.facts.few_threads) unroll_reading_loops(*function, target.tuning(), passes);
     if (optimises) polish(*function, passes);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
@@ -125,6 +148,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   code = {.symbol = entry.getName().str(),
           .constants = extract_constants(entry, subject, variables_of(unit)),
           .dynamic_local_bytes = item.dynamic_local_bytes,
+          .stack_bytes = stack_bytes,
           .items_per_thread = several.count,
           .needs_own_blocks = needs_own_blocks,
           .has_loops = any_of(ir::call_tree(entry), has_loops),
@@ -164,9 +188,8 @@ KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInf
 }
 
 std::unique_ptr<Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel, const Facts &facts,
-                                     Target &target, LLVMContext &context) {
-  KernelCode unused;
-  return lower(unit, {kernel, facts, target}, target, context, unused);
+                                     Target &target, LLVMContext &context, KernelCode &code) {
+  return lower(unit, {kernel, facts, target}, target, context, code);
 }
 
 Data generate_variables(const compiler::Unit &unit) { return variables_of(unit).data; }

@@ -23,6 +23,7 @@ bool has_inline_assembly(const compiler::Unit &unit);
 
 /// All of generate_kernel but the last step, for the analyser.
 std::unique_ptr<llvm::Module> lower_kernel(const compiler::Unit &unit, const compiler::KernelInfo &kernel,
-                                           const Facts &facts, Target &target, llvm::LLVMContext &context);
+                                           const Facts &facts, Target &target, llvm::LLVMContext &context,
+                                           KernelCode &code);
 
 } // namespace runnel::gpu

@@ -20,8 +20,8 @@ namespace {
 #define RUNNEL_HOIST                                                                                                   \
   "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,finite-counters,loop-rotate,licm)"
 
-constexpr const char *shape_loops = "sccp,correlated-propagation," RUNNEL_HOIST ",simplifycfg," RUNNEL_COMBINE
-                                    ",atomic-idioms,loop(wide-indvars,loop-deletion)";
+constexpr const char *shape_loops = "sccp,correlated-propagation,retry-loops," RUNNEL_HOIST
+                                    ",simplifycfg," RUNNEL_COMBINE ",atomic-idioms,loop(wide-indvars,loop-deletion)";
 constexpr const char *unroll_fully =
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling;no-upperbound>,instsimplify,simplifycfg,"
     "promote,infer-address-spaces,early-cse<memssa>," RUNNEL_COMBINE ",loop-mssa(licm)";
@@ -75,8 +75,9 @@ void simplify(Function &item, ir::PassRunner &passes) {
   passes.run(item, "infer-address-spaces,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,promote");
 }
 
-void optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes) {
+void optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes, function_ref<void()> before_unrolling) {
   passes.run(item, shape_loops);
+  if (before_unrolling) before_unrolling();
   ask_for_unrolling(item, tuning);
   passes.run(item, unroll_fully);
   for (unsigned depth = 1; depth < tuning.unrolled_depth && ask_for_unrolling(item, tuning); ++depth)

@@ -16,7 +16,8 @@ void simplify(llvm::Function &item, ir::PassRunner &passes);
 ///
 ///     float a[64];                             =>    a0 = f(0); ... a63 = f(63);
 ///     for (i = 0; i < 64; i++) a[i] = f(i);
-void optimise(llvm::Function &item, const Tuning &tuning, ir::PassRunner &passes);
+void optimise(llvm::Function &item, const Tuning &tuning, ir::PassRunner &passes,
+              llvm::function_ref<void()> before_unrolling = {});
 
 void polish(llvm::Function &entry, ir::PassRunner &passes);
 /// Simplifies and optimises the helpers of an item function, and has them take fields in place of pointers.

@@ -14,9 +14,13 @@ struct Tuning {
   uint64_t unrolled_function = 30'000; ///< The size at which a function gets no more unrolling.
   unsigned unrolled_depth = 4;         ///< How many loops of a nest are unrolled.
 
+  uint64_t trips_along_rows = 8;          ///< How far a loop is unrolled whose rows move in vectors.
+  uint64_t counted_trips_along_rows = 16; ///< The same if its count is known.
   uint64_t trips_in_flight = 32; ///< With few threads, how many trips of a loop have their loads started together.
   uint64_t words_in_flight = 64; ///< How many registers those loads may take.
   uint64_t unrolled_branching_loop = 4000; ///< With few threads, the size to which a loop with branches is unrolled.
+
+  uint64_t fewest_resident_threads = 448; ///< Private arrays take no more local memory than leaves room for so many.
 
   uint64_t size_for_four_items = 250; ///< With up to so many varying values, a thread runs four work-items.
   uint64_t size_for_two_items = 700;  ///< With up to so many, two.
