@@ -78,7 +78,9 @@ private:
   }
   bool is_load_of_place(const Value *value) const {
     const auto *load = dyn_cast<LoadInst>(value);
-    return load && (load == expected_ || load == next_guess()) &&
+    return load &&
+           (load == expected_ ||
+            (load == next_guess() && load->getParent() == &block_ && exchange_.comesBefore(load))) &&
            load->getPointerOperand() == exchange_.getPointerOperand() && !isStrongerThanMonotonic(load->getOrdering());
   }
   bool subtracts() const { return is_contained({Instruction::Sub, Instruction::FSub}, sum_->getOpcode()); }

@@ -34,10 +34,19 @@ class Allocation {
 public:
   virtual ~Allocation() = default;
   virtual std::byte *data() const = 0;
+
+  /// Only after Contents::ZerosWhenUsed.
+  virtual bool is_owed_zeros() const { return false; }
+  /// Takes how many bytes from the start need none, as they are about to be overwritten.
+  virtual void settle_zeros(size_t) {}
 };
 
 /// What new memory must hold.
-enum class Contents : bool { Any, Zeros };
+enum class Contents : uint8_t {
+  Any,
+  Zeros,
+  ZerosWhenUsed, ///< Only that device's commands will touch it, and the first of them may supply the zeros.
+};
 
 /// Memory of a device's own, at addresses that mean nothing to the host. Any thread may call it, and several at once.
 class DeviceMemory {

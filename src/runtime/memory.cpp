@@ -1,5 +1,6 @@
 #include "runtime/memory.h"
 
+#include "runtime/observer.h"
 #include "runtime/residence.h"
 #include "support/system.h"
 
@@ -22,7 +23,9 @@ Residence::Pin when_to_pin(const Context &context, cl_mem_flags flags, size_t si
 
 std::unique_ptr<Allocation> allocate_host_copy(const Context &context, cl_mem_flags flags, size_t size) {
   if (flags & CL_MEM_USE_HOST_PTR) return nullptr;
-  const Contents contents = flags & CL_MEM_COPY_HOST_PTR ? Contents::Any : Contents::Zeros;
+  const Contents contents = flags & CL_MEM_COPY_HOST_PTR     ? Contents::Any
+                            : context.migrates() || observer ? Contents::Zeros
+                                                             : Contents::ZerosWhenUsed;
   if (when_to_pin(context, flags, size) == Residence::Pin::Never)
     return context.allocate(size, memory_alignment, contents);
   return context.allocate(size + system_page_bytes(), system_page_bytes(), contents);

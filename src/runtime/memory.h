@@ -37,6 +37,12 @@ public:
   /// Null if all devices work on the host copy itself.
   Residence *residence() const { return root().residence_.get(); }
 
+  bool is_owed_zeros() const { return root().allocation_ && root().allocation_->is_owed_zeros(); }
+  /// For the whole of root().
+  void settle_zeros(size_t overwritten = 0) const {
+    if (is_owed_zeros()) root().allocation_->settle_zeros(overwritten);
+  }
+
   /// Records a mapping and returns its address.
   void *add_mapping(const Mapping &mapping);
   /// Forgets the newest mapping at this address, if there is one.

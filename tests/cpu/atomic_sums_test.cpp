@@ -85,6 +85,37 @@ TEST(AtomicSums, EveryWayToWriteTheLoopAddsOnceAndGivesTheOldValue) {
   }
 }
 
+TEST(AtomicSums, AGuessThatIsReadBeforeTheExchangeKeepsItsValue) {
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(volatile global uint *cells, global uint *guesses) {
+    volatile global uint *p = cells + get_global_id(0);
+    uint old, next = *p;
+    do old = next, next = *p; while (atomic_cmpxchg(p, old, old + 5) != old);
+    guesses[get_global_id(0)] = next;
+  })",
+                                       "k");
+  const Memory cells = session.buffer(std::vector<cl_uint>(64, 7)), guesses = session.zeros<cl_uint>(64);
+  session.run(kernel, {{64}}, cells, guesses);
+  EXPECT_EQ(session.read<cl_uint>(cells), std::vector<cl_uint>(64, 12));
+  EXPECT_EQ(session.read<cl_uint>(guesses), std::vector<cl_uint>(64, 7));
+}
+
+TEST(AtomicSums, LargeSumsAreAddedUpInSlices) {
+  constexpr size_t many_bins = 20'011;
+  const Session session;
+  const Kernel kernel =
+      session.kernel(std::string(additions) + R"(kernel void k(global int *counts, global float *weights) {
+    uint id = get_global_id(0);
+    atomic_add(counts + id % 20011, 3);
+    reloading(weights + id * 7 % 20011, 0.5f);
+  })",
+                     "k");
+  const Memory counts = session.zeros<cl_int>(many_bins), weights = session.zeros<float>(many_bins);
+  for (int launch = 0; launch < 4; ++launch) session.run(kernel, {{many_bins * 64}}, counts, weights);
+  EXPECT_EQ(session.read<cl_int>(counts), std::vector<cl_int>(many_bins, 4 * 64 * 3));
+  EXPECT_EQ(session.read<float>(weights), std::vector<float>(many_bins, 4 * 64 * 0.5F));
+}
+
 TEST(AtomicSums, ZerosKeepTheirSignsAndSubnormalsTheirValues) {
   const Session session;
   const Kernel kernel = session.kernel(std::string(additions) + R"(kernel void k(global float *sums, float tiny) {

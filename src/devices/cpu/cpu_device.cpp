@@ -5,6 +5,7 @@
 #include "devices/cpu/host_memory.h"
 #include "devices/cpu/launch.h"
 #include "devices/cpu/memory_commands.h"
+#include "devices/cpu/overwriting.h"
 #include "devices/cpu/worker_pool.h"
 
 namespace runnel::cpu {
@@ -25,6 +26,7 @@ public:
   explicit CpuStream(Cores cores) : cores_(cores) {}
 
   Progress submit(Event &event, const Command &command) override {
+    settle_zeros(command);
     return std::visit([&](const auto &each) { return start(event, each); }, command);
   }
   void wait(Event &event) override { WorkerPool::get().wait(event, cores_); }

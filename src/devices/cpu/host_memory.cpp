@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
+#include <mutex>
 
 namespace runnel::cpu {
 namespace {
@@ -34,44 +34,69 @@ size_t next_stagger(size_t span, size_t alignment) {
   return counter.fetch_add(step, std::memory_order_relaxed) % span / alignment * alignment;
 }
 
-std::byte *take_cleared_block(size_t size) {
-  constexpr size_t large = 512 << 10;
-  if (std::byte *block = size >= large ? take_block(size, Contents::Any) : nullptr) {
-    if (seems_resident({block, size})) return clear_together({block, size}), block;
-    give_back_block({block, size});
-  }
-  return take_block(size, Contents::Zeros);
-}
+/// Memory that may have been used before, and then needs clearing.
+class HostAllocation : public Allocation {
+public:
+  std::byte *data() const final { return bytes_.data(); }
+  bool is_owed_zeros() const final { return is_owed_.load(std::memory_order_acquire); }
 
-class HeapAllocation final : public Allocation {
+  void settle_zeros(size_t overwritten) final {
+    const std::lock_guard lock(settling_);
+    if (is_owed_zeros()) clear_together(bytes_.subspan(overwritten));
+    is_owed_.store(false, std::memory_order_release);
+  }
+
+protected:
+  /// What lies just outside the bytes, from `start` on, is cleared at once.
+  void place(std::span<std::byte> bytes, std::byte *start, bool is_dirty) {
+    bytes_ = bytes;
+    is_owed_ = is_dirty;
+    if (!is_dirty) return;
+    std::fill(bytes.data() - std::min<size_t>(bytes.data() - start, page), bytes.data(), std::byte{});
+    std::fill_n(bytes.data() + bytes.size(), slack, std::byte{});
+  }
+
+private:
+  std::span<std::byte> bytes_;
+  std::atomic<bool> is_owed_{false};
+  std::mutex settling_;
+};
+
+class HeapAllocation final : public HostAllocation {
 public:
   HeapAllocation(size_t size, size_t alignment, Contents contents) {
     const bool staggered = size >= 8 * page;
     const size_t boundary = staggered ? std::max(alignment, page) : alignment;
     const size_t offset = staggered ? next_stagger(page, alignment) : 0;
     const size_t whole = boundary + offset + size + slack;
-    void *apart = reports_crashes() ? buffer_heap::allocate(whole) : nullptr;
-    is_apart_ = apart != nullptr;
-    std::byte *block = apart                         ? static_cast<std::byte *>(apart)
-                       : contents == Contents::Zeros ? take_cleared_block(whole)
-                                                     : take_block(whole, contents);
+    std::byte *block = reports_crashes() ? static_cast<std::byte *>(buffer_heap::allocate(whole)) : nullptr;
+    is_apart_ = block != nullptr;
+    if (!block && contents != Contents::Any) block = take_used_block(whole);
+    const bool is_dirty = block != nullptr;
+    if (!block) block = take_block(whole, contents == Contents::Any ? contents : Contents::Zeros);
     require(block, CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
     block_ = {block, whole};
-    data_ = aligned(block, boundary) + offset;
-    if (is_apart_) std::memset(data_, 0, size + slack);
+    place({aligned(block, boundary) + offset, size}, block, is_dirty);
   }
   ~HeapAllocation() override {
     is_apart_ ? buffer_heap::release(block_.data(), block_.size()) : give_back_block(block_);
   }
-  std::byte *data() const override { return data_; }
 
 private:
+  /// A large one that is in memory already, or null. Fresh pages are zeros, and are best left untouched.
+  static std::byte *take_used_block(size_t size) {
+    constexpr size_t large = 256 << 10;
+    std::byte *block = size >= large ? take_block(size, Contents::Any) : nullptr;
+    if (!block || seems_resident({block, size})) return block;
+    give_back_block({block, size});
+    return nullptr;
+  }
+
   std::span<std::byte> block_;
   bool is_apart_; ///< Whether the block is outside the host's heap.
-  std::byte *data_;
 };
 
-class HugePageAllocation final : public Allocation {
+class HugePageAllocation final : public HostAllocation {
 public:
   HugePageAllocation(size_t size, size_t alignment, Contents contents) {
     const size_t boundary = std::max(alignment, huge_page), stagger_span = 32 * page;
@@ -79,16 +104,13 @@ public:
     require(!pages_.empty(), CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no room for {} bytes", size);
     std::byte *start = aligned(pages_.data(), boundary);
     madvise(start, stagger_span + size, MADV_HUGEPAGE);
-    data_ = start + next_stagger(stagger_span, alignment);
-    const std::span<std::byte> used(start, data_ + size + slack);
-    if (contents == Contents::Zeros && (seems_resident(used) || !discard(pages_))) clear_together(used);
+    const std::span<std::byte> bytes(start + next_stagger(stagger_span, alignment), size);
+    place(bytes, start, contents != Contents::Any && (seems_resident(bytes) || !discard(pages_)));
   }
   ~HugePageAllocation() override { give_back_pages(pages_); }
-  std::byte *data() const override { return data_; }
 
 private:
   std::span<std::byte> pages_;
-  std::byte *data_;
 };
 
 /// The second keeps arenas apart from buffers' pages, which ask to be huge.
@@ -115,8 +137,14 @@ void release_at_thread_exit() {
 } // namespace
 
 std::unique_ptr<Allocation> allocate_host_memory(size_t size, size_t alignment, Contents contents) {
-  if (size >= huge_page) return std::make_unique<HugePageAllocation>(size, alignment, contents);
-  return std::make_unique<HeapAllocation>(size, alignment, contents);
+  std::unique_ptr<Allocation> allocation;
+  if (size >= huge_page)
+    allocation = std::make_unique<HugePageAllocation>(size, alignment, contents);
+  else
+    allocation = std::make_unique<HeapAllocation>(size, alignment, contents);
+  // The inquiry into a crash runs a group again, and so does not go through the device's stream.
+  if (contents != Contents::ZerosWhenUsed || reports_crashes()) allocation->settle_zeros(0);
+  return allocation;
 }
 
 Arena::Arena(size_t size) {

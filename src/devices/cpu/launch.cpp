@@ -101,6 +101,22 @@ private:
   uint64_t done_ = 0, nanoseconds_ = 0;
 };
 
+class RehearsingTask final : public Task {
+public:
+  RehearsingTask(Event &event, Cores cores, const Launch &launch, const PreparedLaunch &prepared,
+                 Overwrites::Outputs outputs)
+      : Task(event, cores, {}), launch_(launch), prepared_(prepared), outputs_(std::move(outputs)) {}
+
+private:
+  void work(Claims::Run, Claims &) override {
+    static_cast<CpuKernel &>(*launch_.kernel).overwrites().rehearse(launch_, prepared_, outputs_);
+  }
+
+  const Launch &launch_;
+  PreparedLaunch prepared_;
+  Overwrites::Outputs outputs_;
+};
+
 /// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that.
 class UpgradingTask final : public Task {
 public:
@@ -174,6 +190,11 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
                           : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
                                                variant.time().picoseconds_per_item(), cores.count);
   const PreparedLaunch prepared(launch, local, variant, cores.count);
+  Overwrites &overwrites = static_cast<CpuKernel &>(*launch.kernel).overwrites();
+  if (Overwrites::Outputs outputs = overwrites.settle(launch, prepared, !choice.sample); outputs.arguments) {
+    WorkerPool::get().post(std::make_unique<RehearsingTask>(event, cores, launch, prepared, std::move(outputs)));
+    return Progress::Pending;
+  }
   const uint64_t groups = prepared.units();
   const std::optional<uint64_t> expected = prepared.expected_nanoseconds();
   // A kernel may wait for the host through shared virtual memory, or for whoever reads its output.

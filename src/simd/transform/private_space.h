@@ -24,8 +24,8 @@ public:
   PrivateSpace &operator=(const PrivateSpace &) = default;
   virtual ~PrivateSpace() = default;
 
-  PrivateObject allocate(llvm::LLVMContext &context, uint64_t size, llvm::Align alignment, uint64_t granule,
-                         bool crosses_barriers);
+  virtual PrivateObject allocate(llvm::LLVMContext &context, uint64_t size, llvm::Align alignment, uint64_t granule,
+                                 bool crosses_barriers);
   /// The running work-item's address for an i32 offset, a multiple of the granule. Null stands for 0.
   virtual llvm::Value *address(llvm::IRBuilder<> &builder, const PrivateObject &object,
                                llvm::Value *offset = nullptr) const;

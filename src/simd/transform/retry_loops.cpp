@@ -41,9 +41,15 @@ bool retries(const Loop &loop, const AtomicCmpXchgInst &exchange, const Dominato
   };
   if (compare ? !compares_with_expected(0) && !compares_with_expected(1) : !is_result(condition, exchange))
     return false;
+  const bool is_true_on_success =
+      !compare || CmpInst::isTrueWhenEqual(compare->getPredicate()) || compare->getPredicate() == CmpInst::FCMP_OEQ;
+  if ((compare && !compare->isEquality()) || loop.contains(exiting->getTerminator()->getSuccessor(!is_true_on_success)))
+    return false;
   if (const auto *phi = dyn_cast<PHINode>(expected); phi && phi->getParent() == loop.getHeader())
     expected = without_casts(phi->getIncomingValueForBlock(loop.getLoopLatch()));
-  return is_result(expected, exchange) || (isa<LoadInst>(expected) && loop.contains(cast<LoadInst>(expected)));
+  const auto *load = dyn_cast<LoadInst>(expected);
+  return is_result(expected, exchange) ||
+         (load && loop.contains(load) && load->getPointerOperand() == exchange.getPointerOperand());
 }
 
 bool has_primitive(const BasicBlock *block) {

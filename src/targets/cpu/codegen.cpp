@@ -15,6 +15,7 @@
 #include "support/log.h"
 #include "support/settings.h"
 #include "targets/cpu/accumulators.h"
+#include "targets/cpu/blind_outputs.h"
 #include "targets/cpu/bundles.h"
 #include "targets/cpu/conversions.h"
 #include "targets/cpu/debug_description.h"
@@ -158,6 +159,9 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
       job.load(unit, &info, module.getContext());
       return optimise(job, unit, info, *bundle, dumps, decisions);
     }
+  const bool is_self_contained =
+      code.optimise && !item.follows_stored_pointers && !info.uses_printf && !unit.variable_bytes;
+  const uint64_t blind_outputs = is_self_contained ? find_blind_outputs(*item.function, facts) : 0;
   const bool may_unlock = code.optimise && !item.needs_fibres && simd::surely_never_waits(*item.function);
   const std::optional<GroupLanes> lanes = options.forced_width || HostTarget::get().is_watched
                                               ? std::nullopt
@@ -199,6 +203,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   for (const GlobalVariable &variable : module.globals())
     invariant(variable.getAddressSpace() != spir::Local, "local variables have moved to the arena");
   CodeNeeds needs = needs_of(item, group, facts);
+  needs.blind_outputs = blind_outputs;
   using enum CodeNeeds::Atomics;
   needs.atomics = !has_locked_atomics(module) ? None : may_unlock ? Unlockable : Locked;
   return needs;

@@ -11,6 +11,7 @@
 #include "ir/symbol_graph.h"
 #include "support/error.h"
 #include "targets/gpu/address_spaces.h"
+#include "targets/gpu/array_margins.h"
 #include "targets/gpu/block_moves.h"
 #include "targets/gpu/clang_math.h"
 #include "targets/gpu/data.h"
@@ -102,7 +103,7 @@ ThreadIds thread_ids(Function &item, const Subject &subject) {
   return ids;
 }
 
-/// Fills in all of `code` but its assembly.
+/// Fills in all of `code` but its assembly and its private bytes.
 std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context,
                               KernelCode &code) {
   const ir::ErrorCollector errors(context);
@@ -151,8 +152,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
           .stack_bytes = stack_bytes,
           .items_per_thread = several.count,
           .needs_own_blocks = needs_own_blocks,
-          .has_loops = any_of(ir::call_tree(entry), has_loops),
-          .private_bytes = private_bytes_of(entry)};
+          .has_loops = any_of(ir::call_tree(entry), has_loops)};
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);
   ir::drop_unused(*module);
@@ -165,6 +165,8 @@ KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &
   LLVMContext context;
   KernelCode code;
   const std::unique_ptr<Module> module = lower(unit, subject, target, context, code);
+  add_array_margins(*module);
+  code.private_bytes = private_bytes_of(*module->getFunction(code.symbol));
   const ir::ErrorCollector errors(context);
   const ir::Dumps dumps(unit.options, subject.info.name);
   dumps.write_ir(*module, "gpu");

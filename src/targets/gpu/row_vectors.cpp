@@ -1,5 +1,7 @@
 #include "targets/gpu/row_vectors.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -14,7 +16,7 @@ namespace {
 struct Trips {
   Instruction *before; ///< The end of the preheader.
   Value *number;       ///< Of the running trip, from 0.
-  Value *last;         ///< Null unless the loop is counted.
+  WeakTrackingVH last; ///< Null unless the loop is counted.
   unsigned at_once = 1;
 };
 
@@ -206,7 +208,7 @@ private:
 
 struct Plan {
   Trips trips;
-  SmallVector<std::pair<RowAccess, Value *>> rows; ///< With the first offset.
+  SmallVector<std::pair<RowAccess, WeakTrackingVH>> rows; ///< With the first offset, which may be another row's load.
 };
 
 /// Returns how many trips it will then take at once.
@@ -261,6 +263,9 @@ void move_rows_in_vectors(Function &item, RowLoops which, const ThreadIds &ids, 
   SmallVector<Plan> plans;
   {
     ir::TripCounts trips(item);
+    // In a cycle with two entries, an access could run twice in one trip.
+    ReversePostOrderTraversal<Function *> order(&item);
+    if (containsIrreducibleCFG<BasicBlock *>(order, trips.loops)) return;
     SCEVExpander expander(trips.evolution, "row");
     for (Loop *loop : trips.loops.getLoopsInPreorder())
       if (std::optional<Plan> plan = plan_for(*loop, which, ids, trips, expander)) {

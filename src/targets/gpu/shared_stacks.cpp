@@ -5,6 +5,8 @@
 #include "simd/transform/private_arrays.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
@@ -16,7 +18,12 @@ public:
   Banks(Function &entry, const Subject &subject, GlobalVariable &memory)
       : PrivateSpace(1), entry_(entry), subject_(subject), memory_(memory), lanes_(subject.target.sub_group_size()) {}
 
-  /// An index that is out of range stays in the array: the card would fault on it, or another thread suffer.
+  simd::PrivateObject allocate(LLVMContext &context, uint64_t size, Align alignment, uint64_t granule,
+                               bool lasts) override {
+    return PrivateSpace::allocate(context, size + granule, alignment, granule, lasts);
+  }
+
+  /// An index that is out of range goes to that spare element: the card would fault on it, or another thread suffer.
   Value *address(IRBuilder<> &builder, const simd::PrivateObject &object, Value *offset) const override {
     if (!lane_) find_place();
     Value *row = builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateLShr(offset, Log2_64(object.granule)),
@@ -56,6 +63,25 @@ private:
   mutable Instruction *warp_start_ = nullptr;
 };
 
+bool is_data(const SCEV *part) {
+  const auto *unknown = dyn_cast<SCEVUnknown>(part);
+  return unknown && isa<Instruction>(unknown->getValue()) && !isa<AllocaInst>(unknown->getValue());
+}
+
+/// Whether a loop reads global memory as other threads change it.
+bool may_watch_other_groups(Function &entry, const Target &target) {
+  const DominatorTree dominators(entry);
+  const LoopInfo loops(dominators);
+  return any_of(instructions(entry), [&](const Instruction &access) {
+    if (!isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(access) || !(access.isAtomic() || access.isVolatile()) ||
+        access.use_empty())
+      return false;
+    const Value *object = getUnderlyingObject(access.getOperand(0));
+    return loops.getLoopFor(access.getParent()) && !isa<AllocaInst>(object) &&
+           object->getType()->getPointerAddressSpace() != target.address_space(spir::Local);
+  });
+}
+
 /// What is left to each thread beside the kernel's own variables.
 uint64_t room_per_thread(const Module &module, const Subject &subject) {
   const auto is_local = [](const compiler::ArgumentInfo &argument) {
@@ -78,24 +104,28 @@ uint64_t room_per_thread(const Module &module, const Subject &subject) {
 uint64_t move_stacks_to_local_memory(Function &entry, const Subject &subject) {
   uint64_t room = room_per_thread(*entry.getParent(), subject);
   GlobalVariable *memory = entry.getParent()->getNamedGlobal(dynamic_local_name);
-  if (!memory || !memory->use_empty() || subject.facts.guarded || !ir::helpers_of(entry).empty()) return 0;
+  if (!room || !simd::private_array_bytes(entry) || !memory || !memory->use_empty() || subject.facts.guarded ||
+      !ir::helpers_of(entry).empty())
+    return 0;
 
-  DenseSet<const Instruction *> indexed_by_data;
+  // Groups that wait for each other must all be resident, as they were before.
+  if (may_watch_other_groups(entry, subject.target)) return 0;
+
+  // How often each access is likely to run, if data decides its place.
+  constexpr unsigned worth_moving = 8;
+  DenseMap<const Instruction *, unsigned> weights;
   ir::TripCounts trips(entry);
-  for (const Loop *loop : trips.loops)
-    for (BasicBlock *block : loop->blocks())
-      for (Instruction &access : *block)
-        if (Value *address = getLoadStorePointerOperand(&access);
-            address && SCEVExprContains(trips.evolution.getSCEV(address), [](const SCEV *part) {
-              return isa<SCEVUnknown>(part) && isa<Instruction>(cast<SCEVUnknown>(part)->getValue()) &&
-                     !isa<AllocaInst>(cast<SCEVUnknown>(part)->getValue());
-            }))
-          indexed_by_data.insert(&access);
+  for (Instruction &access : instructions(entry))
+    if (Value *address = getLoadStorePointerOperand(&access);
+        address && SCEVExprContains(trips.evolution.getSCEV(address), is_data))
+      weights[&access] = trips.loops.getLoopFor(access.getParent()) ? worth_moving : 1;
 
   Banks banks(entry, subject, *memory);
   simd::interleave_chosen_arrays(entry, banks, [&](uint64_t bytes, ArrayRef<Instruction *> accesses) {
-    const bool gains = any_of(accesses, [&](const Instruction *access) { return indexed_by_data.contains(access); });
-    if (!gains || !bytes || bytes > room) return false;
+    bytes += 8; // At most, for the spare element.
+    unsigned weight = 0;
+    for (const Instruction *access : accesses) weight += weights.lookup(access);
+    if (weight < worth_moving || bytes > room) return false;
     room -= bytes;
     return true;
   });

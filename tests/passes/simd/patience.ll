@@ -60,3 +60,17 @@ loop:
 end:
   ret void
 }
+
+; CHECK-LABEL: @expects_another_place:
+; CHECK-NEXT: may not end.
+define void @expects_another_place(i32 %x, ptr addrspace(1) %p, ptr addrspace(1) %q) {
+entry:
+  br label %loop
+loop:
+  %wanted = load volatile i32, ptr addrspace(1) %q
+  %pair = cmpxchg ptr addrspace(1) %p, i32 %wanted, i32 2 monotonic monotonic
+  %done = extractvalue { i32, i1 } %pair, 1
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "devices/cpu/prepared_launch.h"
+
+#include <deque>
+
+/// A new buffer holds zeros, but pipelines make one at every step and overwrite it at once, and clearing it takes as
+/// long as a simple kernel. So memory that is reused gets its zeros from the first command that needs them.
+namespace runnel::cpu {
+
+/// Gives the command's objects the zeros that they are owed, unless it overwrites them. Not for a launch.
+void settle_zeros(const Command &command);
+
+/// How much of their blind outputs (targets/cpu/blind_outputs.h) a kernel's launches are known to write.
+class Overwrites {
+public:
+  /// A bit for each argument.
+  struct Outputs {
+    uint64_t arguments = 0;
+    std::string launch; ///< All that the places in them follow from.
+  };
+
+  /// Settles the zeros of the launch's objects, but for the outputs that it returns: those are worth a rehearsal.
+  Outputs settle(const Launch &launch, const PreparedLaunch &prepared, bool may_rehearse);
+
+  /// Runs the launch on this thread, twice: into zeros, and into ones. What comes out alike has been written. The
+  /// buffers end up as after one ordinary run.
+  void rehearse(const Launch &launch, const PreparedLaunch &prepared, const Outputs &outputs);
+
+private:
+  struct Record {
+    std::string launch;
+    unsigned sightings = 0;
+    uint64_t rehearsed = 0;
+    std::array<size_t, 64> overwritten{}; ///< Bytes from the start, by argument.
+  };
+  Record &record_of(const std::string &launch);
+
+  std::mutex mutex_;
+  std::deque<Record> records_;
+};
+
+} // namespace runnel::cpu
