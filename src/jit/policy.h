@@ -351,8 +351,11 @@ private:
     if (specialises(Specialise::Hot)) winners().store(tuning.winner);
   }
 
+  /// A compile takes a core from the launches, and each further one is less likely to repay that.
   void postpone_attempts(Tuning &tuning, const Variant &latest) const {
-    tuning.next_attempt_at = tuning.nanoseconds + threads_ * latest.compile_nanoseconds() / 3;
+    constexpr size_t most_doublings = 4;
+    const uint64_t patience = latest.compile_nanoseconds() << std::min(tuning.trials.size(), most_doublings);
+    tuning.next_attempt_at = tuning.nanoseconds + threads_ * patience / 3;
   }
 
   void look_for_more_in_common(Tuning &stored, const Launch &launch) {
