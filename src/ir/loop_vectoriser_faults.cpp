@@ -45,13 +45,19 @@ bool divides_under_condition(const Loop &loop, const DominatorTree &dominators) 
   });
 }
 
+bool is_short(const Loop &loop, ScalarEvolution &evolution) {
+  constexpr unsigned fewest_trips = 8;
+  const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
+  return most && most < fewest_trips && !evolution.getSmallConstantTripCount(&loop);
+}
+
 } // namespace
 
 bool avoid_loop_vectoriser_faults(Function &function) {
   bool found = false;
   for (TripCounts trips(function); Loop *loop : trips.loops.getLoopsInPreorder())
-    if (loop->isInnermost() &&
-        (divides_under_condition(*loop, trips.dominators) || extends_several_widths(*loop, trips.evolution))) {
+    if (loop->isInnermost() && (is_short(*loop, trips.evolution) || divides_under_condition(*loop, trips.dominators) ||
+                                extends_several_widths(*loop, trips.evolution))) {
       addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
       found = true;
     }

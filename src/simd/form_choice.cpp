@@ -16,6 +16,7 @@
 #include "simd/transform/small_arrays.h"
 #include "simd/transform/staged_rows.h"
 #include "simd/transform/strided_loops.h"
+#include "simd/transform/uniform_counts.h"
 #include "simd/transform/volatile_reals.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -112,7 +113,7 @@ Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::Pa
   } else {
     expand_private_fills(item);
   }
-  const bool has_staged_rows = options.thorough && kind == Form::Scalarised && !options.tries(Strategy::PlainLoops) &&
+  const bool has_staged_rows = options.thorough && kind == Form::Scalarised && !options.tries(Strategy::PlainRows) &&
                                stage_rows(item, options, passes);
   if (options.thorough && private_array_bytes(item)) {
     make_canonical(item, passes);
@@ -228,6 +229,7 @@ Form choose_form(Function &item, const Options &options, ir::PassRunner &passes)
   if (options.forced_width == 1 || is_one_item || waits) return scalar_form(item, options, passes);
   if (options.thorough && !options.sub_group_size && !options.refills && !options.items_are_groups)
     step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
+  if (options.thorough) count_trips_uniformly(ShapeAnalysis(BlockOrder(item), options));
   if (!must_be_vector(options)) return cheapest_form(item, options, passes);
   return VectorUse(item, options).may_scalarise() ? vector_form(Form::Scalarised, item, options, passes)
                                                   : scalar_form(item, options, passes);

@@ -37,7 +37,7 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   std::vector<Strategy> rivals;
   if (form.another_is_close || options.refills) rivals.push_back(Strategy::OtherForm);
   if (form.has_widened_loops) rivals.insert(rivals.end(), {Strategy::MoreParts, Strategy::PlainLoops});
-  if (form.has_staged_rows) rivals.push_back(Strategy::PlainLoops);
+  if (form.has_staged_rows) rivals.push_back(Strategy::PlainRows);
   if (options.forced_width || form.kind == Form::Scalar) return rivals;
   if (!options.tries(Strategy::MoreParts) && any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; }))
     rivals.push_back(Strategy::FewerParts);

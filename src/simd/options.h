@@ -29,10 +29,11 @@ enum class Strategy : uint8_t {
   OtherGroups,    ///< A whole group in each lane or not.
   SingleGroups,   ///< No bundles.
   OtherForm,      ///< Scalar for vector, or the reverse.
+  PlainLoops,     ///< The kernel's own loops are not put in lanes.
   MoreParts,      ///< Twice the tile.
   MostParts,      ///< Twice that again.
   FewerParts,     ///< Half the tile.
-  PlainLoops,     ///< The kernel's own loops are not put in lanes, nor their rows staged.
+  PlainRows,      ///< No rows are staged.
 };
 
 struct Options {

@@ -159,6 +159,7 @@ TEST(RandomFlow, OfWalksAlongRows) {
         "UP ROW(uint)[j] = ROW(uint)[j - 1] * 3 + ROW(uint)[j - 3] + SOURCE(uchar)[j];",
         "DOWN ROW(uint)[j] += ROW(uint)[j + 1] ^ {0};", "DOWN ROW(uint)[j] = ROW(uint)[j + 2] + v++;",
         "UP ROW(uint)[j] = ROW(uint)[j + 1] + 1;",
+        "for (size_t j = l * 201UL + 16; j < l * 201UL + 16 + 9 * n; j++) out[j] += v++;",
         "UP for (int m = SOURCE(int)[j]; m < SOURCE(int)[j + 1] * 5; m++) v = v * 31 + ((global const uchar *)in)[m];",
         "UP {{ int m = v & 1; switch (m) do {{ v *= 3; case 0: v++; default: v += SOURCE(int)[j]; }} while (++m < 3); "
         "}}",

@@ -27,6 +27,7 @@
 #include "simd/transform/split_records.h"
 #include "simd/transform/staged_rows.h"
 #include "simd/transform/strided_loops.h"
+#include "simd/transform/uniform_counts.h"
 #include "stages.h"
 #include "targets/cpu/isa/avx512.h"
 
@@ -245,6 +246,7 @@ Stages simd_stages() {
       {"scalar-private", transform([](Analysed &it) { move_arrays(it, false); })},
       {"clone", transform([](Analysed &it) { clone_with_helpers(it.item); })},
       {"strided-loops", transform([](Analysed &it) { step_strided_loops_together(it.group); })},
+      {"uniform-counts", transform([](Analysed &it) { count_trips_uniformly(it.group); })},
       {"separate-counters", transform([](Analysed &it) { separate_counters(it.barriers, it.group); })},
       {"rematerialise", transform([](Analysed &it) { rematerialise(it.barriers, it.group); })},
       {"full-tiles", transform([](Analysed &it) { add_full_tile_path(it.group); })},
