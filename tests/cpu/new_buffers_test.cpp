@@ -51,6 +51,37 @@ TEST_P(NewBuffers, DataMayDecideWhatIsWritten) {
   expect("uint j = 0; for (uint d = *data; d > 9; d /= 2) j++; if (j > 8 || i < 1000) out[i] = 1;", count_, below_data);
 }
 
+TEST_P(NewBuffers, AnImagesFormatMayDecideWhatIsWritten) {
+  const Kernel kernel = session_.kernel(R"(kernel void k(global uint *out, read_only image2d_t image) {
+    if (get_image_channel_order(image) == CLK_RGBA || get_global_id(0) < 1000) out[get_global_id(0)] = 1;
+  })",
+                                        "k");
+  const auto last_after = [&](cl_image_format format) {
+    cl_image_desc shape{};
+    shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+    shape.image_width = shape.image_height = 8;
+    const Memory image(create(clCreateImage, session_.context, CL_MEM_READ_ONLY, &format, &shape, nullptr)),
+        out = new_buffer();
+    session_.run(kernel, {{count_}}, out, image);
+    return session_.read<cl_uint>(out).back();
+  };
+  for (int launch = 0; launch < 60; ++launch) ASSERT_EQ(last_after({CL_RGBA, CL_UNORM_INT8}), 1);
+  EXPECT_EQ(last_after({CL_R, CL_FLOAT}), 0);
+}
+
+TEST_P(NewBuffers, AWriteBesideAKernelsPartIsKept) {
+  const Queue other(create(clCreateCommandQueueWithProperties, session_.context, session_.device, nullptr));
+  const Kernel kernel = session_.kernel("kernel void k(global uint *out) { out[get_global_id(0)] = 1; }", "k");
+  const cl_uint two = 2;
+  for (int launch = 0; launch < 60; ++launch) {
+    const Memory out = new_buffer();
+    set_arguments(kernel, out);
+    session_.enqueue(kernel, {{count_ / 2}});
+    ASSERT_EQ(clEnqueueWriteBuffer(other, out, true, (count_ - 1) * 4, 4, &two, 0, nullptr, nullptr), CL_SUCCESS);
+    ASSERT_EQ(session_.read<cl_uint>(out).back(), two) << launch;
+  }
+}
+
 TEST_P(NewBuffers, OtherCommandsSeeZerosBesideWhatTheyWrite) {
   const cl_uint one = 1;
   const auto ones_between = [&](size_t first, size_t end) {

@@ -26,7 +26,7 @@ public:
   explicit CpuStream(Cores cores) : cores_(cores) {}
 
   Progress submit(Event &event, const Command &command) override {
-    settle_zeros(command);
+    settle_zeros(event, command);
     return std::visit([&](const auto &each) { return start(event, each); }, command);
   }
   void wait(Event &event) override { WorkerPool::get().wait(event, cores_); }

@@ -109,7 +109,8 @@ public:
 
 private:
   void work(Claims::Run, Claims &) override {
-    static_cast<CpuKernel &>(*launch_.kernel).overwrites().rehearse(launch_, prepared_, outputs_);
+    prepared_.variant().overwrites().rehearse(launch_, prepared_, outputs_);
+    prepared_.run({0, prepared_.units()}, nullptr);
   }
 
   const Launch &launch_;
@@ -190,8 +191,8 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
                           : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
                                                variant.time().picoseconds_per_item(), cores.count);
   const PreparedLaunch prepared(launch, local, variant, cores.count);
-  Overwrites &overwrites = static_cast<CpuKernel &>(*launch.kernel).overwrites();
-  if (Overwrites::Outputs outputs = overwrites.settle(launch, prepared, !choice.sample); outputs.arguments) {
+  if (Overwrites::Outputs outputs = variant.overwrites().settle(event, launch, grouping, prepared, !choice.sample);
+      outputs.arguments) {
     WorkerPool::get().post(std::make_unique<RehearsingTask>(event, cores, launch, prepared, std::move(outputs)));
     return Progress::Pending;
   }

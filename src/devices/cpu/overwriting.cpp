@@ -1,6 +1,8 @@
 #include "devices/cpu/overwriting.h"
 
 #include "devices/cpu/host_memory.h"
+#include "devices/cpu/launch_shape.h"
+#include "devices/cpu/prepared_launch.h"
 #include "runtime/box.h"
 #include "support/log.h"
 
@@ -13,19 +15,39 @@ void settle_read(const Place &place) {
   if (place.memory) place.memory->settle_zeros();
 }
 
-void settle_written(const Place &place, const Size3 &region) {
+using Skipped = std::vector<std::span<std::byte>>;
+
+/// Leaves out the first `overwritten` bytes.
+void settle_all_but(const Memory &memory, size_t overwritten, Skipped &skipped) {
+  if (overwritten && memory.is_owed_zeros()) skipped.emplace_back(memory.root().data(), overwritten);
+  memory.settle_zeros(overwritten);
+}
+
+void clear_on_failure(Event &event, Skipped skipped) {
+  if (skipped.empty()) return;
+  event.at_end([skipped = std::move(skipped)](cl_int status) {
+    if (status == CL_COMPLETE) return;
+    for (const std::span<std::byte> bytes : skipped) std::ranges::fill(bytes, std::byte{});
+  });
+}
+
+void settle_written(Event &event, const Place &place, const Size3 &region) {
   if (!place.memory) return;
-  place.memory->settle_zeros(place.address == place.memory->root().data() && is_dense(place, region) ? volume(region)
-                                                                                                     : 0);
+  const bool is_from_start = place.address == place.memory->root().data() && is_dense(place, region);
+  Skipped skipped;
+  settle_all_but(*place.memory, is_from_start ? volume(region) : 0, skipped);
+  clear_on_failure(event, std::move(skipped));
 }
 
 uint64_t bit_of(const Launch::BoundMemory &bound) { return bound.argument < 64 ? uint64_t{1} << bound.argument : 0; }
 
-std::string describe(const Launch &launch, const compiler::KernelInfo &kernel) {
+std::string describe(const Launch &launch, const Grouping &grouping, const compiler::KernelInfo &kernel) {
   std::string bytes;
   const auto append = [&](const auto &value) { bytes.append(reinterpret_cast<const char *>(&value), sizeof value); };
   append(launch.range.dimensions);
-  for (const Size3 &sizes : {launch.range.offset, launch.range.global, launch.range.local}) append(sizes);
+  for (const Size3 &sizes :
+       {launch.range.offset, launch.range.global, launch.range.local, grouping.local, grouping.merged})
+    append(sizes);
   for (const compiler::ArgumentInfo &argument : kernel.arguments)
     if (argument.kind != compiler::ArgumentKind::Buffer && argument.kind != compiler::ArgumentKind::Image)
       bytes.append(reinterpret_cast<const char *>(launch.arguments.data()) + argument.offset, argument.size);
@@ -36,12 +58,12 @@ std::string describe(const Launch &launch, const compiler::KernelInfo &kernel) {
 
 } // namespace
 
-void settle_zeros(const Command &command) {
+void settle_zeros(Event &event, const Command &command) {
   if (const auto *copy = std::get_if<Copy>(&command)) {
     settle_read(copy->from);
-    settle_written(copy->to, copy->region);
+    settle_written(event, copy->to, copy->region);
   } else if (const auto *fill = std::get_if<Fill>(&command)) {
-    settle_written(fill->to, fill->region);
+    settle_written(event, fill->to, fill->region);
   } else if (const auto *handover = std::get_if<Handover>(&command)) {
     for (const Handover::Span &span : handover->spans) settle_read(span.start);
   } else if (const auto *call = std::get_if<HostCall>(&command)) {
@@ -56,7 +78,8 @@ Overwrites::Record &Overwrites::record_of(const std::string &launch) {
   return records_.emplace_back(launch);
 }
 
-Overwrites::Outputs Overwrites::settle(const Launch &launch, const PreparedLaunch &prepared, bool may_rehearse) {
+Overwrites::Outputs Overwrites::settle(Event &event, const Launch &launch, const Grouping &grouping,
+                                       const PreparedLaunch &prepared, bool may_rehearse) {
   uint64_t owed = 0, bytes = 0;
   bool is_any_owed = false;
   for (const Launch::BoundMemory &bound : launch.memories) {
@@ -70,7 +93,7 @@ Overwrites::Outputs Overwrites::settle(const Launch &launch, const PreparedLaunc
   Outputs doubtful;
   std::array<size_t, 64> overwritten{};
   if (owed) {
-    doubtful.launch = describe(launch, prepared.variant().source().info);
+    doubtful.launch = describe(launch, grouping, prepared.variant().source().info);
     const std::lock_guard lock(mutex_);
     Record &record = record_of(doubtful.launch);
     overwritten = record.overwritten;
@@ -81,37 +104,37 @@ Overwrites::Outputs Overwrites::settle(const Launch &launch, const PreparedLaunc
       doubtful.arguments = owed & ~record.rehearsed;
     record.rehearsed |= doubtful.arguments;
   }
+  Skipped skipped;
   for (const Launch::BoundMemory &bound : launch.memories)
-    if (!(doubtful.arguments & bit_of(bound)))
-      bound.memory->settle_zeros(owed & bit_of(bound) ? overwritten[bound.argument] : 0);
+    settle_all_but(*bound.memory, owed & bit_of(bound) ? overwritten[bound.argument] : 0, skipped);
+  clear_on_failure(event, std::move(skipped));
   return doubtful;
 }
 
 void Overwrites::rehearse(const Launch &launch, const PreparedLaunch &prepared, const Outputs &outputs) {
-  Launch into_zeros = launch;
-  std::vector<std::pair<const Launch::BoundMemory *, std::unique_ptr<Allocation>>> copies;
+  const auto run_into = [&](std::byte filling) {
+    Launch diverted = launch;
+    std::array<std::unique_ptr<Allocation>, 64> scratch;
+    for (const Launch::BoundMemory &bound : launch.memories) {
+      if (!(outputs.arguments & bit_of(bound))) continue;
+      scratch[bound.argument] = allocate_host_memory(bound.memory->size(), memory_alignment, Contents::Any);
+      std::byte *start = scratch[bound.argument]->data();
+      std::fill_n(start, bound.memory->size(), filling);
+      std::memcpy(&diverted.arguments[bound.slot], static_cast<const void *>(&start), sizeof start);
+    }
+    PreparedLaunch(diverted, prepared.local_size(), prepared.variant(), 1).run({0, prepared.units()}, nullptr);
+    return scratch;
+  };
+  const auto zeros = run_into(std::byte{0}), ones = run_into(std::byte{0xff});
+
   for (const Launch::BoundMemory &bound : launch.memories) {
     if (!(outputs.arguments & bit_of(bound))) continue;
-    const std::byte *copy =
-        copies.emplace_back(&bound, allocate_host_memory(bound.memory->size(), memory_alignment, Contents::Zeros))
-            .second->data();
-    std::memcpy(&into_zeros.arguments[bound.slot], static_cast<const void *>(&copy), sizeof copy);
-  }
-  PreparedLaunch(into_zeros, prepared.local_size(), prepared.variant(), 1).run({0, prepared.units()}, nullptr);
-  for (const auto &[bound, copy] : copies) {
-    bound->memory->settle_zeros(bound->memory->size());
-    std::memset(bound->address, 0xff, bound->memory->size());
-  }
-  prepared.run({0, prepared.units()}, nullptr);
-
-  for (const auto &[bound, copy] : copies) {
-    const size_t size = bound->memory->size();
-    const size_t alike = std::mismatch(bound->address, bound->address + size, copy->data()).first - bound->address;
-    std::memcpy(bound->address + alike, copy->data() + alike, size - alike);
-    log("kernel {} overwrites {} of the {} bytes of argument {}", prepared.variant().source().info.name, alike, size,
-        bound->argument);
+    const std::span<const std::byte> first(zeros[bound.argument]->data(), bound.memory->size());
+    const size_t alike = std::mismatch(first.begin(), first.end(), ones[bound.argument]->data()).first - first.begin();
+    log("kernel {} overwrites {} of the {} bytes of argument {}", prepared.variant().source().info.name, alike,
+        first.size(), bound.argument);
     const std::lock_guard lock(mutex_);
-    record_of(outputs.launch).overwritten[bound->argument] = alike;
+    record_of(outputs.launch).overwritten[bound.argument] = alike;
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/cpu/prepared_launch.h"
+#include "runtime/event.h"
 
 #include <deque>
 
@@ -8,10 +8,13 @@
 /// long as a simple kernel. So memory that is reused gets its zeros from the first command that needs them.
 namespace runnel::cpu {
 
-/// Gives the command's objects the zeros that they are owed, unless it overwrites them. Not for a launch.
-void settle_zeros(const Command &command);
+class PreparedLaunch;
+struct Grouping;
 
-/// How much of their blind outputs (targets/cpu/blind_outputs.h) a kernel's launches are known to write.
+/// Gives the command's objects the zeros that they are owed, unless it overwrites them. Not for a launch.
+void settle_zeros(Event &event, const Command &command);
+
+/// How much of their blind outputs (targets/cpu/blind_outputs.h) a variant's launches are known to write.
 class Overwrites {
 public:
   /// A bit for each argument.
@@ -20,11 +23,12 @@ public:
     std::string launch; ///< All that the places in them follow from.
   };
 
-  /// Settles the zeros of the launch's objects, but for the outputs that it returns: those are worth a rehearsal.
-  Outputs settle(const Launch &launch, const PreparedLaunch &prepared, bool may_rehearse);
+  /// Settles the zeros of the launch's objects, and returns the outputs that are worth a rehearsal.
+  Outputs settle(Event &event, const Launch &launch, const Grouping &grouping, const PreparedLaunch &prepared,
+                 bool may_rehearse);
 
-  /// Runs the launch on this thread, twice: into zeros, and into ones. What comes out alike has been written. The
-  /// buffers end up as after one ordinary run.
+  /// Runs the launch on this thread, twice: into scratch memory of zeros, and of ones. What comes out alike has been
+  /// written. As the launch reads none of its outputs, it can then run for real.
   void rehearse(const Launch &launch, const PreparedLaunch &prepared, const Outputs &outputs);
 
 private:

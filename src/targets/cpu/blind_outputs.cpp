@@ -15,12 +15,13 @@ using namespace llvm;
 namespace runnel::cpu {
 namespace {
 
-/// What may differ between two launches with the same range and values.
+/// What may differ between two launches with the same range and values. That includes floats, which two copies of the
+/// same code may fuse differently.
 class Dependence {
 public:
   explicit Dependence(Function &item) : later_(item) {
     for (const Instruction &source : instructions(item))
-      if (source.mayReadFromMemory() || isa<PtrToIntInst>(source) ||
+      if (source.mayReadFromMemory() || source.getType()->isFPOrFPVectorTy() || isa<PtrToIntInst>(source) ||
           (isa<ICmpInst>(source) && source.getOperand(0)->getType()->isPtrOrPtrVectorTy()) ||
           (isa<CallInst>(source) && !isa<IntrinsicInst>(source)))
         values_.insert(&source);

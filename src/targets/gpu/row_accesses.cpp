@@ -62,7 +62,8 @@ private:
   }
 
   bool is_own_row(const SCEV *offset) const {
-    if (comes_of_own_data(offset)) return true;
+    // Such rows are often short. With branches in the trip, vectors then cost more registers than they save loads.
+    if (comes_of_own_data(offset)) return loop_.getNumBlocks() == 1;
     const auto *apart = dyn_cast<SCEVConstant>(change_with(offset, ids_.across));
     return (!apart || apart->getAPInt().abs().uge(fewest_bytes_apart)) &&
            !(ids_.within && change_with(offset, ids_.within)->isZero());
