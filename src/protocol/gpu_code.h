@@ -65,6 +65,8 @@ struct KernelCode {
   uint64_t dynamic_local_bytes = 0;
   /// Of dynamic local memory, for each thread of whole warps. It then has no other use (targets/gpu/shared_stacks.h).
   uint64_t stack_bytes = 0;
+  /// Of the arrays in those, without their padding.
+  uint64_t stacked_array_bytes = 0;
   /// With more than one, the grid covers that many times fewer work-items along the last dimension.
   uint64_t items_per_thread = 1;
   /// Its lone work-items have kept their local memory, so each needs a block of its own.

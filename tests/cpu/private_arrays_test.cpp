@@ -1,6 +1,7 @@
 // Private arrays that data indexes, against plain C++. These run on a GPU too.
 #include "common/harness.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 namespace runnel::test {
@@ -19,7 +20,7 @@ TEST(PrivateArrays, AReadJustBeforeOneThatCountsForNothingDoesNoHarm) {
           out[id] += t[i] * (i >= 0);
         }
       })",
-                                           "k", "-DT=" + type + " -DLENGTH=" + length);
+                                           "k", fmt::format("-DT={} -DLENGTH={}", type, length));
       const Memory out = session.zeros<cl_uint>(256);
       session.run(kernel, {{256}}, out, 11);
       std::vector<cl_uint> expected(256);

@@ -161,8 +161,7 @@ TEST(RandomFlow, OfWalksAlongRows) {
         "UP ROW(uint)[j] = ROW(uint)[j + 1] + 1;",
         "for (size_t j = l * 201UL + 16; j < l * 201UL + 16 + 9 * n; j++) out[j] += v++;",
         "UP for (int m = SOURCE(int)[j]; m < SOURCE(int)[j + 1] * 5; m++) v = v * 31 + ((global const uchar *)in)[m];",
-        "UP {{ int m = v & 1; switch (m) do {{ v *= 3; case 0: v++; default: v += SOURCE(int)[j]; }} while (++m < 3); "
-        "}}",
+        "UP {{ int m = v & 1; switch (m) do {{ v *= 3; case 0: v++; default: v += SOURCE(int)[j]; }} while (++m<3);}}",
         "{{ uint *p = v & 4 ? one : other; UP p[j + 1] = one[j] * 3 + other[j] + j; v += p[40]; }}",
         "UP {{ ((uchar *)one)[v % 50] += SOURCE(uchar)[j]; v += one[v % 13] + 1; }}",
         "DOWN ROW(uchar)[j + {0}] = v = v * 5 + j;",

@@ -22,14 +22,16 @@ struct Gate {
 AtomicsTicket::AtomicsTicket(Wish wish) : gate_(per_process<Gate>().state) {
   uint32_t state = 0;
   is_alone_ = wish == Wish::Alone && gate_.compare_exchange_strong(state, alone_bit);
-  if (is_alone_ || !(++gate_ & alone_bit) || spin_until([&] { return !(gate_ & alone_bit); })) return;
+  if (is_alone_) return;
+  state = ++gate_;
+  if (!(state & alone_bit) || spin_until([&] { return !(gate_ & alone_bit); })) return;
   while ((state = gate_) & alone_bit) futex_wait(&gate_, state);
 }
 
 AtomicsTicket::~AtomicsTicket() {
   if (!is_alone_)
     --gate_;
-  else if (gate_ -= alone_bit)
+  else if (gate_.fetch_sub(alone_bit) != alone_bit)
     futex_wake(&gate_);
 }
 

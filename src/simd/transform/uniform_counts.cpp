@@ -15,8 +15,10 @@ namespace {
 struct MaximaResolver : SCEVRewriteVisitor<MaximaResolver> {
   using SCEVRewriteVisitor::SCEVRewriteVisitor;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): LLVM's visitors dispatch by name.
   const SCEV *visitUMaxExpr(const SCEVUMaxExpr *maximum) { return resolve(*maximum); }
   const SCEV *visitSMaxExpr(const SCEVSMaxExpr *maximum) { return resolve(*maximum); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   const SCEV *resolve(const SCEVMinMaxExpr &maximum) const {
     if (maximum.getNumOperands() != 2 ||

@@ -136,7 +136,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   Function &entry = build_entry(*item.function, several, subject);
   ir::drop_unused_parameters(*module);
   for (Function *function : ir::call_tree(entry)) expand_block_moves(*function);
-  const uint64_t stack_bytes = optimises && !needs_own_blocks ? move_stacks_to_local_memory(entry, subject) : 0;
+  const Stacks stacks = optimises && !needs_own_blocks ? move_stacks_to_local_memory(entry, subject) : Stacks{};
   for (Function *function : ir::call_tree(entry)) {
     if (optimises && subject.facts.few_threads) unroll_reading_loops(*function, target.tuning(), passes);
     if (optimises) polish(*function, passes);
@@ -149,7 +149,8 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   code = {.symbol = entry.getName().str(),
           .constants = extract_constants(entry, subject, variables_of(unit)),
           .dynamic_local_bytes = item.dynamic_local_bytes,
-          .stack_bytes = stack_bytes,
+          .stack_bytes = stacks.bytes,
+          .stacked_array_bytes = stacks.array_bytes,
           .items_per_thread = several.count,
           .needs_own_blocks = needs_own_blocks,
           .has_loops = any_of(ir::call_tree(entry), has_loops)};

@@ -101,15 +101,15 @@ uint64_t room_per_thread(const Module &module, const Subject &subject) {
 
 } // namespace
 
-uint64_t move_stacks_to_local_memory(Function &entry, const Subject &subject) {
+Stacks move_stacks_to_local_memory(Function &entry, const Subject &subject) {
   uint64_t room = room_per_thread(*entry.getParent(), subject);
   GlobalVariable *memory = entry.getParent()->getNamedGlobal(dynamic_local_name);
   if (!room || !simd::private_array_bytes(entry) || !memory || !memory->use_empty() || subject.facts.guarded ||
       !ir::helpers_of(entry).empty())
-    return 0;
+    return {};
 
   // Groups that wait for each other must all be resident, as they were before.
-  if (may_watch_other_groups(entry, subject.target)) return 0;
+  if (may_watch_other_groups(entry, subject.target)) return {};
 
   // How often each access is likely to run, if data decides its place.
   constexpr unsigned worth_moving = 8;
@@ -121,15 +121,17 @@ uint64_t move_stacks_to_local_memory(Function &entry, const Subject &subject) {
       weights[&access] = trips.loops.getLoopFor(access.getParent()) ? worth_moving : 1;
 
   Banks banks(entry, subject, *memory);
+  uint64_t array_bytes = 0;
   simd::interleave_chosen_arrays(entry, banks, [&](uint64_t bytes, ArrayRef<Instruction *> accesses) {
-    bytes += 8; // At most, for the spare element.
+    const uint64_t padded = bytes + 8; // At most, for the spare element.
     unsigned weight = 0;
     for (const Instruction *access : accesses) weight += weights.lookup(access);
-    if (weight < worth_moving || bytes > room) return false;
-    room -= bytes;
+    if (weight < worth_moving || padded > room) return false;
+    room -= padded;
+    array_bytes += bytes;
     return true;
   });
-  return banks.finish();
+  return {banks.finish(), array_bytes};
 }
 
 } // namespace runnel::gpu
