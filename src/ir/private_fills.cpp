@@ -1,9 +1,8 @@
 #include "ir/private_fills.h"
 
+#include "ir/reducible_loops.h"
 #include "ir/trip_counts.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/InstIterator.h>
@@ -82,8 +81,7 @@ public:
 private:
   /// As late as it can be without being repeated, so that the loops' bounds are known there.
   bool find_place(ArrayRef<Instruction *> accesses) {
-    ReversePostOrderTraversal<Function *> order(fill_.getFunction());
-    if (containsIrreducibleCFG<BasicBlock *>(order, trips_.loops)) return false;
+    if (has_irreducible_loops(*fill_.getFunction(), trips_.loops)) return false;
     for (Instruction *access : accesses)
       place_ = place_ ? trips_.dominators.findNearestCommonDominator(place_, access) : access;
     for (const Loop *loop = nullptr;

@@ -11,10 +11,9 @@ using namespace llvm;
 
 namespace runnel::ir {
 
-static bool has_irreducible_loops(Function &function) {
-  const DominatorTree dominators(function);
+bool has_irreducible_loops(Function &function, const LoopInfo &loops) {
   ReversePostOrderTraversal<Function *> order(&function);
-  return containsIrreducibleCFG<BasicBlock *>(order, LoopInfo(dominators));
+  return containsIrreducibleCFG<BasicBlock *>(order, loops);
 }
 
 /// Where one block branches to two entries of its own cycle, LLVM 22 drops the phis' values for one of the edges.
@@ -33,7 +32,7 @@ static void split_double_back_edges(Function &function) {
 }
 
 void make_loops_reducible(Function &function, PassRunner &passes) {
-  if (!has_irreducible_loops(function)) return;
+  if (!has_irreducible_loops(function, LoopInfo(DominatorTree(function)))) return;
   passes.run(function, "lower-switch");
   split_double_back_edges(function);
   passes.run(function, "fix-irreducible");

@@ -209,9 +209,8 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
   }
   const Split split = split_groups(groups, may_block ? std::nullopt : expected, cores.count);
   const auto running = [&] { return std::make_unique<RunningLaunch>(prepared, choice); };
-  constexpr uint64_t long_launch = 20'000'000;
+  constexpr uint64_t long_launch = 20'000'000, units_per_thread = 8;
   // On a sub-device, a kernel could be waiting for one on another.
-  constexpr uint64_t units_per_thread = 8;
   const bool may_run_solo =
       prepared.may_run_solo() && expected && cores.count == core_count() && groups >= units_per_thread * cores.count;
   if (may_run_solo && variant.solo().is_worth_a_try())

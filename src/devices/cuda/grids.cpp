@@ -3,6 +3,7 @@
 #include "devices/cuda/executable.h"
 #include "devices/cuda/launch_shape.h"
 #include "protocol/nvidia.h"
+#include "support/round_up.h"
 
 namespace runnel::cuda {
 namespace {
@@ -93,7 +94,7 @@ void Grids::for_each(const std::function<void(const GridLaunch &)> &action) {
         action({code_.function,
                 {narrow(x.count), narrow(y.count), narrow(z.count)},
                 {narrow(x.block), narrow(y.block), narrow(z.block)},
-                narrow(record.local_bytes + code_.stack_bytes * divide_up(volume(block_), warp_size) * warp_size),
+                narrow(record.local_bytes + code_.stack_bytes * round_up(volume(block_), warp_size)),
                 parameters_.data()});
       }
   std::ranges::fill(record.first_group, 0);

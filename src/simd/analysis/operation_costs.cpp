@@ -37,12 +37,14 @@ bool is_free(const Instruction &instruction) {
          instruction.isLifetimeStartOrEnd() || primitive_of(instruction) == Primitive::Listed;
 }
 
+bool is_relaxed(const AtomicRMWInst &update) {
+  return update.getOrdering() == AtomicOrdering::Monotonic && update.getSyncScopeID() != SyncScope::SingleThread;
+}
+
 bool is_often_idle(const Instruction &instruction) {
   using enum AtomicRMWInst::BinOp;
   const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-  return update && update->getOrdering() == AtomicOrdering::Monotonic &&
-         update->getSyncScopeID() != SyncScope::SingleThread &&
-         is_contained({Min, Max, UMin, UMax, And, Or}, update->getOperation());
+  return update && is_relaxed(*update) && is_contained({Min, Max, UMin, UMax, And, Or}, update->getOperation());
 }
 
 bool is_screened_by_gather(const Instruction &instruction, const ShapeAnalysis &shapes) {

@@ -7,7 +7,9 @@ namespace runnel::simd {
 /// Whether it usually becomes no machine instruction.
 bool is_free(const llvm::Instruction &instruction);
 
-/// Whether it is a relaxed atomic in global memory that often changes nothing: a minimum, a maximum, an and or an or.
+/// Whether it is in global memory, and orders no other access.
+bool is_relaxed(const llvm::AtomicRMWInst &update);
+/// Whether it is such an atomic, and often changes nothing: a minimum, a maximum, an and or an or.
 bool is_often_idle(const llvm::Instruction &instruction);
 /// Whether its lanes look first (widen/idle_updates.h).
 bool is_screened_by_gather(const llvm::Instruction &instruction, const ShapeAnalysis &shapes);

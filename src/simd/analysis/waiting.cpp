@@ -1,13 +1,12 @@
 #include "simd/analysis/waiting.h"
 
 #include "ir/helpers.h"
+#include "ir/reducible_loops.h"
 #include "ir/trip_counts.h"
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
 #include "simd/transform/retry_loops.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -133,9 +132,7 @@ bool surely_never_waits(Function &item) {
   for (const Instruction &access : make_filter_range(instructions(item), sees_other_threads))
     for (const Loop *loop = trips.loops.getLoopFor(access.getParent()); loop; loop = loop->getParentLoop())
       if (!ends_by_itself(*loop)) return false;
-  // A cycle with two entries is no loop to LLVM.
-  ReversePostOrderTraversal<Function *> order(&item);
-  return !containsIrreducibleCFG<BasicBlock *>(order, trips.loops);
+  return !ir::has_irreducible_loops(item, trips.loops);
 }
 
 SetVector<BasicBlock *> watching_loops(Function &item) {

@@ -16,13 +16,10 @@ using namespace llvm;
 namespace runnel::cpu {
 namespace {
 
-bool is_relaxed(const AtomicRMWInst &update) {
-  return update.getOrdering() == AtomicOrdering::Monotonic && update.getSyncScopeID() != SyncScope::SingleThread;
-}
-
 bool only_adds(const AtomicRMWInst &update) {
   const unsigned bits = update.getType()->getScalarSizeInBits();
-  return is_relaxed(update) && update.use_empty() && !update.getType()->isVectorTy() && (bits == 32 || bits == 64) &&
+  return simd::is_relaxed(update) && update.use_empty() && !update.getType()->isVectorTy() &&
+         (bits == 32 || bits == 64) &&
          is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub, AtomicRMWInst::FAdd, AtomicRMWInst::FSub},
                       update.getOperation());
 }

@@ -1,7 +1,7 @@
 #include "targets/gpu/row_vectors.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
+#include "ir/reducible_loops.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -264,8 +264,7 @@ void move_rows_in_vectors(Function &item, RowLoops which, const ThreadIds &ids, 
   {
     ir::TripCounts trips(item);
     // In a cycle with two entries, an access could run twice in one trip.
-    ReversePostOrderTraversal<Function *> order(&item);
-    if (containsIrreducibleCFG<BasicBlock *>(order, trips.loops)) return;
+    if (ir::has_irreducible_loops(item, trips.loops)) return;
     SCEVExpander expander(trips.evolution, "row");
     for (Loop *loop : trips.loops.getLoopsInPreorder())
       if (std::optional<Plan> plan = plan_for(*loop, which, ids, trips, expander)) {
