@@ -27,8 +27,7 @@ concept DeviceVariant =
       Variant::open_libraries(); // Those that load() may need, as exit() must wait for a load before it ends them.
       Variant::fallbacks;
       Variant::uses_host_cores; // If not, a compile in the background takes nothing from its launches.
-      Variant::is_timed;        // Whether its launches can be timed one by one, which a trial needs. They then have
-                                // signature() and items().
+      Variant::trusts_hot_code; // If so, only attempts need a trial.
       keep_common(facts, facts);
       Variant::hot_facts(facts, 0U);
       Variant::describe_hot(facts);
@@ -38,6 +37,8 @@ template <class Launch, class Facts>
 concept DeviceLaunch = requires(const Launch launch, Facts facts, std::span<const Facts> earlier) {
   launch.fits(facts); // Whether code for these facts gives it the right results.
   launch.kind();      // Launches of different kinds want different hot code, even if they fit the same.
+  launch.signature();
+  launch.items();
   { launch.facts() } -> std::same_as<Facts>;
   { launch.general_facts(earlier) } -> std::same_as<Facts>;
 };
@@ -76,7 +77,7 @@ public:
     if (!line) return std::nullopt;
     if (!launch.fits(line->common)) keep_common(line->common, launch.facts());
     if (has_earned_compile(*line)) start_tuning(*line);
-    if constexpr (Variant::is_timed) line->items += launch.items();
+    line->items += launch.items();
     return Choice{line->first, &line->nanoseconds, nullptr, !line->is_final};
   }
 
@@ -272,15 +273,14 @@ private:
   bool has_earned_compile(const Line &line) const {
     // The wait doubles each time, so that a kernel whose arguments keep changing is compiled only a few times.
     const uint64_t compile = line.first.compile_nanoseconds();
-    const uint64_t patience = line.first.is_settled() ? 4 * compile : compile / (Variant::uses_host_cores ? 3 : 20);
+    const uint64_t patience = line.first.is_settled() ? 4 * compile : compile / eagerness;
     return !line.is_final && line.nanoseconds.load(std::memory_order_relaxed) > 2 * line.repaid + threads_ * patience;
   }
 
   void start_tuning(Line &line) {
     line.repaid = line.nanoseconds;
-    Facts hot = Variant::hot_facts(line.common, 0);
-    if (hot == line.first.facts()) return;
-    Tuning &tuning = tunings_.emplace_back(Winner<Facts>{line.kind, std::move(hot)}, &line.first);
+    Tuning &tuning = tunings_.emplace_back(Winner<Facts>{line.kind, Variant::hot_facts(line.common, 0)}, &line.first);
+    if (tuning.winner.facts == line.first.facts()) return void(tuning.winner.untried = line.first.attempts());
     tuning.line = &line;
     start_compile(tuning, 0);
   }
@@ -329,13 +329,10 @@ private:
     tuning.challengers_attempt = job->attempt;
     postpone_attempts(tuning, *tuning.challenger);
     if (job->attempt == 0) tuning.winner.untried = tuning.challenger->attempts();
+    if (job->attempt == 0 && Variant::trusts_hot_code) return conclude(tuning, true);
     // The verdict is stored, so noise must favour the likelier side: hot code over first, the compiler's choice over
     // others.
-    if constexpr (Variant::is_timed)
-      tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98,
-                                 picoseconds_per_item(std::exchange(tuning.line, nullptr)));
-    else
-      conclude(tuning, true);
+    tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98, picoseconds_per_item(std::exchange(tuning.line, nullptr)));
   }
 
   void conclude(Tuning &tuning, bool challenger_has_won) {
@@ -355,7 +352,7 @@ private:
   void postpone_attempts(Tuning &tuning, const Variant &latest) const {
     constexpr size_t most_doublings = 4;
     const uint64_t patience = latest.compile_nanoseconds() << std::min(tuning.trials.size(), most_doublings);
-    tuning.next_attempt_at = tuning.nanoseconds + threads_ * patience / 3;
+    tuning.next_attempt_at = tuning.nanoseconds + threads_ * patience / eagerness;
   }
 
   void look_for_more_in_common(Tuning &stored, const Launch &launch) {
@@ -368,12 +365,11 @@ private:
   }
 
   Choice choose_tuned(Tuning &tuning, const Launch &launch) {
-    if constexpr (Variant::is_timed)
-      if (tuning.challenger) {
-        if (const std::optional<Trial::Turn> turn = tuning.trials.back().next(launch.signature(), launch.items()))
-          return {turn->is_challengers ? *tuning.challenger : *tuning.best, &tuning.nanoseconds, turn->nanoseconds};
-        conclude(tuning, tuning.trials.back().has_won());
-      }
+    if (tuning.challenger) {
+      if (const std::optional<Trial::Turn> turn = tuning.trials.back().next(launch.signature(), launch.items()))
+        return {turn->is_challengers ? *tuning.challenger : *tuning.best, &tuning.nanoseconds, turn->nanoseconds};
+      conclude(tuning, tuning.trials.back().has_won());
+    }
     if (tuning.common) look_for_more_in_common(tuning, launch);
     uint64_t &untried = tuning.winner.untried;
     if (untried && !tuning.job && tuning.nanoseconds.load(std::memory_order_relaxed) > tuning.next_attempt_at) {
@@ -388,6 +384,8 @@ private:
     return winner.fastest ? Variant::describe_hot(*winner.fastest) : "first compiled";
   }
 
+  /// A kernel earns a compile by running for its time divided by this.
+  static constexpr uint64_t eagerness = Variant::uses_host_cores ? 3 : 20;
   static constexpr wire::Budget budget_with_a_way_down{.milliseconds = compiler::limits::step_seconds * 1000};
 
   const Variant::Source &source_;

@@ -50,6 +50,9 @@ std::optional<bool> Trial::verdict() const {
       time && time * 1000 / samples_[0].items < picoseconds_so_far_ / 4 * 3)
     return true;
   auto [times, noise, pairs] = like_for_like();
+  // No noise explains such a loss, and each further turn would cost as much.
+  constexpr uint64_t long_delay = 100'000'000;
+  if (pairs && times[1] > 2 * times[0] + long_delay) return false;
   const auto [faster, slower] = std::minmax(times[0], times[1]);
   // One launch may have been interrupted, but two that agree have not.
   const bool is_clear = pairs >= fewest_pairs && (slower - faster > 4 * noise || 100 * noise < faster);
@@ -61,6 +64,13 @@ std::optional<bool> Trial::verdict() const {
 std::optional<Trial::Turn> Trial::next(uint64_t signature, uint64_t items) {
   if (!has_won_) has_won_ = verdict();
   if (has_won_) return std::nullopt;
+  // A GPU's queue may run far ahead of its results, and a launch that fails has none.
+  constexpr ptrdiff_t most_under_way = 6;
+  const auto is_under_way = [](const Sample &sample) { return sample.nanoseconds == 0; };
+  if (std::ranges::count_if(std::span(samples_).first(count_), is_under_way) >= most_under_way && patience_) {
+    --patience_;
+    return Turn{};
+  }
   Sample &sample = samples_[count_];
   sample.signature = signature;
   sample.items = items;

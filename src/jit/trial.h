@@ -13,9 +13,9 @@ namespace runnel::jit {
 class Trial {
 public:
   struct Turn {
-    bool is_challengers;
-    /// For the launch's time, which any thread may store once it has ended.
-    std::atomic<uint64_t> *nanoseconds;
+    bool is_challengers = false;
+    /// For the launch's time, which any thread may store once it has ended. Null if the launch does not count.
+    std::atomic<uint64_t> *nanoseconds = nullptr;
   };
 
   /// The challenger wins if it takes less than this share of the holder's time.
@@ -52,6 +52,7 @@ private:
   uint64_t picoseconds_so_far_;
   std::array<Sample, 48> samples_;
   size_t count_ = 0;
+  unsigned patience_ = 100'000; ///< How many more launches may go by while it waits for results.
   std::optional<bool> has_won_;
 };
 

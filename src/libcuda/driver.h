@@ -20,6 +20,7 @@ using ContextHandle = struct OpaqueContext *;
 using StreamHandle = struct OpaqueStream *;
 using EventHandle = struct OpaqueEvent *;
 using ModuleHandle = struct OpaqueModule *;
+using LibraryHandle = struct OpaqueLibrary *;
 using GraphHandle = struct OpaqueGraph *;
 using GraphExecHandle = struct OpaqueGraphExec *;
 using NodeHandle = struct OpaqueNode *;

@@ -9,6 +9,17 @@
 /// What a GPU device asks of the compiler, and what it gets.
 namespace runnel::gpu {
 
+/// A departure from the compiler's choice, for a trial to judge. One that wins is kept while those after it are tried.
+enum class Strategy : uint8_t {
+  PrivateStacks, ///< No array moves to local memory.
+  PlainRows,     ///< No row moves in vectors.
+  MoreItems,     ///< A thread runs twice as many.
+  LessUnrolling,
+  MoreRegisters, ///< The assembler need not leave room for several blocks.
+  LargeBlocks,   ///< For free groups, whatever size the program names.
+};
+constexpr unsigned bit_of(Strategy strategy) { return 1U << static_cast<unsigned>(strategy); }
+
 /// What holds for every launch that a piece of code will serve. The default promises nothing.
 struct Facts {
   /// Of every group. Zeros where unknown.
@@ -39,7 +50,10 @@ struct Facts {
   bool small = false;
   /// The bytes of local memory that the card gives a block at most.
   uint64_t local_room = 0;
+  /// A bit for each Strategy that is tried.
+  unsigned attempt = 0;
 
+  bool tries(Strategy strategy) const { return attempt & bit_of(strategy); }
   bool operator==(const Facts &) const = default;
 };
 
@@ -72,6 +86,10 @@ struct KernelCode {
   /// Its lone work-items have kept their local memory, so each needs a block of its own.
   bool needs_own_blocks = false;
   bool has_loops = false;
+  /// Unless 0, the size that the blocks of free groups are to have.
+  uint64_t block_threads = 0;
+  /// A bit for each Strategy that might be faster.
+  unsigned rivals = 0;
   /// What its functions declare. A thread that needs more has spilled registers.
   uint64_t private_bytes = 0;
 };

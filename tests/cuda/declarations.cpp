@@ -28,7 +28,8 @@ template <class Result, class... Parameters> constexpr auto sizes(Result (*)(Par
 using runnel::cuda::Attribute, runnel::cuda::BoxCopy, runnel::cuda::ContextHandle, runnel::cuda::EventHandle,
     runnel::cuda::FunctionAttribute, runnel::cuda::FunctionHandle, runnel::cuda::JitOption, runnel::cuda::LinkHandle,
     runnel::cuda::ModuleHandle, runnel::cuda::Result, runnel::cuda::StreamHandle;
-using runnel::cuda::GraphExecHandle, runnel::cuda::GraphHandle, runnel::cuda::GridLaunch, runnel::cuda::NodeHandle;
+using runnel::cuda::GraphExecHandle, runnel::cuda::GraphHandle, runnel::cuda::GridLaunch, runnel::cuda::LibraryHandle,
+    runnel::cuda::NodeHandle;
 #include "libcuda/driver_functions.def"
 
 static_assert(sizeof(GridLaunch) == sizeof(CUDA_KERNEL_NODE_PARAMS_v1));

@@ -114,6 +114,10 @@ struct runnel::cuda::OpaqueModule {
   unsigned max_threads = 0;
   int max_dynamic_bytes = 48 << 10;
 };
+struct runnel::cuda::OpaqueLibrary {
+  std::string ptx;
+  ModuleHandle module = nullptr;
+};
 
 namespace {
 
@@ -194,6 +198,13 @@ std::function<void()> twin_of(const std::string &name, const unsigned (&grid)[3]
   if (name == "go_astray") return [&context = current()] { context.fault = CUDA_ERROR_ILLEGAL_ADDRESS; };
   if (name == "linger")
     return [time = std::chrono::milliseconds(parameter<int>(parameters, 1))] { std::this_thread::sleep_for(time); };
+  if (name == "sized") {
+    const bool is_large = block[0] > 256;
+    mock_counts.grids_of_large_blocks += is_large;
+    const std::chrono::milliseconds time(is_large ? mock_trouble.large_block_milliseconds
+                                                  : mock_trouble.small_block_milliseconds);
+    return [time] { std::this_thread::sleep_for(time); };
+  }
   if (name != "mix_in") return [] {};
   const size_t width = record.global_size[0], height = record.global_size[1];
   auto *values = reinterpret_cast<uint32_t *>(reach(parameter<std::byte *>(parameters, 1), width * height * 4));
@@ -452,6 +463,20 @@ Result cuModuleLoadDataEx(ModuleHandle *module, const void *image, unsigned, Jit
   mock_counts.modules_with_pinned_ids += ptx.find("%smid") != std::string::npos;
   return *module = new OpaqueModule{ptx}, current().fault;
 }
+
+Result cuModuleGetLoadingMode(unsigned *mode) {
+  return *mode = setting("MOCK_CUDA_LOADING_MODE", CU_MODULE_LAZY_LOADING), CUDA_SUCCESS;
+}
+Result cuLibraryLoadData(LibraryHandle *library, const void *image, JitOption *, void **, unsigned, unsigned *, void **,
+                         unsigned) {
+  ++mock_counts.libraries;
+  return *library = new OpaqueLibrary{static_cast<const char *>(image)}, CUDA_SUCCESS;
+}
+Result cuLibraryGetModule(ModuleHandle *module, LibraryHandle library) {
+  const Result result = cuModuleLoadDataEx(&library->module, library->ptx.c_str(), 0, nullptr, nullptr);
+  return *module = library->module, result;
+}
+Result cuLibraryUnload(LibraryHandle library) { return delete library->module, delete library, current().fault; }
 
 Result cuLinkCreate_v2(unsigned, JitOption *, void **, LinkHandle *) { return CUDA_ERROR_INVALID_PTX; }
 Result cuLinkAddData_v2() { return CUDA_ERROR_INVALID_PTX; }

@@ -173,6 +173,37 @@ TEST_F(Mock, ALongRunOfEqualLaunchesGoesInGraphs) {
   EXPECT_GT(mock_counts.graphs, before);
 }
 
+TEST_F(Mock, ATrialKeepsTheFasterBlocks) {
+  const Session on = session();
+  const Memory values = on.zeros<cl_uint>(1 << 15);
+  for (const bool large_is_faster : {true, false}) {
+    mock_trouble.small_block_milliseconds = large_is_faster ? 20 : 0;
+    mock_trouble.large_block_milliseconds = large_is_faster ? 0 : 20;
+    const Kernel kernel = on.kernel("kernel void sized(global uint *p) { p[get_global_id(0)] = FASTER; }", "sized",
+                                    large_is_faster ? "-DFASTER=1" : "-DFASTER=0");
+    const auto runs_in_large_blocks = [&] {
+      const size_t before = mock_counts.grids_of_large_blocks;
+      on.run(kernel, {{1 << 15}}, values);
+      return mock_counts.grids_of_large_blocks != before;
+    };
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    while (!runs_in_large_blocks()) ASSERT_LT(std::chrono::steady_clock::now(), deadline);
+    for (int turn = 0; turn < 48; ++turn) runs_in_large_blocks();
+    for (int launch = 0; launch < 4; ++launch) EXPECT_EQ(runs_in_large_blocks(), large_is_faster);
+  }
+}
+
+[[noreturn]] void exit_after_a_launch_with_eager_loading() {
+  setenv("MOCK_CUDA_LOADING_MODE", "1", 1);
+  const Session on(0, gpus().front());
+  on.run(on.kernel(common_kernels, "mix_in", "-cl-std=CL3.0"), {{1}}, on.zeros<cl_uint>(1), 1);
+  std::exit(mock_counts.modules == 0 || mock_counts.libraries != 0);
+}
+
+TEST_F(Mock, NoLibraryIsLoadedWhereItWouldEnterTheHostsContexts) {
+  EXPECT_EXIT(exit_after_a_launch_with_eager_loading(), testing::ExitedWithCode(0), "");
+}
+
 TEST_F(Mock, LaunchesThatNobodyObservesRecordFewEventsAndCompileFewTimes) {
   const Session on = session();
   const Kernel kernel = common_kernel(on, "mix_in");

@@ -61,8 +61,33 @@ TEST(Trial, AFirstLaunchFarBelowTheCostSoFarWinsAtOnce) {
 TEST(Trial, EndsEvenIfNoLaunchReports) {
   Trial trial(103);
   unsigned turns = 0;
-  while (turns < 100 && trial.next(1, 1)) ++turns;
-  EXPECT_LT(turns, 100);
+  while (turns < 200'000 && trial.next(1, 1)) ++turns;
+  EXPECT_LT(turns, 200'000);
+}
+
+TEST(Trial, WaitsForAQueueThatRunsFarAhead) {
+  for (const uint64_t challengers_time : {500, 2000}) {
+    Trial trial(100);
+    std::vector<Trial::Turn> queue;
+    while (const std::optional<Trial::Turn> turn = trial.next(1, 1)) {
+      queue.push_back(*turn);
+      if (queue.size() < 1000) continue;
+      for (const auto [is_challengers, nanoseconds] : std::exchange(queue, {}))
+        if (nanoseconds) *nanoseconds = is_challengers ? challengers_time : 1000;
+    }
+    EXPECT_EQ(trial.has_won(), challengers_time < 1000);
+  }
+}
+
+TEST(Trial, OneVeryLongDelayEndsIt) {
+  Trial trial(100);
+  unsigned slow_launches = 0;
+  while (const std::optional<Trial::Turn> turn = trial.next(1, 1)) {
+    slow_launches += turn->is_challengers;
+    *turn->nanoseconds = turn->is_challengers ? 3'000'000'000 : 1'000'000'000;
+  }
+  EXPECT_FALSE(trial.has_won());
+  EXPECT_EQ(slow_launches, 2);
 }
 
 } // namespace

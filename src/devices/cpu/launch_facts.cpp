@@ -52,31 +52,12 @@ bool has_lone_items(const NDRange &range, const Grouping &grouping) {
   return volume(grouping.local) == 1 || volume(range.global) == 1;
 }
 
-uint64_t hash_sizes(uint64_t hash, const Size3 &sizes) {
-  for (const size_t size : sizes) hash = hash * 0x9e3779b97f4a7c15 + size;
-  return hash;
-}
-
 } // namespace
-
-uint64_t hash_scalars(const compiler::KernelInfo &kernel, std::span<const std::byte> block) {
-  uint64_t hash = 0;
-  for (const compiler::ArgumentInfo &argument : kernel.arguments) {
-    if (argument.kind != compiler::ArgumentKind::Value) continue;
-    const std::string_view bytes(reinterpret_cast<const char *>(block.data()) + argument.offset, argument.size);
-    hash = hash * 31 + std::hash<std::string_view>{}(bytes);
-  }
-  return hash;
-}
 
 GroupedLaunch::GroupedLaunch(const compiler::KernelInfo &kernel, const Launch &launch, const Grouping &grouping)
     : kernel_(kernel), launch_(launch), grouping_(grouping), is_small_(is_small(launch)),
       kind_(hash_sizes(launch.range.dimensions * 4 + is_small_ * 2 + has_lone_items(launch.range, grouping),
                        grouping.merged)) {}
-
-uint64_t GroupedLaunch::signature() const {
-  return hash_sizes(hash_sizes(hash_scalars(kernel_, launch_.arguments), launch_.range.global), launch_.range.local);
-}
 
 Grouping GroupedLaunch::grouping_for(const LaunchFacts &facts) const {
   return grouping_.merged[0] && !facts.merged_size[0] ? Grouping{grouping_.merged} : grouping_;

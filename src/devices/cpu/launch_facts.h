@@ -1,7 +1,7 @@
 #pragma once
 
 #include "devices/cpu/launch_shape.h"
-#include "runtime/command.h"
+#include "runtime/signature.h"
 
 /// What launches have in common with the facts that code was made for.
 namespace runnel::cpu {
@@ -22,7 +22,7 @@ public:
   LaunchFacts facts() const;
   /// Without what is likely to change from one launch to the next: values, and all that follows from the global size.
   LaunchFacts general_facts(std::span<const LaunchFacts> earlier) const;
-  uint64_t signature() const;
+  uint64_t signature() const { return signature_of(kernel_, launch_); }
   uint64_t items() const { return volume(launch_.range.global); }
 
 private:
@@ -35,7 +35,5 @@ private:
 
 /// Drops from `facts` whatever `other` does not share.
 void keep_common(LaunchFacts &facts, const LaunchFacts &other);
-
-uint64_t hash_scalars(const compiler::KernelInfo &kernel, std::span<const std::byte> arguments);
 
 } // namespace runnel::cpu

@@ -5,8 +5,8 @@
 #include "devices/cpu/fibres.h"
 #include "devices/cpu/host/architecture.h"
 #include "devices/cpu/host_memory.h"
-#include "devices/cpu/launch_facts.h"
 #include "devices/cpu/printf_output.h"
+#include "runtime/signature.h"
 #include "support/round_up.h"
 
 namespace runnel::cpu {

@@ -31,7 +31,7 @@ public:
   using Request = KernelRequest;
   static constexpr compiler::Fallback fallbacks[] = {compiler::Fallback::None, compiler::Fallback::Scalar,
                                                      compiler::Fallback::Unoptimised};
-  static constexpr bool is_timed = true, uses_host_cores = true;
+  static constexpr bool trusts_hot_code = false, uses_host_cores = true;
   static void open_libraries() {}
   static std::string describe_hot(const LaunchFacts &facts) { return "attempt " + std::to_string(facts.attempt); }
   static LaunchFacts hot_facts(LaunchFacts common, unsigned attempt);

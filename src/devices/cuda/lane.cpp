@@ -46,8 +46,9 @@ void Lane::flush_repeats() {
 
 void Lane::begin_entry(Entry &entry) {
   if (entry.aftermath.meter) entry.issued = host_time();
-  if (!entry.event->is_timed()) return;
-  entry.epoch = card.clock.epoch();
+  if (entry.event->is_timed()) entry.epoch = card.clock.epoch();
+  if (!entry.epoch && !entry.aftermath.sample) return;
+  flush_repeats();
   entry.start = card.gpu.record(stream_.get(), true);
 }
 
@@ -56,10 +57,10 @@ Stream::Progress Lane::end_entry(Entry entry) {
   Event &event = *entry.event;
   const Ref<Event> kept = event; // Once it is listed, another thread may end it.
   // A queue's last command is usually the only one that is waited for, but a stream that is never idle must empty too.
-  if (is_observed_alone(event) || entry.aftermath.holds_up_queue || !entry.aftermath.writes.empty() ||
+  if (is_observed_alone(event) || entry.start || entry.aftermath.holds_up_queue || !entry.aftermath.writes.empty() ||
       (++unfenced_ >= longest_run && !repeats_.holds_any() && !replays_.holds_any()))
     try {
-      entry.end = card.gpu.record(stream_.get(), event.is_timed());
+      entry.end = card.gpu.record(stream_.get(), entry.start != nullptr);
       unfenced_ = 0;
     } catch (const Error &) {
       if (!entry.refusal) entry.refusal = std::current_exception();
@@ -78,7 +79,7 @@ Stream::Progress Lane::end_entry(Entry entry) {
 
 Stream::Progress Lane::push_launch(Event &event, const Launch &launch, const std::shared_ptr<Grids> &grids,
                                    Aftermath aftermath) {
-  const bool may_wait = !is_observed_alone(event);
+  const bool may_wait = !is_observed_alone(event) && !aftermath.sample;
   return enter(event, std::move(aftermath), [&](StreamHandle stream) {
     announce(*grids);
     if (!launch.series ? replays_.holds_any() : launch.place_in_series == 0) flush_repeats();
@@ -141,11 +142,14 @@ size_t Lane::count_finished() {
 
 void Lane::take_times(const Entry &entry) {
   const Gpu::Current current(card.gpu);
+  const cl_ulong duration = card.clock.nanoseconds_between(entry.start, entry.end);
+  if (entry.aftermath.sample) *entry.aftermath.sample = duration + 1;
+  if (!entry.epoch) return;
   const cl_ulong measured = entry.epoch->host_time + card.clock.nanoseconds_between(entry.epoch->fence, entry.start);
   // The two clocks agree only to microseconds, which must not upset the order of things.
   const cl_ulong now = host_time(),
                  start = std::min(std::max({measured, entry.event->time_of(CL_SUBMITTED), last_end_}), now);
-  last_end_ = std::min(start + card.clock.nanoseconds_between(entry.start, entry.end), now);
+  last_end_ = std::min(start + duration, now);
   entry.event->set_times(start, last_end_);
 }
 

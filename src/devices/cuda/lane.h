@@ -16,6 +16,8 @@ struct Aftermath {
   std::span<const std::byte> writes;
   /// Gets a rough measure of the command's nanoseconds added to it.
   std::atomic<uint64_t> *meter = nullptr;
+  /// Gets them by the GPU's own clock, for a trial.
+  std::atomic<uint64_t> *sample = nullptr;
   /// Whether later commands are held back until then.
   bool holds_up_queue = false;
 };

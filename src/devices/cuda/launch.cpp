@@ -42,7 +42,8 @@ Stream::Progress run_variant(Event &event, const Launch &launch, const Policy::C
   constexpr size_t worth_timing = 1 << 14;
   const bool is_metered = volume(launch.range.global) >= worth_timing || choice.variant.code().has_loops;
   if (!kernel.source().info.uses_printf)
-    return lane.push_launch(event, launch, grids, {.meter = is_metered ? choice.meter : nullptr});
+    return lane.push_launch(event, launch, grids,
+                            {.meter = is_metered ? choice.meter : nullptr, .sample = choice.sample});
 
   const std::shared_ptr<Allocation> output = card.memory.allocate(printf_buffer_words * sizeof(uint64_t));
   grids->record.printf_buffer = reinterpret_cast<uintptr_t>(output->data());

@@ -98,7 +98,7 @@ gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, si
 
 DescribedLaunch::DescribedLaunch(const compiler::KernelInfo &kernel, const Launch &launch, size_t multiprocessors,
                                  uint64_t local_room, bool guarded)
-    : kernel_(kernel), actual_(facts_of(kernel, launch, multiprocessors)) {
+    : kernel_(kernel), launch_(launch), actual_(facts_of(kernel, launch, multiprocessors)) {
   actual_.guarded = guarded;
   actual_.local_room = local_room;
 }

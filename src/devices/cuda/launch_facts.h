@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/gpu_code.h"
-#include "runtime/command.h"
+#include "runtime/signature.h"
 
 namespace runnel::gpu {
 
@@ -23,11 +23,14 @@ public:
   uint64_t kind() const {
     return actual_.dimensions * 8 + actual_.lone_items * 4 + actual_.may_interleave * 2 + actual_.guarded;
   }
+  uint64_t signature() const { return signature_of(kernel_, launch_); }
+  uint64_t items() const { return volume(launch_.range.global); }
   gpu::Facts facts() const { return actual_; }
   gpu::Facts general_facts(std::span<const gpu::Facts> earlier) const;
 
 private:
   const compiler::KernelInfo &kernel_;
+  const Launch &launch_;
   gpu::Facts actual_;
 };
 

@@ -57,4 +57,9 @@ Size3 choose_free_block(const NDRange &range, size_t threads, size_t multiproces
   return fits_one_grid(range, block) ? block : block_of(range, free_block_threads);
 }
 
+std::optional<Size3> choose_large_block(const NDRange &range, size_t threads) {
+  const Size3 block = block_of(range, threads);
+  return volume(block) == threads && fits_one_grid(range, block) ? std::optional(block) : std::nullopt;
+}
+
 } // namespace runnel::cuda

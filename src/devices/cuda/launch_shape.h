@@ -15,6 +15,8 @@ inline constexpr size_t free_block_threads = 256;
 Size3 choose_local_size(const NDRange &range);
 /// For a kernel that cannot: the application's shape if that suits the hardware, and else one of at most `threads`.
 Size3 choose_free_block(const NDRange &range, size_t threads, size_t multiprocessors);
+/// Of this many threads, if the range has room for them and then needs only one grid.
+std::optional<Size3> choose_large_block(const NDRange &range, size_t threads);
 
 /// Whether the range has no offset, and needs only one grid of such blocks.
 bool fits_one_grid(const NDRange &range, const Size3 &block);

@@ -2,9 +2,7 @@
 
 #include "devices/cuda/launch_shape.h"
 #include "devices/cuda/pinned_ids.h"
-#include "jit/terms.h"
 #include "support/error.h"
-#include "support/large_stack.h"
 #include "support/log.h"
 #include "support/round_up.h"
 
@@ -33,31 +31,13 @@ void Variant::open_libraries() {
   [[maybe_unused]] static void *const assembler = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_LAZY | RTLD_LOCAL);
 }
 
-Variant::~Variant() { unload(); }
+gpu::Facts Variant::hot_facts(gpu::Facts common, unsigned attempt) {
+  common.attempt = attempt;
+  return common;
+}
 
 void Variant::assemble(const std::string &ptx, const std::string &symbol) {
-  Gpu &gpu = source_.card.gpu;
-  std::string errors(8 << 10, '\0');
-  const bool has_lines = ptx.find("\t.loc\t") != std::string::npos;
-  constexpr uintptr_t usual_level = 4;
-  JitOption options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_GENERATE_LINE_INFO,
-                         CU_JIT_OPTIMIZATION_LEVEL};
-  void *values[] = {errors.data(), reinterpret_cast<void *>(errors.size() - 1),
-                    reinterpret_cast<void *>(uintptr_t{has_lines}),
-                    reinterpret_cast<void *>(optimises() ? usual_level : 0)};
-  Result result = CUDA_SUCCESS;
-  // The assembler recurses deeply, and expects the default floating-point environment.
-  run_on_large_stack([&] {
-    const Gpu::Current current(gpu);
-    result = driver.cuModuleLoadDataEx(&module_, ptx.c_str(), std::size(options), options, values);
-  });
-  if (result != CUDA_SUCCESS) module_ = nullptr;
-  if (result == CUDA_ERROR_INVALID_PTX)
-    throw jit::CompilerFailure(
-        jit::CompilerFailure::Cause::Fault,
-        fmt::format("NVIDIA's assembler refuses kernel '{}':\n{}", source_.info.name, errors.c_str()));
-  gpu.check(result, "cuModuleLoadDataEx");
-  CUDA_CALL(gpu, cuModuleGetFunction, &code_.function, module_, symbol.c_str());
+  code_.function = module_.emplace(source_.card, ptx, source_.info.name, optimises()).function(symbol);
 }
 
 bool Variant::spills(const gpu::KernelCode &code) const {
@@ -65,13 +45,6 @@ bool Variant::spills(const gpu::KernelCode &code) const {
   CUDA_CALL(source_.card.gpu, cuFuncGetAttribute, &bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, code_.function);
   constexpr uint64_t frame_alignment = 16;
   return static_cast<uint64_t>(bytes) > round_up(code.private_bytes, frame_alignment);
-}
-
-void Variant::unload() {
-  if (!module_) return;
-  source_.card.leftovers.add(0, [&gpu = source_.card.gpu, module = std::exchange(module_, nullptr)] {
-    gpu.tidy_up([&] { driver.cuModuleUnload(module); });
-  });
 }
 
 void Variant::configure() {
@@ -98,18 +71,19 @@ void Variant::load(const gpu::KernelCode &made, std::chrono::nanoseconds making)
   const cl_ulong start = host_time();
   const Gpu::Current current(source_.card.gpu);
   assemble(made.assembly, made.symbol);
-  if (optimises() && spills(made)) {
-    unload();
-    assemble(with_pinned_ids(made.assembly), made.symbol);
-  }
+  if (optimises() && spills(made)) assemble(with_pinned_ids(made.assembly), made.symbol);
   code_.stack_bytes = made.stack_bytes;
   configure();
   code_.constants = PlacedData(source_.card, made.constants, source_.variables);
   code_.dynamic_local_bytes = made.dynamic_local_bytes;
   code_.has_free_groups = facts_.free_groups && !made.needs_own_blocks;
   code_.items_per_thread = made.items_per_thread;
+  code_.block_threads = made.block_threads;
   code_.has_loops = made.has_loops;
   compile_nanoseconds_ = making.count() + host_time() - start;
+  // A process cannot end while NVIDIA's assembler is at work.
+  constexpr uint64_t longest_wait = 1'000'000'000;
+  attempts_ = compile_nanoseconds_ < longest_wait ? made.rivals : 0;
   log("kernel {} for {}: work-items per thread: {}", source_.info.name, source_.card.gpu.ptx.architecture,
       made.items_per_thread);
 }

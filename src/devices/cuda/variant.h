@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/cuda/lane.h"
+#include "devices/cuda/module.h"
 #include "protocol/code_requests.h"
 
 #include <chrono>
@@ -34,12 +35,12 @@ public:
   using Facts = gpu::Facts;
   using Request = gpu::PtxRequest;
   static constexpr compiler::Fallback fallbacks[] = {compiler::Fallback::None, compiler::Fallback::Unoptimised};
-  /// Timing each launch would cost two events and break up batches, and hot code only knows more than first code.
-  static constexpr bool is_timed = false;
+  /// A trial costs events and breaks up batches, and hot code only knows more than first code.
+  static constexpr bool trusts_hot_code = true;
   static constexpr bool uses_host_cores = false;
   static void open_libraries();
-  static std::string describe_hot(const gpu::Facts &) { return "hot code"; }
-  static gpu::Facts hot_facts(gpu::Facts common, unsigned) { return common; }
+  static std::string describe_hot(const gpu::Facts &facts) { return "attempt " + std::to_string(facts.attempt); }
+  static gpu::Facts hot_facts(gpu::Facts common, unsigned attempt);
 
   struct Code {
     FunctionHandle function = nullptr;
@@ -51,11 +52,11 @@ public:
     /// For free groups: the block's size that keeps most threads resident.
     bool has_free_groups = false;
     size_t best_threads = 0;
+    size_t block_threads = 0; ///< Unless 0, the size that they are to have anyway.
   };
 
   Variant(const KernelSource &source, gpu::Facts facts) : source_(source), facts_(std::move(facts)) {}
   Variant(const Variant &) = delete;
-  ~Variant();
 
   const gpu::Facts &facts() const { return facts_; }
   const KernelSource &source() const { return source_; }
@@ -65,20 +66,20 @@ public:
   const Code &code() const { return code_; }
   uint64_t compile_nanoseconds() const { return compile_nanoseconds_; }
   static bool is_settled() { return false; }
-  static uint64_t attempts() { return 0; }
+  uint64_t attempts() const { return attempts_; }
 
 private:
   bool optimises() const { return stepped_down(source_.unit.options, facts_.fallback).optimise; }
   void assemble(const std::string &ptx, const std::string &symbol);
   bool spills(const gpu::KernelCode &code) const;
-  void unload();
   void configure();
 
   const KernelSource &source_;
   gpu::Facts facts_;
-  ModuleHandle module_ = nullptr;
+  std::optional<Module> module_;
   Code code_;
   uint64_t compile_nanoseconds_ = 0;
+  uint64_t attempts_ = 0;
 };
 
 } // namespace runnel::cuda

@@ -10,6 +10,7 @@
 #include "ir/semantics.h"
 #include "ir/symbol_graph.h"
 #include "support/error.h"
+#include "support/settings.h"
 #include "targets/gpu/address_spaces.h"
 #include "targets/gpu/array_margins.h"
 #include "targets/gpu/block_moves.h"
@@ -103,6 +104,42 @@ ThreadIds thread_ids(Function &item, const Subject &subject) {
   return ids;
 }
 
+Tuning tuning_for(const Subject &subject) {
+  Tuning tuning = subject.target.tuning();
+  if (subject.facts.tries(Strategy::LessUnrolling)) tuning.unrolled_loop = tuning.lightly_unrolled_loop;
+  if (subject.facts.tries(Strategy::MoreItems)) tuning.most_items *= 2;
+  return tuning;
+}
+
+/// Returns a bit for each Strategy that would make a difference here.
+unsigned optimise_item(Function &item, const Subject &subject, const Tuning &tuning, ir::PassRunner &passes) {
+  const Facts &facts = subject.facts;
+  optimise_helpers(item, tuning, passes);
+  simplify(item, passes);
+  mark_private_buffers(item, subject);
+  unsigned rivals = 0;
+  const auto move_rows = [&](RowLoops which) {
+    if (facts.small && !facts.guarded && !facts.tries(Strategy::PlainRows) &&
+        move_rows_in_vectors(item, which, thread_ids(item, subject), facts.few_threads, tuning, passes))
+      rivals |= bit_of(Strategy::PlainRows);
+  };
+  if (optimise(item, tuning, passes, [&] { move_rows(RowLoops::LongAndMisaligned); }) == Unrolling::Heavy)
+    rivals |= bit_of(Strategy::LessUnrolling);
+  move_rows(RowLoops::All);
+  return rivals;
+}
+
+/// Those that the finished code shows.
+unsigned rivals_of(const KernelCode &code, const Facts &facts) {
+  unsigned rivals = 0;
+  if (code.stack_bytes) rivals |= bit_of(Strategy::PrivateStacks);
+  if (code.items_per_thread > 1) rivals |= bit_of(Strategy::MoreItems);
+  if (code.has_loops) rivals |= bit_of(Strategy::MoreRegisters);
+  if (facts.free_groups && !facts.few_threads && !code.needs_own_blocks && !code.stack_bytes)
+    rivals |= bit_of(Strategy::LargeBlocks);
+  return rivals;
+}
+
 /// Fills in all of `code` but its assembly and its private bytes.
 std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject, Target &target, LLVMContext &context,
                               KernelCode &code) {
@@ -116,34 +153,26 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
 
   const Item item = build_item(*module->getFunction(subject.info.name), subject, options, passes);
   const bool optimises = options.optimise;
-  if (optimises) {
-    optimise_helpers(*item.function, target.tuning(), passes);
-    simplify(*item.function, passes);
-    mark_private_buffers(*item.function, subject);
-    const auto move_rows = [&](RowLoops which) {
-      if (subject.facts.small && !subject.facts.guarded)
-        move_rows_in_vectors(*item.function, which, thread_ids(*item.function, subject), subject.facts.few_threads,
-                             target.tuning(), passes);
-    };
-    optimise(*item.function, target.tuning(), passes, [&] { move_rows(RowLoops::LongAndMisaligned); });
-    move_rows(RowLoops::All);
-  }
-  const unsigned last_position = item.function->arg_size() - 3 + subject.facts.dimensions - 1;
-  const Interleaved several =
-      optimises && subject.facts.may_interleave && !needs_own_blocks
-          ? interleave(*item.function, last_position, interleave_stride(subject), target.tuning())
-          : Interleaved{};
+  const Facts &facts = subject.facts;
+  const Tuning tuning = tuning_for(subject);
+  const unsigned rivals = optimises ? optimise_item(*item.function, subject, tuning, passes) : 0;
+  const unsigned last_position = item.function->arg_size() - 3 + facts.dimensions - 1;
+  const Interleaved several = optimises && facts.may_interleave && !needs_own_blocks
+                                  ? interleave(*item.function, last_position, interleave_stride(subject), tuning)
+                                  : Interleaved{};
   Function &entry = build_entry(*item.function, several, subject);
   ir::drop_unused_parameters(*module);
   for (Function *function : ir::call_tree(entry)) expand_block_moves(*function);
-  const Stacks stacks = optimises && !needs_own_blocks ? move_stacks_to_local_memory(entry, subject) : Stacks{};
+  const Stacks stacks = optimises && !needs_own_blocks && !facts.tries(Strategy::PrivateStacks)
+                            ? move_stacks_to_local_memory(entry, subject)
+                            : Stacks{};
   for (Function *function : ir::call_tree(entry)) {
-    if (optimises && subject.facts.few_threads) unroll_reading_loops(*function, target.tuning(), passes);
+    if (optimises && facts.few_threads) unroll_reading_loops(*function, tuning, passes);
     if (optimises) polish(*function, passes);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
     ir::make_loops_reducible(*function, passes);
   }
-  if (subject.facts.guarded) guard_accesses(entry, subject);
+  if (facts.guarded) guard_accesses(entry, subject);
   target.machine().setOptLevel(optimises ? CodeGenOptLevel::Aggressive : CodeGenOptLevel::None);
 
   code = {.symbol = entry.getName().str(),
@@ -154,6 +183,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
           .items_per_thread = several.count,
           .needs_own_blocks = needs_own_blocks,
           .has_loops = any_of(ir::call_tree(entry), has_loops)};
+  if (optimises) code.rivals = rivals | rivals_of(code, facts);
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);
   ir::drop_unused(*module);
@@ -162,10 +192,15 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   return module;
 }
 
-KernelCode generate(const compiler::Unit &unit, const Subject &subject, Target &target) {
+KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &kernel, Facts facts, Target &target) {
+  if (const auto seed = settings::layout_seed.number()) facts.attempt ^= unit.digest[*seed % unit.digest.size()];
+  const bool has_large_blocks = facts.free_groups && facts.tries(Strategy::LargeBlocks);
+  if (has_large_blocks) facts.largest_group = target.tuning().large_block;
+  const Subject subject{kernel, facts, target};
   LLVMContext context;
   KernelCode code;
   const std::unique_ptr<Module> module = lower(unit, subject, target, context, code);
+  if (has_large_blocks) code.block_threads = facts.largest_group;
   add_array_margins(*module);
   code.private_bytes = private_bytes_of(*module->getFunction(code.symbol));
   const ir::ErrorCollector errors(context);
@@ -183,7 +218,7 @@ KernelCode generate_kernel(const compiler::Unit &unit, const compiler::KernelInf
                            Target &target) {
   KernelCode code;
   try {
-    code = generate(unit, {kernel, facts, target}, target);
+    code = generate(unit, kernel, facts, target);
   } catch (const std::logic_error &fault) {
     internal_error(fmt::format("in kernel {}, {}", kernel.name, fault.what()));
   }

@@ -78,7 +78,8 @@ bool can_diverge_safely(Function &item, const Values &varying) {
 }
 
 unsigned count_for(const Values &varying, const Tuning &tuning) {
-  return varying.size() <= tuning.size_for_four_items ? 4 : varying.size() <= tuning.size_for_two_items ? 2 : 1;
+  if (varying.size() > tuning.size_for_half_as_many) return 1;
+  return varying.size() > tuning.size_for_most_items ? tuning.most_items / 2 : tuning.most_items;
 }
 
 class Interleaver {

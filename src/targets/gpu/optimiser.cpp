@@ -35,7 +35,7 @@ bool indexes_private_array(const Instruction &instruction, const Loop &loop, Sca
 
 /// LLVM's limits suit CPUs. A GPU runs long straight code well, and keeps an array in registers only if all its
 /// indices are constant.
-bool ask_for_unrolling(Function &function, const Tuning &tuning) {
+bool ask_for_unrolling(Function &function, const Tuning &tuning, Unrolling &unrolling) {
   ir::TripCounts counts(function);
   uint64_t total = function.getInstructionCount();
   bool asked = false;
@@ -51,6 +51,7 @@ bool ask_for_unrolling(Function &function, const Tuning &tuning) {
     if (size > limit || total + size > tuning.unrolled_function) continue;
     addStringMetadataToLoop(loop, "llvm.loop.unroll.full", 1);
     total += size;
+    if (size > tuning.lightly_unrolled_loop && limit == tuning.unrolled_loop) unrolling = Unrolling::Heavy;
     asked = true;
   }
   return asked;
@@ -75,17 +76,20 @@ void simplify(Function &item, ir::PassRunner &passes) {
   passes.run(item, "infer-address-spaces,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,promote");
 }
 
-void optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes, function_ref<void()> before_unrolling) {
+Unrolling optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes,
+                   function_ref<void()> before_unrolling) {
   passes.run(item, shape_loops);
   if (before_unrolling) before_unrolling();
-  ask_for_unrolling(item, tuning);
+  Unrolling unrolling = Unrolling::Light;
+  ask_for_unrolling(item, tuning, unrolling);
   passes.run(item, unroll_fully);
-  for (unsigned depth = 1; depth < tuning.unrolled_depth && ask_for_unrolling(item, tuning); ++depth)
+  for (unsigned depth = 1; depth < tuning.unrolled_depth && ask_for_unrolling(item, tuning, unrolling); ++depth)
     passes.run(item, unroll_fully);
   for (unsigned depth = 0; depth < tuning.unrolled_depth && ir::mark_array_loops(item, tuning.unrolled_array_loop);
        ++depth)
     passes.run(item, unroll_fully);
   passes.run(item, remove_redundancy);
+  return unrolling;
 }
 
 void optimise_helpers(Function &item, const Tuning &tuning, ir::PassRunner &passes) {

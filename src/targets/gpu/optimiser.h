@@ -11,13 +11,16 @@ void tidy(llvm::Function &function, ir::PassRunner &passes);
 /// Enough to show where each pointer comes from.
 void simplify(llvm::Function &item, ir::PassRunner &passes);
 
+/// Whether a loop that walks no private array has grown past Tuning::lightly_unrolled_loop.
+enum class Unrolling : bool { Light, Heavy };
+
 /// Leaves rolled the loops of unknown length. Those of known length are unrolled far, as an array stays in registers
 /// only if all its indices are constant.
 ///
 ///     float a[64];                             =>    a0 = f(0); ... a63 = f(63);
 ///     for (i = 0; i < 64; i++) a[i] = f(i);
-void optimise(llvm::Function &item, const Tuning &tuning, ir::PassRunner &passes,
-              llvm::function_ref<void()> before_unrolling = {});
+Unrolling optimise(llvm::Function &item, const Tuning &tuning, ir::PassRunner &passes,
+                   llvm::function_ref<void()> before_unrolling = {});
 
 void polish(llvm::Function &entry, ir::PassRunner &passes);
 /// Simplifies and optimises the helpers of an item function, and has them take fields in place of pointers.

@@ -3,6 +3,7 @@
 #include "ir/reducible_loops.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
@@ -221,6 +222,22 @@ unsigned ask_for_unrolling(Loop &loop, unsigned trips) {
   return count;
 }
 
+unsigned trips_at_once(const Plan &plan, bool has_known_count, bool has_few_threads, const Tuning &tuning) {
+  // A count is known mostly in hot code, which has more time for compiling.
+  if (!has_few_threads) return has_known_count ? tuning.counted_trips_along_rows : tuning.trips_along_rows;
+  const bool is_narrow = all_of(plan.rows, [](const auto &row) { return std::abs(row.first.step) <= 2; });
+  return tuning.trips_in_flight << is_narrow;
+}
+
+/// LLVM will not compute again what comes of a division by a variable, as the start of a thread's chunk often does.
+void hide_quotients(Function &item) {
+  for (Instruction &quotient : instructions(item))
+    if (quotient.getOpcode() == Instruction::UDiv && !isa<Constant>(quotient.getOperand(1))) {
+      auto *hidden = new FreezeInst(&quotient, "", std::next(quotient.getIterator()));
+      quotient.replaceUsesWithIf(hidden, [&](const Use &use) { return use.getUser() != hidden; });
+    }
+}
+
 std::optional<Plan> plan_for(Loop &loop, RowLoops which, const ThreadIds &ids, ir::TripCounts &trips,
                              SCEVExpander &expander) {
   constexpr unsigned fewest_trips = 12, most_rows = 8;
@@ -257,32 +274,31 @@ std::optional<Plan> plan_for(Loop &loop, RowLoops which, const ThreadIds &ids, i
 
 } // namespace
 
-void move_rows_in_vectors(Function &item, RowLoops which, const ThreadIds &ids, bool has_few_threads,
+bool move_rows_in_vectors(Function &item, RowLoops which, const ThreadIds &ids, bool has_few_threads,
                           const Tuning &tuning, ir::PassRunner &passes) {
   passes.run(item, "loop-simplify");
+  hide_quotients(item);
   SmallVector<Plan> plans;
   {
     ir::TripCounts trips(item);
     // In a cycle with two entries, an access could run twice in one trip.
-    if (ir::has_irreducible_loops(item, trips.loops)) return;
+    if (ir::has_irreducible_loops(item, trips.loops)) return false;
     SCEVExpander expander(trips.evolution, "row");
     for (Loop *loop : trips.loops.getLoopsInPreorder())
       if (std::optional<Plan> plan = plan_for(*loop, which, ids, trips, expander)) {
-        // A count is known mostly in hot code, which has more time for compiling.
-        const unsigned count = trips.evolution.getSmallConstantTripCount(loop);
-        plan->trips.at_once = ask_for_unrolling(*loop, !count            ? tuning.trips_along_rows
-                                                       : has_few_threads ? tuning.trips_in_flight
-                                                                         : tuning.counted_trips_along_rows);
+        const bool has_known_count = trips.evolution.getSmallConstantTripCount(loop);
+        plan->trips.at_once = ask_for_unrolling(*loop, trips_at_once(*plan, has_known_count, has_few_threads, tuning));
         plans.push_back(std::move(*plan));
       }
   }
-  if (plans.empty()) return;
+  if (plans.empty()) return false;
   for (const Plan &plan : plans)
     for (const auto &[row, first_offset] : plan.rows) RowMover(row, first_offset, plan.trips).run();
   passes.run(
       item,
       "promote,instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O3;no-peeling;no-partial;no-runtime>,"
       "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
+  return true;
 }
 
 } // namespace runnel::gpu

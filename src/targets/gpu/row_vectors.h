@@ -19,8 +19,8 @@ enum class RowLoops : bool { LongAndMisaligned, All };
 ///                                           if (i % 4 == 3) the last four of out = written;
 ///                                         }
 ///
-/// No object may exceed 2 GiB.
-void move_rows_in_vectors(llvm::Function &item, RowLoops which, const ThreadIds &ids, bool has_few_threads,
+/// No object may exceed 2 GiB. Returns whether there were any such rows.
+bool move_rows_in_vectors(llvm::Function &item, RowLoops which, const ThreadIds &ids, bool has_few_threads,
                           const Tuning &tuning, ir::PassRunner &passes);
 
 } // namespace runnel::gpu

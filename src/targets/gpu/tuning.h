@@ -9,10 +9,11 @@ struct Tuning {
   uint64_t inlined_size = 40'000;          ///< See ir::InliningBudget. Calls cost a GPU more than a CPU.
   uint64_t guarded_inlined_size = 400'000; ///< Only the kernel's own accesses can be guarded.
 
-  uint64_t unrolled_loop = 1200;       ///< The size to which a loop is unrolled fully.
-  uint64_t unrolled_array_loop = 6000; ///< The same if that may put a private array into registers.
-  uint64_t unrolled_function = 30'000; ///< The size at which a function gets no more unrolling.
-  unsigned unrolled_depth = 4;         ///< How many loops of a nest are unrolled.
+  uint64_t unrolled_loop = 1200;        ///< The size to which a loop is unrolled fully.
+  uint64_t lightly_unrolled_loop = 100; ///< The same under Strategy::LessUnrolling.
+  uint64_t unrolled_array_loop = 6000;  ///< The same if that may put a private array into registers.
+  uint64_t unrolled_function = 30'000;  ///< The size at which a function gets no more unrolling.
+  unsigned unrolled_depth = 4;          ///< How many loops of a nest are unrolled.
 
   uint64_t trips_along_rows = 8;          ///< How far a loop is unrolled whose rows move in vectors.
   uint64_t counted_trips_along_rows = 16; ///< The same if its count is known.
@@ -22,8 +23,11 @@ struct Tuning {
 
   uint64_t fewest_resident_threads = 448; ///< Private arrays take no more local memory than leaves room for so many.
 
-  uint64_t size_for_four_items = 250; ///< With up to so many varying values, a thread runs four work-items.
-  uint64_t size_for_two_items = 700;  ///< With up to so many, two.
+  unsigned most_items = 4;            ///< That a thread runs in lock step.
+  uint64_t size_for_most_items = 250; ///< With up to so many varying values, it runs them all.
+  uint64_t size_for_half_as_many = 700;
+
+  uint64_t large_block = 512; ///< In threads.
 };
 
 } // namespace runnel::gpu
