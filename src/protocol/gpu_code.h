@@ -15,8 +15,8 @@ enum class Strategy : uint8_t {
   PlainRows,     ///< No row moves in vectors.
   MoreItems,     ///< A thread runs twice as many.
   LessUnrolling,
-  MoreRegisters, ///< The assembler need not leave room for several blocks.
-  LargeBlocks,   ///< For free groups, whatever size the program names.
+  OtherRegisters, ///< The assembler leaves room for several blocks, or not.
+  LargeBlocks,    ///< For free groups, whatever size the program names.
 };
 constexpr unsigned bit_of(Strategy strategy) { return 1U << static_cast<unsigned>(strategy); }
 
@@ -46,6 +46,8 @@ struct Facts {
   bool lone_items = false;
   /// The threads are too few to fill the time that they wait for memory (targets/gpu/reading_loops.h).
   bool few_threads = false;
+  /// They are even so few that each has a warp to itself.
+  bool lone_threads = false;
   /// No object that the kernel can reach exceeds 2 GiB.
   bool small = false;
   /// The bytes of local memory that the card gives a block at most.

@@ -19,6 +19,7 @@ void keep_common(Facts &facts, const Facts &other) {
   facts.may_interleave &= other.may_interleave && facts.simple_grid;
   facts.aligned &= other.aligned;
   facts.few_threads &= other.few_threads;
+  facts.lone_threads &= other.lone_threads;
   facts.small &= other.small;
   for (size_t index = 0; index < facts.constants.size(); ++index) {
     if (facts.constants[index] != other.constants[index]) facts.constants[index].reset();
@@ -89,6 +90,8 @@ gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, si
   }
   constexpr size_t warp_schedulers = 4;
   facts.few_threads = volume(range.global) <= warp_schedulers * warp_size * multiprocessors;
+  facts.lone_threads = facts.free_groups ? volume(range.global) < 2 * multiprocessors : facts.largest_group == 1;
+  facts.lone_threads &= facts.few_threads;
   facts.small = launch.largest_object < size_t{1} << 31;
   describe_arguments(facts, kernel, launch);
   return facts;
@@ -113,7 +116,7 @@ bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
          (!assumed.may_interleave || actual_.may_interleave) && assumed.guarded == actual_.guarded &&
          assumed.lone_items == actual_.lone_items && (!assumed.simple_grid || actual_.simple_grid) &&
          (!assumed.aligned || actual_.aligned) && (!assumed.few_threads || actual_.few_threads) &&
-         (!assumed.small || actual_.small);
+         (!assumed.lone_threads || actual_.lone_threads) && (!assumed.small || actual_.small);
 }
 
 gpu::Facts DescribedLaunch::general_facts(std::span<const gpu::Facts> earlier) const {
@@ -121,6 +124,7 @@ gpu::Facts DescribedLaunch::general_facts(std::span<const gpu::Facts> earlier) c
   // These depend on the global size. But a program that chooses groups of one has a few threads in mind, or never has.
   general.may_interleave = false;
   general.few_threads &= general.lone_items;
+  general.lone_threads = false;
   // A kernel that has already surprised us may do so often, so it is then promised less each time.
   constexpr size_t most_exact = 2, most_by_format = 12;
   if (earlier.size() >= most_exact)

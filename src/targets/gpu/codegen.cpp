@@ -108,6 +108,10 @@ Tuning tuning_for(const Subject &subject) {
   Tuning tuning = subject.target.tuning();
   if (subject.facts.tries(Strategy::LessUnrolling)) tuning.unrolled_loop = tuning.lightly_unrolled_loop;
   if (subject.facts.tries(Strategy::MoreItems)) tuning.most_items *= 2;
+  if (subject.facts.lone_threads) { // Registers are then free.
+    tuning.trips_in_flight *= 2;
+    tuning.words_in_flight *= 2;
+  }
   return tuning;
 }
 
@@ -119,7 +123,7 @@ unsigned optimise_item(Function &item, const Subject &subject, const Tuning &tun
   mark_private_buffers(item, subject);
   unsigned rivals = 0;
   const auto move_rows = [&](RowLoops which) {
-    if (facts.small && !facts.guarded && !facts.tries(Strategy::PlainRows) &&
+    if (facts.small && !facts.guarded && !facts.lone_threads && !facts.tries(Strategy::PlainRows) &&
         move_rows_in_vectors(item, which, thread_ids(item, subject), facts.few_threads, tuning, passes))
       rivals |= bit_of(Strategy::PlainRows);
   };
@@ -134,7 +138,7 @@ unsigned rivals_of(const KernelCode &code, const Facts &facts) {
   unsigned rivals = 0;
   if (code.stack_bytes) rivals |= bit_of(Strategy::PrivateStacks);
   if (code.items_per_thread > 1) rivals |= bit_of(Strategy::MoreItems);
-  if (code.has_loops) rivals |= bit_of(Strategy::MoreRegisters);
+  if (code.has_loops) rivals |= bit_of(Strategy::OtherRegisters);
   if (facts.free_groups && !facts.few_threads && !code.needs_own_blocks && !code.stack_bytes)
     rivals |= bit_of(Strategy::LargeBlocks);
   return rivals;

@@ -107,8 +107,9 @@ void optimise_helpers(Function &item, const Tuning &tuning, ir::PassRunner &pass
 }
 
 void polish(Function &entry, ir::PassRunner &passes) {
-  passes.run(entry, "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,loop-mssa(licm),loop-unroll<O3;no-peeling>,"
-                    "early-cse<memssa>," RUNNEL_COMBINE ",infer-alignment,div-rem-pairs,adce,simplifycfg");
+  passes.run(entry,
+             "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,loop-mssa(licm),loop-unroll<O3;no-peeling;upperbound>,"
+             "early-cse<memssa>," RUNNEL_COMBINE ",infer-alignment,div-rem-pairs,adce,simplifycfg");
 }
 
 } // namespace runnel::gpu

@@ -34,6 +34,7 @@ public:
         length_(size_ == 8 ? 2 : 4), element_(builder_.getIntNTy(8 * size_)) {
     builder_.SetCurrentDebugLocation(access_.getDebugLoc());
     strip_ = std::max<unsigned>(length_, std::min<unsigned>(trips.at_once, burst_bytes / size_));
+    vector_ = size_ == 1 ? static_cast<Type *>(builder_.getInt32Ty()) : FixedVectorType::get(element_, length_);
     first_ = builder_.CreatePtrAdd(row.base, builder_.CreateSExt(first_offset, builder_.getInt64Ty()));
     // As a sum, so that what is known of either part's low bits shows.
     Value *low_bits = builder_.CreateAdd(builder_.CreatePtrToInt(row.base, builder_.getInt32Ty()), first_offset);
@@ -95,14 +96,31 @@ private:
   unsigned lane_of(unsigned index) const { return row_.step > 0 ? index : length_ - 1 - index; }
 
   /// An aligned vector that holds one element of a buffer can be read whole.
-  Values load_vector(Value *first_element) {
-    LoadInst *vector = builder_.CreateAlignedLoad(FixedVectorType::get(element_, length_), vector_at(first_element),
-                                                  Align(length_ * size_));
+  Value *load_vector(Value *first_element) {
+    LoadInst *vector = builder_.CreateAlignedLoad(vector_, vector_at(first_element), Align(length_ * size_));
     vector->copyMetadata(access_, {LLVMContext::MD_invariant_load});
+    return builder_.CreateFreeze(vector);
+  }
+  Values elements_of(Value *vector) {
     Values elements;
     for (unsigned index = 0; index < length_; ++index)
-      elements.push_back(builder_.CreateFreeze(builder_.CreateExtractElement(vector, lane_of(index))));
+      elements.push_back(vector_->isVectorTy()
+                             ? builder_.CreateExtractElement(vector, lane_of(index))
+                             : builder_.CreateTrunc(builder_.CreateLShr(vector, 8 * lane_of(index)), element_));
     return elements;
+  }
+  /// A vector's worth of elements, from the one at `phase_` on.
+  Values realigned(Value *first, Value *second) {
+    if (!vector_->isVectorTy()) {
+      Value *bits = builder_.CreateShl(phase_, 3);
+      return elements_of(row_.step > 0 ? builder_.CreateIntrinsic(Intrinsic::fshr, vector_, {second, first, bits})
+                                       : builder_.CreateIntrinsic(Intrinsic::fshl, vector_, {first, second, bits}));
+    }
+    Values both = elements_of(first), chosen;
+    append_range(both, elements_of(second));
+    for (unsigned index = 0; index < length_; ++index)
+      chosen.push_back(choose(ArrayRef(both).drop_front(index), phase_));
+    return chosen;
   }
   Value *start_of_vector_with(Value *element) {
     return builder_.CreateSub(builder_.CreateAnd(builder_.CreateAdd(element, phase_), number(-int64_t{length_})),
@@ -119,18 +137,20 @@ private:
 
   /// All threads load in the same trips, a vector ahead of need, and never one that the walk does not reach.
   Value *load_ahead() {
-    const Values held = new_variables(length_, element_), coming = new_variables(strip_, element_);
-    write(held, load_vector(builder_.CreateNeg(phase_)));
+    Value *held = new_variables(1, vector_)[0];
+    const Values coming = new_variables(strip_, element_);
+    builder_.CreateStore(load_vector(builder_.CreateNeg(phase_)), held);
     Value *last_start = start_of_vector_with(trips_.last);
     when(is_place_in_strip(0));
-    Values elements = read(held);
-    while (elements.size() <= strip_) {
-      Value *start = builder_.CreateSub(builder_.CreateAdd(trips_.number, number(elements.size())), phase_);
-      append_range(elements, load_vector(builder_.CreateBinaryIntrinsic(Intrinsic::smin, start, last_start)));
+    Value *vector = builder_.CreateLoad(vector_, held);
+    Values elements;
+    while (elements.size() < strip_) {
+      Value *start = builder_.CreateSub(builder_.CreateAdd(trips_.number, number(elements.size() + length_)), phase_);
+      Value *next = load_vector(builder_.CreateBinaryIntrinsic(Intrinsic::smin, start, last_start));
+      append_range(elements, realigned(std::exchange(vector, next), next));
     }
-    write(held, ArrayRef(elements).drop_front(strip_));
-    for (const auto [index, variable] : enumerate(coming))
-      builder_.CreateStore(choose(ArrayRef(elements).drop_front(index), phase_), variable);
+    builder_.CreateStore(vector, held);
+    write(coming, elements);
     builder_.SetInsertPoint(&access_);
     return shift_in(coming, Constant::getNullValue(element_));
   }
@@ -142,7 +162,7 @@ private:
     builder_.SetInsertPoint(&access_);
     Value *start = start_of_vector_with(trips_.number);
     when(builder_.CreateICmpNE(start, builder_.CreateLoad(builder_.getInt32Ty(), held_start)));
-    write(held, load_vector(start));
+    write(held, elements_of(load_vector(start)));
     builder_.CreateStore(start, held_start);
     builder_.SetInsertPoint(&access_);
     return choose(read(held), builder_.CreateSub(trips_.number, start));
@@ -203,6 +223,7 @@ private:
   unsigned length_;    ///< Of a vector.
   unsigned strip_ = 0; ///< Elements that move together.
   Type *element_;
+  Type *vector_ = nullptr; ///< As it is loaded. For bytes it is a word, which one shift realigns.
   Value *first_ = nullptr; ///< The address of element 0.
   Value *phase_ = nullptr; ///< How many elements come before that in its vector.
 };
@@ -220,13 +241,6 @@ unsigned ask_for_unrolling(Loop &loop, unsigned trips) {
   loop.setLoopID(nullptr);
   addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", count);
   return count;
-}
-
-unsigned trips_at_once(const Plan &plan, bool has_known_count, bool has_few_threads, const Tuning &tuning) {
-  // A count is known mostly in hot code, which has more time for compiling.
-  if (!has_few_threads) return has_known_count ? tuning.counted_trips_along_rows : tuning.trips_along_rows;
-  const bool is_narrow = all_of(plan.rows, [](const auto &row) { return std::abs(row.first.step) <= 2; });
-  return tuning.trips_in_flight << is_narrow;
 }
 
 /// LLVM will not compute again what comes of a division by a variable, as the start of a thread's chunk often does.
@@ -286,8 +300,11 @@ bool move_rows_in_vectors(Function &item, RowLoops which, const ThreadIds &ids, 
     SCEVExpander expander(trips.evolution, "row");
     for (Loop *loop : trips.loops.getLoopsInPreorder())
       if (std::optional<Plan> plan = plan_for(*loop, which, ids, trips, expander)) {
-        const bool has_known_count = trips.evolution.getSmallConstantTripCount(loop);
-        plan->trips.at_once = ask_for_unrolling(*loop, trips_at_once(*plan, has_known_count, has_few_threads, tuning));
+        // A count is known mostly in hot code, which has more time for compiling.
+        const unsigned count = trips.evolution.getSmallConstantTripCount(loop);
+        plan->trips.at_once = ask_for_unrolling(*loop, !count            ? tuning.trips_along_rows
+                                                       : has_few_threads ? tuning.trips_in_flight
+                                                                         : tuning.counted_trips_along_rows);
         plans.push_back(std::move(*plan));
       }
   }

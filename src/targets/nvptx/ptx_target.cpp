@@ -65,8 +65,8 @@ public:
   void mark_kernel(Function &entry, const gpu::Facts &facts) const override {
     entry.setCallingConv(CallingConv::PTX_Kernel);
     entry.addFnAttr("nvvm.maxntid", std::to_string(facts.largest_group));
-    // Never more than one: driver 580's assembler can loop for ever when it is short of registers.
-    if (facts.tries(gpu::Strategy::MoreRegisters)) entry.addFnAttr("nvvm.minctasm", "1");
+    // The assembler then spends registers on starting loads early. Asking for more blocks can make it loop for ever.
+    if (facts.few_threads != facts.tries(gpu::Strategy::OtherRegisters)) entry.addFnAttr("nvvm.minctasm", "1");
     if (!is_ptx_name(entry.getName())) entry.setName("kernel$" + toHex(entry.getName()));
   }
 
