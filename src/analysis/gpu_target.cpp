@@ -25,7 +25,7 @@ std::unique_ptr<llvm::Module> GpuTarget::lower(const compiler::Unit &unit, const
   gpu::KernelCode code;
   auto module =
       gpu::lower_kernel(unit, report.info, facts_for(report.info, shape), *lowering_, written.getContext(), code);
-  stack_bytes_ = code.stack_bytes;
+  report.stack_bytes = code.stack_bytes;
   report.private_bytes += code.stacked_array_bytes;
   for (llvm::Function &function : *module)
     if (!ir::is_helper(function)) report.private_bytes += simd::private_array_bytes(function);

@@ -17,8 +17,6 @@ public:
                                       KernelReport &report) override;
 
 protected:
-  uint64_t stack_bytes_ = 0; ///< Of the kernel that was lowered last: what each work-item keeps in local memory.
-
   /// Of a large launch, with buffers that do not overlap.
   virtual gpu::Facts facts_for(const compiler::KernelInfo &kernel, const Shape &shape) const;
 

@@ -63,8 +63,9 @@ public:
                         {"load_bytes", "bytes loaded", sum_before(log.output, " bytes spill loads")},
                         {"stack_bytes", "bytes of stack", sum_before(log.output, " bytes stack frame")}};
     const uint64_t group = facts_for(report.info, shape).largest_group;
-    resources.occupancy = occupancy(*number_after(name(), "sm_"), *registers,
-                                    report.info.local_bytes + stack_bytes_ * alignTo(group, cuda::warp_size), group);
+    resources.occupancy =
+        occupancy(*number_after(name(), "sm_"), *registers,
+                  report.info.local_bytes + report.stack_bytes * alignTo(group, cuda::warp_size), group);
   }
 
 private:

@@ -67,6 +67,7 @@ struct KernelReport {
   compiler::KernelInfo info;
   Line line;
   uint64_t private_bytes = 0; ///< Of the variables that optimisation leaves in memory.
+  uint64_t stack_bytes = 0;   ///< What each work-item takes of a GPU's local memory for some of those.
   uint64_t constant_bytes = 0;
   std::optional<Vectorisation> vectorisation;
   std::optional<Resources> resources;

@@ -65,16 +65,14 @@ std::string valid_text(std::string_view text) {
 
 std::vector<Fact> facts_of(const KernelReport &kernel) {
   std::vector<Fact> facts;
-  bool has_local_arguments = false;
-  for (const auto &[index, argument] : llvm::enumerate(kernel.info.arguments)) {
+  for (const auto &[index, argument] : llvm::enumerate(kernel.info.arguments))
     facts.push_back({index ? "" : "arguments", fmt::format("{}: {}", index, declaration_of(argument))});
-    has_local_arguments |= argument.kind == compiler::ArgumentKind::Local;
-  }
   if (facts.empty()) facts.push_back({"arguments", "none"});
   facts.push_back({"private memory", fmt::format("{} bytes for a work-item, of {} before optimisation",
                                                  kernel.private_bytes, kernel.info.private_bytes)});
-  facts.push_back({"local memory", fmt::format("{} bytes{}", kernel.info.local_bytes,
-                                               has_local_arguments ? ", and what the arguments are given" : "")});
+  facts.push_back(
+      {"local memory", fmt::format("{} bytes{}", kernel.info.local_bytes,
+                                   kernel.info.has_local_arguments() ? ", and what the arguments are given" : "")});
   facts.push_back({"constant memory", fmt::format("{} bytes", kernel.constant_bytes)});
   if (kernel.resources) add_resources(facts, *kernel.resources);
   if (kernel.vectorisation) add_vectorisation(facts, *kernel.vectorisation);

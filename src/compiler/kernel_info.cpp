@@ -106,9 +106,7 @@ KernelInfo describe_kernel(const llvm::Function &kernel, const Facts &facts) {
   info.private_bytes = facts.private_bytes;
   for (const llvm::GlobalVariable *variable : facts.local_variables)
     info.local_bytes = SaturatingAdd(info.local_bytes, size_of(*variable));
-  const auto is_local = [](const ArgumentInfo &argument) { return argument.kind == ArgumentKind::Local; };
-  info.observes_groups =
-      facts.observes_groups || !facts.local_variables.empty() || llvm::any_of(info.arguments, is_local);
+  info.observes_groups = facts.observes_groups || !facts.local_variables.empty() || info.has_local_arguments();
   info.uses_barriers = facts.uses_barriers;
   info.uses_sub_groups = facts.uses_sub_groups;
   info.uses_printf = facts.uses_printf;

@@ -318,7 +318,7 @@ compiler::KernelInfo with_added_arguments(compiler::KernelInfo info, const Check
     info.argument_block_size += sizeof(void *);
   }
   // The groups that run must be those that the launch names. A screen clears local memory behind a barrier.
-  if (screen ? screen->is_serial || info.local_bytes || any_of(info.arguments, is_local) : checks.follows_work_items())
+  if (screen ? screen->is_serial || info.local_bytes || info.has_local_arguments() : checks.follows_work_items())
     info.observes_groups = info.uses_barriers = true;
   return info;
 }

@@ -1,5 +1,6 @@
 #include "ir/atomic_idioms.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,6 +16,36 @@ namespace {
 Value *without_casts(Value *value) {
   while (isa<BitCastInst, FreezeInst>(value)) value = cast<Instruction>(value)->getOperand(0);
   return value;
+}
+
+bool subtracts(const BinaryOperator &sum) {
+  return is_contained({Instruction::Sub, Instruction::FSub}, sum.getOpcode());
+}
+
+/// What the sum adds to `old`, or takes from it. Null if it is no such sum.
+Value *addend_of(const BinaryOperator &sum, const Value *old) {
+  if (sum.getType()->isVectorTy() ||
+      (!subtracts(sum) && !is_contained({Instruction::Add, Instruction::FAdd}, sum.getOpcode())))
+    return nullptr;
+  for (const unsigned side : seq(subtracts(sum) ? 1U : 2U))
+    if (without_casts(sum.getOperand(side)) == old) return sum.getOperand(1 - side);
+  return nullptr;
+}
+
+/// Emits the addition that the exchange would make if it succeeded, and gives the exchange's users its result.
+AtomicRMWInst *add_atomically(IRBuilder<> &builder, AtomicCmpXchgInst &exchange, const BinaryOperator &sum,
+                              Value *amount) {
+  builder.SetCurrentDebugLocation(exchange.getDebugLoc());
+  const bool is_real = sum.getType()->isFloatingPointTy();
+  if (subtracts(sum)) amount = is_real ? builder.CreateFNeg(amount) : builder.CreateNeg(amount);
+  AtomicRMWInst *old =
+      builder.CreateAtomicRMW(is_real ? AtomicRMWInst::FAdd : AtomicRMWInst::Add, exchange.getPointerOperand(), amount,
+                              exchange.getAlign(), exchange.getMergedOrdering(), exchange.getSyncScopeID());
+  old->copyMetadata(exchange, {LLVMContext::MD_tbaa});
+  Value *result = builder.CreateInsertValue(PoisonValue::get(exchange.getType()),
+                                            builder.CreateBitCast(old, exchange.getCompareOperand()->getType()), 0);
+  exchange.replaceAllUsesWith(builder.CreateInsertValue(result, builder.getTrue(), 1));
+  return old;
 }
 
 /// A loop of one block around a compare-and-exchange.
@@ -37,17 +68,7 @@ public:
   void replace() const {
     BasicBlock *next = exit();
     IRBuilder<> builder(&block_, block_.getFirstInsertionPt());
-    builder.SetCurrentDebugLocation(exchange_.getDebugLoc());
-    const bool is_real = sum_->getType()->isFloatingPointTy();
-    Value *amount = addend();
-    if (subtracts()) amount = is_real ? builder.CreateFNeg(amount) : builder.CreateNeg(amount);
-    AtomicRMWInst *old = builder.CreateAtomicRMW(is_real ? AtomicRMWInst::FAdd : AtomicRMWInst::Add,
-                                                 exchange_.getPointerOperand(), amount, exchange_.getAlign(),
-                                                 exchange_.getMergedOrdering(), exchange_.getSyncScopeID());
-    old->copyMetadata(exchange_, {LLVMContext::MD_tbaa});
-    Value *result = builder.CreateInsertValue(PoisonValue::get(exchange_.getType()),
-                                              builder.CreateBitCast(old, exchange_.getCompareOperand()->getType()), 0);
-    exchange_.replaceAllUsesWith(builder.CreateInsertValue(result, builder.getTrue(), 1));
+    AtomicRMWInst *old = add_atomically(builder, exchange_, *sum_, addend());
 
     SmallVector<WeakVH> guesses{expected_};
     if (auto *phi = dyn_cast<PHINode>(expected_))
@@ -83,16 +104,9 @@ private:
             (load == next_guess() && load->getParent() == &block_ && exchange_.comesBefore(load))) &&
            load->getPointerOperand() == exchange_.getPointerOperand() && !isStrongerThanMonotonic(load->getOrdering());
   }
-  bool subtracts() const { return is_contained({Instruction::Sub, Instruction::FSub}, sum_->getOpcode()); }
-
   Value *addend() const {
-    if (sum_->getType()->isVectorTy() ||
-        (!subtracts() && !is_contained({Instruction::Add, Instruction::FAdd}, sum_->getOpcode())))
-      return nullptr;
-    for (const unsigned side : seq(subtracts() ? 1U : 2U))
-      if (without_casts(sum_->getOperand(side)) == expected_ && is_invariant(sum_->getOperand(1 - side)))
-        return sum_->getOperand(1 - side);
-    return nullptr;
+    Value *amount = addend_of(*sum_, expected_);
+    return amount && is_invariant(amount) ? amount : nullptr;
   }
 
   bool expects_what_memory_holds() const {
@@ -208,13 +222,37 @@ bool sum_within_loop(AtomicCmpXchgInst &exchange) {
   return true;
 }
 
+/// Nothing need come between a read and the exchange that follows it, so the first try may always succeed.
+bool add_at_first_try(AtomicCmpXchgInst &exchange) {
+  auto *read = dyn_cast<LoadInst>(without_casts(exchange.getCompareOperand()));
+  const auto *sum = dyn_cast<BinaryOperator>(without_casts(exchange.getNewValOperand()));
+  if (!read || !sum || read->getParent() != exchange.getParent() || isStrongerThanMonotonic(read->getOrdering()) ||
+      read->getPointerOperand() != exchange.getPointerOperand())
+    return false;
+  SmallSetVector<Value *, 8> dependents;
+  dependents.insert(read);
+  for (Instruction &step : make_range(std::next(read->getIterator()), exchange.getIterator())) {
+    const bool depends = any_of(step.operand_values(), [&](Value *operand) { return dependents.contains(operand); });
+    if (step.mayHaveSideEffects() || (depends && step.mayReadFromMemory())) return false;
+    if (depends) dependents.insert(&step);
+  }
+  Value *amount = addend_of(*sum, read);
+  if (!amount || dependents.contains(amount)) return false;
+  IRBuilder<> builder(&exchange);
+  read->replaceAllUsesWith(builder.CreateBitCast(add_atomically(builder, exchange, *sum, amount), read->getType()));
+  for (Value *step : drop_begin(dependents)) cast<Instruction>(step)->moveBefore(exchange.getIterator());
+  exchange.eraseFromParent();
+  read->eraseFromParent();
+  return true;
+}
+
 } // namespace
 
 bool straighten_retry_loops(Function &function) {
   bool found = false;
   for (Instruction *exchange :
        to_vector(make_pointer_range(make_filter_range(instructions(function), IsaPred<AtomicCmpXchgInst>)))) {
-    for (const auto step : {merge_latch, merge_twin_phis, sum_within_loop, read_plainly})
+    for (const auto step : {merge_latch, merge_twin_phis, sum_within_loop, read_plainly, add_at_first_try})
       found |= step(cast<AtomicCmpXchgInst>(*exchange));
   }
   return found;

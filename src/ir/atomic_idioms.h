@@ -10,6 +10,8 @@ namespace runnel::ir {
 ///     old = *p, sum = old + x;                          seen = *p;
 ///     while ((seen = cmpxchg(p, old, sum)) != old)  =>  do old = seen;
 ///       old = seen, sum = old + x;                      while ((seen = cmpxchg(p, old, old + x)) != old);
+///
+/// A try that comes straight after the read becomes an atomic addition, whatever was to follow if it failed.
 bool straighten_retry_loops(llvm::Function &function);
 
 /// Turns the loop by which programs add to memory atomically into one operation, which a GPU has in hardware and whose

@@ -368,6 +368,9 @@ private:
     if (tuning.challenger) {
       if (const std::optional<Trial::Turn> turn = tuning.trials.back().next(launch.signature(), launch.items()))
         return {turn->is_challengers ? *tuning.challenger : *tuning.best, &tuning.nanoseconds, turn->nanoseconds};
+      if (const uint64_t percent = tuning.trials.back().percent())
+        log("kernel {} takes {}% of the time as {}", name(), percent,
+            Variant::describe_hot(tuning.challenger->facts()));
       conclude(tuning, tuning.trials.back().has_won());
     }
     if (tuning.common) look_for_more_in_common(tuning, launch);

@@ -61,6 +61,11 @@ std::optional<bool> Trial::verdict() const {
   return times[1] * 100 < times[0] * winning_percent_;
 }
 
+uint64_t Trial::percent() const {
+  const Times times = like_for_like().fastest;
+  return times[0] ? times[1] * 100 / times[0] : 0;
+}
+
 std::optional<Trial::Turn> Trial::next(uint64_t signature, uint64_t items) {
   if (!has_won_) has_won_ = verdict();
   if (has_won_) return std::nullopt;

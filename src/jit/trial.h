@@ -25,6 +25,8 @@ public:
 
   /// Nothing once has_won() is settled. `signature` is a hash of the launch's sizes and arguments.
   std::optional<Turn> next(uint64_t signature, uint64_t items);
+  /// The challenger's time as a share of the holder's, or 0 if no launches were alike.
+  uint64_t percent() const;
   bool has_won() const { return *has_won_; }
 
 private:

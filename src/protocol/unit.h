@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -45,6 +46,10 @@ struct KernelInfo {
   bool uses_barriers = false;
   bool uses_sub_groups = false;
   bool uses_printf = false;
+
+  bool has_local_arguments() const {
+    return std::ranges::find(arguments, ArgumentKind::Local, &ArgumentInfo::kind) != arguments.end();
+  }
 };
 
 /// The build options that still matter after the front end.

@@ -69,6 +69,10 @@ TEST(AtomicSums, EveryWayToWriteTheLoopAddsOnceAndGivesTheOldValue) {
       "o = *p; float n = o + 1; while (CAS(o, n) != as_uint(o)) o = *p, n = o + 1;",
       "o = *p; uint r; while ((r = CAS(o, o + 1)) != as_uint(o)) o = as_float(r);",
       "do o = as_float(atomic_add((volatile global uint *)p, 0)); while (CAS(o, o + 1) != as_uint(o));",
+      R"(float r = *p;
+         o = r, r = as_float(CAS(o, o + 1));
+         if (r != o) o = r, r = as_float(CAS(o, o + 1));
+         while (r != o) o = r, r = as_float(CAS(o, o + 1));)",
       "float r = *p; do o = r, r = as_float(CAS(o, o + 1)); while (r != o);",
       "o = *p; float n = o + 1; uint r; while ((r = CAS(o, n)) != as_uint(o)) o = as_float(r), n = 2 * o - o + 1;",
   };

@@ -51,6 +51,40 @@ TEST_P(NewBuffers, DataMayDecideWhatIsWritten) {
   expect("uint j = 0; for (uint d = *data; d > 9; d /= 2) j++; if (j > 8 || i < 1000) out[i] = 1;", count_, below_data);
 }
 
+TEST_P(NewBuffers, AFloatMayDecideWhatIsWritten) {
+  expect("if (i + 0.5f < n) out[i] = 1;", 1000, [](cl_uint i, cl_uint, cl_uint n) { return cl_uint{i < n}; });
+}
+
+TEST_P(NewBuffers, TheGroupsThatTheDeviceChoosesMayDecideWhatIsWritten) {
+  const cl_device_partition_property singles[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+  cl_device_id devices[] = {session_.device, nullptr};
+  if (clCreateSubDevices(session_.device, singles, 1, &devices[1], nullptr) != CL_SUCCESS) GTEST_SKIP() << "one core";
+  const Context context(create(clCreateContext, nullptr, 2, devices, nullptr, nullptr));
+  const char *source = R"(kernel void k(global uint *out, uint count, uint size) {
+    if (size == 0) *out = get_local_size(0);
+    if (size == get_local_size(0))
+      for (uint i = get_global_id(0); i < count; i += get_global_size(0)) out[i] = 1;
+  })";
+  const Program program(create(clCreateProgramWithSource, context, 1, &source, nullptr));
+  CHECK_CL(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  const Kernel kernel(create(clCreateKernel, program, "k"));
+  const auto first_after = [&](cl_device_id device, cl_uint size) {
+    const Queue queue(create(clCreateCommandQueueWithProperties, context, device, nullptr));
+    std::vector<cl_uint> dirt(count_, 0xdeadbeef);
+    Memory(create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, count_ * sizeof(cl_uint), dirt.data())).reset();
+    const Memory out(create(clCreateBuffer, context, 0, count_ * sizeof(cl_uint), nullptr));
+    set_arguments(kernel, out, static_cast<cl_uint>(count_), size);
+    const size_t items = 2048;
+    CHECK_CL(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr));
+    CHECK_CL(clEnqueueReadBuffer(queue, out, true, 0, sizeof(cl_uint), dirt.data(), 0, nullptr, nullptr));
+    return dirt[0];
+  };
+  const cl_uint usual = first_after(devices[0], 0), other = first_after(devices[1], 0);
+  for (int launch = 0; launch < 60; ++launch) ASSERT_EQ(first_after(devices[0], usual), 1);
+  EXPECT_EQ(first_after(devices[1], usual), cl_uint{other == usual});
+  CHECK_CL(clReleaseDevice(devices[1]));
+}
+
 TEST_P(NewBuffers, AnImagesFormatMayDecideWhatIsWritten) {
   const Kernel kernel = session_.kernel(R"(kernel void k(global uint *out, read_only image2d_t image) {
     if (get_image_channel_order(image) == CLK_RGBA || get_global_id(0) < 1000) out[get_global_id(0)] = 1;

@@ -28,10 +28,7 @@ bool shares_within_groups(const compiler::KernelInfo &kernel) { return kernel.us
 
 /// Whether the groups are too narrow to fill the lanes, and mean no more to the kernel than their ids.
 bool may_merge(const compiler::KernelInfo &kernel, const Size3 &global, const Size3 &local) {
-  const auto is_local = [](const compiler::ArgumentInfo &argument) {
-    return argument.kind == compiler::ArgumentKind::Local;
-  };
-  if (kernel.uses_sub_groups || std::ranges::any_of(kernel.arguments, is_local)) return false;
+  if (kernel.uses_sub_groups || kernel.has_local_arguments()) return false;
   // A lone work-item's local variables become private ones, which it fills with zeros.
   constexpr uint64_t most_privatised = 1024;
   if (shares_within_groups(kernel) && (volume(local) > 1 || kernel.local_bytes > most_privatised)) return false;

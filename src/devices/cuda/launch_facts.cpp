@@ -68,7 +68,7 @@ bool has_lone_items(const compiler::KernelInfo &kernel, const NDRange &range, si
   return kernel.observes_groups && volume(range.local) == 1 && !kernel.uses_sub_groups &&
          kernel.local_bytes <= most_privatised &&
          (is_tested || volume(range.global) > resident_blocks * multiprocessors) && fits_one_grid(range, range.local) &&
-         !std::ranges::count(kernel.arguments, ArgumentKind::Local, &compiler::ArgumentInfo::kind);
+         !kernel.has_local_arguments();
 }
 
 gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, size_t multiprocessors) {

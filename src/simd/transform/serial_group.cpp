@@ -1,11 +1,11 @@
 #include "simd/transform/serial_group.h"
 
+#include "ir/forks.h"
 #include "simd/item_function.h"
 #include "simd/region_driver.h"
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/private_arrays.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -14,17 +14,6 @@ using namespace llvm;
 
 namespace runnel::simd {
 namespace {
-
-/// Whether a barrier lies on some way from the end of `fork` to `join`.
-bool leads_to_barrier(BasicBlock &fork, const BasicBlock *join) {
-  SetVector<BasicBlock *> between(succ_begin(&fork), succ_end(&fork));
-  for (size_t next = 0; next < between.size(); ++next) {
-    if (between[next] == join) continue;
-    if (has_barrier(between[next])) return true;
-    between.insert_range(successors(between[next]));
-  }
-  return false;
-}
 
 void add_barrier(BasicBlock::iterator before) {
   if (const Instruction *previous = before->getPrevNode(); previous && primitive_of(*previous) == Primitive::Barrier)
@@ -41,7 +30,7 @@ void isolate_forks(const ShapeAnalysis &group) {
   for (BasicBlock *block : group.order().blocks()) {
     if (succ_size(block) < 2 || group.is_masked(block) || group.branch_diverges(block)) continue;
     BasicBlock *join = later.getNode(block)->getIDom()->getBlock();
-    if (!leads_to_barrier(*block, join)) continue;
+    if (none_of(ir::blocks_between(*block, join), has_barrier)) continue;
     forks.push_back(block);
     if (join && !group.is_masked(join) && succ_size(join)) joins.push_back(join);
   }

@@ -32,11 +32,31 @@ public:
     // A call dwarfs the loop around it.
     if (isa<CallInst>(instruction_) && !is_pure(instruction_)) return loop();
     Value *mask = tile_.part_mask(part_);
-    return tile_.fast_or_slow(mask ? tile_.all(mask) : nullptr, [&] { return unrolled(); }, [&] { return loop(); });
+    return tile_.fast_or_slow(
+        !mask               ? nullptr
+        : is_cheap_update() ? send_idle_lanes_aside(mask)
+                            : tile_.all(mask),
+        [&] { return unrolled(); }, [&] { return loop(); });
   }
 
 private:
   bool is_flat(const Value *operand) const { return tile_.shapes.shape(operand).is_flat(); }
+
+  bool is_cheap_update() const {
+    const auto *update = dyn_cast<AtomicRMWInst>(&instruction_);
+    return update && update->getSyncScopeID() == SyncScope::SingleThread && !is_flat(update->getPointerOperand()) &&
+           tile_.layout.lanes * sizeof(uint64_t) <= Tile::spare_length;
+  }
+
+  /// Gives each lane that is off a spare place to update. Returns whether enough are on for that to beat a loop over
+  /// them, whose end is hard to predict.
+  Value *send_idle_lanes_aside(Value *mask) {
+    Value *spare = builder_.CreatePtrAdd(tile_.spare_address(instruction_, instruction_.getOperand(0)->getType()),
+                                         lane_steps(builder_.getInt64Ty(), tile_.layout.lanes, sizeof(uint64_t)));
+    operands_[0] = tile_.where_on(part_, operands_[0], spare);
+    Value *count = builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, tile_.mask_bits(mask));
+    return builder_.CreateICmpUGT(count, ConstantInt::get(count->getType(), tile_.layout.lanes / 3));
+  }
 
   /// Nothing overlaps an instruction with a lock, so each would wait for its own line from another core's cache.
   void claim_lines() {

@@ -82,7 +82,7 @@ AllocaInst *Tile::new_variable(Type *type) const {
 }
 
 // A group of accesses may begin before its anchor.
-constexpr unsigned spare_before = 64, spare_bytes = spare_before + 128;
+constexpr unsigned spare_before = 64, spare_bytes = spare_before + Tile::spare_length;
 
 Value *Tile::scratch() {
   if (!scratch_) {

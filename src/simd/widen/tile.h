@@ -50,6 +50,7 @@ public:
 
   llvm::BasicBlock *new_block(const llvm::Twine &name) const;
   llvm::AllocaInst *new_variable(llvm::Type *type) const;
+  static constexpr unsigned spare_length = 128;
   /// Memory that lanes which are off can use in place of the access's own.
   llvm::Value *spare_address(const llvm::Instruction &access, llvm::Type *pointer);
   /// Branches on a condition that is expected to hold, and merges the results. A null condition is true.

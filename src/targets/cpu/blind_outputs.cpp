@@ -1,5 +1,6 @@
 #include "targets/cpu/blind_outputs.h"
 
+#include "ir/forks.h"
 #include "ir/helpers.h"
 #include "ir/spir.h"
 #include "targets/cpu/item_signature.h"
@@ -41,15 +42,12 @@ public:
 private:
   void add_sides_of(const BasicBlock &fork) {
     const BasicBlock *join = later_.getNode(&fork)->getIDom()->getBlock();
-    SetVector<const BasicBlock *> between(succ_begin(&fork), succ_end(&fork));
-    for (size_t next = 0; next < between.size(); ++next) {
-      const BasicBlock *block = between[next];
+    if (join) values_.insert_range(make_pointer_range(join->phis()));
+    for (const BasicBlock *block : ir::blocks_between(fork, join)) {
+      blocks_.insert(block);
       // A loop's values leave it without passing a phi.
       for (const Instruction &value : *block)
-        if (block != join ? value.isUsedOutsideOfBlock(block) : isa<PHINode>(value)) values_.insert(&value);
-      if (block == join) continue;
-      blocks_.insert(block);
-      between.insert_range(successors(block));
+        if (value.isUsedOutsideOfBlock(block)) values_.insert(&value);
     }
   }
 
@@ -96,7 +94,7 @@ uint64_t find_blind_outputs(Function &item, const LaunchFacts &facts) {
   const Dependence dependence(item);
   uint64_t written = 0, steered = 0;
   for (const auto &[store, buffer] : traffic.stores) {
-    const size_t index = buffer->getArgNo() - simd::fixed_param_count - ItemSignature::first_argument;
+    const size_t index = ItemSignature::argument_index(*buffer);
     if (index >= std::min<size_t>(facts.distinct.size(), 64) || !facts.distinct[index] || traffic.read.contains(buffer))
       return 0;
     written |= uint64_t{1} << index;

@@ -17,11 +17,8 @@ namespace {
 
 bool has_shape_for_bundles(const compiler::KernelInfo &kernel, const LaunchFacts &facts) {
   constexpr uint64_t most_local_bytes = 64 << 10, most_private_bytes = 16 << 20;
-  const auto is_local = [](const compiler::ArgumentInfo &argument) {
-    return argument.kind == compiler::ArgumentKind::Local;
-  };
-  return kernel.uses_barriers && !kernel.uses_sub_groups && !kernel.uses_printf &&
-         none_of(kernel.arguments, is_local) && kernel.local_bytes <= most_local_bytes &&
+  return kernel.uses_barriers && !kernel.uses_sub_groups && !kernel.uses_printf && !kernel.has_local_arguments() &&
+         kernel.local_bytes <= most_local_bytes &&
          kernel.private_bytes * product_of(facts.local_size) <= most_private_bytes && !facts.merged_size[0] &&
          product_of(facts.local_size) > 1;
 }

@@ -31,7 +31,7 @@ bool is_local(const Value &pointer) {
 /// Of a local argument or variable. Nothing if launches differ in it.
 std::optional<uint64_t> local_bytes(const Argument &parameter, const compiler::KernelInfo &kernel,
                                     const LaunchFacts &facts) {
-  const size_t index = parameter.getArgNo() - simd::fixed_param_count - Signature::first_argument;
+  const size_t index = Signature::argument_index(parameter);
   if (index >= kernel.arguments.size()) return parameter.getDereferenceableBytes();
   return index < facts.constants.size() ? facts.constants[index] : std::nullopt;
 }

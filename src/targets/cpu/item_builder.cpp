@@ -108,7 +108,7 @@ bool fold_image_formats(Function &item, const LaunchFacts &facts) {
     auto *call = cast<CallInst>(user);
     const auto *image = dyn_cast<Argument>(call->getArgOperand(0)->stripPointerCasts());
     if (!image || image->getParent() != &item) continue;
-    const auto &format = facts.constants[image->getArgNo() - simd::fixed_param_count - Signature::first_argument];
+    const auto &format = facts.constants[Signature::argument_index(*image)];
     if (!format) continue;
     call->replaceAllUsesWith(ConstantInt::get(call->getType(), *format));
     call->eraseFromParent();

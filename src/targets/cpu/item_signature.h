@@ -29,6 +29,10 @@ struct ItemSignature {
   static llvm::Argument *at(const llvm::Function &item, unsigned index) {
     return item.getArg(simd::fixed_param_count + index);
   }
+  /// Among the kernel's arguments. Those past their end are its local variables.
+  static unsigned argument_index(const llvm::Argument &parameter) {
+    return parameter.getArgNo() - simd::fixed_param_count - first_argument;
+  }
 
   /// Of the item function's ids and sizes, for one of the program's. A bundle's groups always lie along y.
   static unsigned own_dimension(const LaunchFacts &facts, unsigned dimension) {

@@ -25,7 +25,7 @@ Value *address_of(Instruction &access) {
 /// Whether nothing else that the kernel can reach overlaps the object that this parameter points to.
 bool stands_alone(const Argument &parameter, const compiler::KernelInfo &info, const LaunchFacts &facts) {
   if (parameter.getType()->getPointerAddressSpace() == Local) return true;
-  const unsigned index = parameter.getArgNo() - simd::fixed_param_count - ItemSignature::first_argument;
+  const unsigned index = ItemSignature::argument_index(parameter);
   if (index >= info.arguments.size() || info.arguments[index].kind != compiler::ArgumentKind::Buffer) return false;
   // `restrict` counts for nothing: programs pass one buffer twice in spite of it.
   return !facts.distinct.empty() && facts.distinct[index];

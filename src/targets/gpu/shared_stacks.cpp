@@ -84,11 +84,8 @@ bool may_watch_other_groups(Function &entry, const Target &target) {
 
 /// What is left to each thread beside the kernel's own variables.
 uint64_t room_per_thread(const Module &module, const Subject &subject) {
-  const auto is_local = [](const compiler::ArgumentInfo &argument) {
-    return argument.kind == compiler::ArgumentKind::Local;
-  };
   const Facts &facts = subject.facts;
-  if (any_of(subject.info.arguments, is_local)) return 0;
+  if (subject.info.has_local_arguments()) return 0;
   uint64_t own = 0;
   for (const GlobalVariable &variable : module.globals())
     if (variable.getAddressSpace() == subject.target.address_space(spir::Local))
