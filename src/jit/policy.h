@@ -136,6 +136,7 @@ private:
     std::list<Trial> trials; ///< Kept, as a launch may still report to one that is over.
     std::atomic<uint64_t> nanoseconds{0};
     uint64_t next_attempt_at = 0;
+    unsigned losses = 0;
     Line *line = nullptr; ///< That it grew from, until its first hot code has come.
   };
 
@@ -337,6 +338,7 @@ private:
 
   void conclude(Tuning &tuning, bool challenger_has_won) {
     Variant &challenger = *std::exchange(tuning.challenger, nullptr);
+    tuning.losses += !challenger_has_won;
     if (challenger_has_won) {
       tuning.best = &challenger;
       tuning.winner.fastest = challenger.facts();
@@ -348,10 +350,10 @@ private:
     if (specialises(Specialise::Hot)) winners().store(tuning.winner);
   }
 
-  /// A compile takes a core from the launches, and each further one is less likely to repay that.
+  /// A compile takes a core from the launches, and each one that loses makes the next less likely to repay that.
   void postpone_attempts(Tuning &tuning, const Variant &latest) const {
-    constexpr size_t most_doublings = 4;
-    const uint64_t patience = latest.compile_nanoseconds() << std::min(tuning.trials.size(), most_doublings);
+    constexpr unsigned most_doublings = 4;
+    const uint64_t patience = latest.compile_nanoseconds() << std::min(tuning.losses, most_doublings);
     tuning.next_attempt_at = tuning.nanoseconds + threads_ * patience / eagerness;
   }
 

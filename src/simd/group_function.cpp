@@ -59,7 +59,8 @@ bool try_refilling(Function &item, Options &options, ir::PassRunner &passes) {
   // Without scatters, a stack in each lane costs more than idle lanes do.
   const bool is_likely_to_gain = options.layout_seed ? options.cost_noise(item.getInstructionCount()) > 0.1
                                                      : options.target.mask_registers && keeps_stack(*loop, group);
-  options.refills = !options.tries(Strategy::OtherForm) && is_likely_to_gain != options.tries(Strategy::OtherRefilling);
+  const bool is_declined = options.tries(Strategy::NoRefilling) || options.tries(Strategy::OtherForm);
+  options.refills = options.tries(Strategy::Refilling) || (is_likely_to_gain && !is_declined);
   if (options.refills) refill_lanes(group, *loop);
   ir::PassRunner::verify_after("refill_lanes", item);
   return true;
@@ -164,7 +165,8 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
                      is_settled(regions.regions[0], group.layouts[0], form, options);
   group.has_widened_loops = form.has_widened_loops;
   group.rivals = rivals_of(form, group.layouts, options);
-  if (may_refill && !options.forced_width) group.rivals.push_back(Strategy::OtherRefilling);
+  if (may_refill && !options.forced_width && !options.tries(Strategy::NoRefilling))
+    group.rivals.push_back(options.refills ? Strategy::NoRefilling : Strategy::Refilling);
   group.function = drive_regions(regions, general_layouts, options, form.space, name);
   for (Function *function : ir::call_tree(*group.function)) inline_retry_loops(*function);
   invariant(!has_barriers(*group.function) && !has_collectives(*group.function), "every primitive has been lowered");

@@ -23,17 +23,18 @@ struct Target {
 };
 
 /// A departure from the cost model's choice, for a trial to judge. One that wins is kept while those after it are
-/// tried.
+/// tried. Those that have gained most for each trial come first.
 enum class Strategy : uint8_t {
-  OtherRefilling, ///< Lanes that are refilled or not.
-  OtherGroups,    ///< A whole group in each lane or not.
-  SingleGroups,   ///< No bundles.
-  OtherForm,      ///< Scalar for vector, or the reverse.
-  PlainLoops,     ///< The kernel's own loops are not put in lanes.
-  MoreParts,      ///< Twice the tile.
-  MostParts,      ///< Twice that again.
-  FewerParts,     ///< Half the tile.
-  PlainRows,      ///< No rows are staged.
+  NoRefilling,
+  OtherGroups,  ///< A whole group in each lane or not.
+  SingleGroups, ///< No bundles.
+  OtherForm,    ///< Scalar for vector, or the reverse.
+  PlainLoops,   ///< The kernel's own loops are not put in lanes.
+  PlainRows,    ///< No rows are staged.
+  MoreParts,    ///< Twice the tile.
+  MostParts,    ///< Twice that again.
+  FewerParts,   ///< Half the tile.
+  Refilling,
 };
 
 struct Options {
