@@ -41,8 +41,11 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   if (options.forced_width || form.kind == Form::Scalar) return rivals;
   if (!options.tries(Strategy::MoreParts) && any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; }))
     rivals.push_back(Strategy::FewerParts);
-  const unsigned most_parts = options.target.costs.hot.parts;
-  if (all_of(layouts, [&](const Layout &layout) { return layout.parts() < most_parts; }))
+  const Costs &costs = options.target.costs;
+  const auto may_grow = [&](const Layout &layout) {
+    return layout.parts() < costs.hot.parts && layout.columns <= costs.limits.columns;
+  };
+  if (all_of(layouts, may_grow))
     rivals.push_back(options.tries(Strategy::MoreParts) ? Strategy::MostParts : Strategy::MoreParts);
   return rivals;
 }

@@ -2,6 +2,7 @@
 
 #include "simd/analysis/column_walks.h"
 #include "simd/analysis/cost_model.h"
+#include "simd/item_function.h"
 #include "simd/item_helpers.h"
 #include "simd/transform/barriers.h"
 
@@ -79,9 +80,9 @@ SmallVector<Layout> single_parts(const Options &options, unsigned lanes) {
   return layouts;
 }
 
-SmallVector<Layout> with_more_parts(const Layout &single, const Options &options, unsigned most_parts) {
+SmallVector<Layout> with_more_parts(const Layout &single, const Options &options, unsigned most_parts,
+                                    unsigned most_columns) {
   SmallVector<Layout> layouts;
-  const unsigned most_columns = options.target.costs.limits.columns;
   const auto may_have = [&](unsigned rows) {
     if (single.column_dimension == Layout::linear) return rows == 1;
     const uint64_t height = options.local_size[single.row_dimension];
@@ -115,10 +116,14 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
     if (!lies_across || layout.column_dimension == 1) consider(layout);
 
   const Layout single = best.layout;
+  // Twice the usual columns hide a long chain's latency. What outlives a barrier has no room for their idle lanes.
+  const bool may_be_widest = (options.tries(Strategy::MoreParts) || (options.layout_seed && !options.forced_width)) &&
+                             param(*order[0]->getParent(), Param::GroupMemory)->use_empty();
+  const unsigned most_columns = options.target.costs.limits.columns << may_be_widest;
   if (options.forced_width) {
     const unsigned parts = std::min(options.forced_width, widest) / lanes;
     if (parts > 1) best.cost = std::numeric_limits<double>::infinity();
-    for (Layout layout : with_more_parts(single, options, parts))
+    for (Layout layout : with_more_parts(single, options, parts, most_columns))
       if (std::exchange(layout.columns, parts / layout.rows) == (layout.rows == 1 ? 2 : 1)) consider(layout);
     return best;
   }
@@ -127,14 +132,14 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   const unsigned most_parts =
       std::min({is_ragged(single, options) ? options.budget().ragged_parts : options.budget().parts,
                 widest / single.lanes, budget / size});
-  for (const Layout &layout : with_more_parts(single, options, most_parts)) consider(layout);
+  for (const Layout &layout : with_more_parts(single, options, most_parts, most_columns)) consider(layout);
   if (options.tries(Strategy::FewerParts) || options.tries(Strategy::MoreParts)) {
     const unsigned parts = options.tries(Strategy::FewerParts)
                                ? best.layout.parts() / 2
                                : best.layout.parts() * (options.tries(Strategy::MostParts) ? 4 : 2);
     const CostedLayout chosen = std::exchange(best, {single, std::numeric_limits<double>::infinity()});
     if (parts > most_parts) return chosen;
-    for (const Layout &layout : with_more_parts(single, options, parts))
+    for (const Layout &layout : with_more_parts(single, options, parts, most_columns))
       if (layout.parts() == parts) consider(layout);
     return {parts > 1 && best.layout.parts() == 1 ? chosen.layout : best.layout, chosen.cost};
   }
