@@ -13,6 +13,7 @@
 #include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
 #include "simd/transform/group_interior.h"
+#include "simd/transform/indirect_prefetch.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/pad_triples.h"
 #include "simd/transform/panels.h"
@@ -255,6 +256,7 @@ Stages simd_stages() {
       {"overlap", transform([](Analysed &it) { limit_region_overlap(it.group); })},
       {"prefetch", transform([](Analysed &it) { add_prefetches(it.item, false); })},
       {"stencil-prefetch", transform([](Analysed &it) { add_prefetches(it.item, true); })},
+      {"indirect-prefetch", transform([](Analysed &it) { prefetch_listed_accesses(it.item); })},
       {"sink", transform([](Analysed &it) { sink_surplus_broadcasts(it.item, 2); })},
       {"pad-triples", transform([](Analysed &it) { pad_triples(it.item); })},
       {"split-records", transform([](Analysed &it) { split_records(it.item); })},

@@ -8,6 +8,7 @@
 #include "protocol/sub_groups.h"
 #include "simd/analysis/waiting.h"
 #include "simd/group_function.h"
+#include "simd/transform/indirect_prefetch.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/prefetch.h"
 #include "support/error.h"
@@ -122,8 +123,15 @@ bool exceeds_caches(const LaunchFacts &facts) {
          many_items;
 }
 
-void polish(Function &function, const simd::GroupFunction &group, const LaunchFacts &facts,
-            const simd::Options &options, ir::PassRunner &passes) {
+void fetch_listed_or_offer_to(Function &function, simd::GroupFunction &group, const simd::Options &options) {
+  if (options.tries(simd::Strategy::FetchListed) || options.layout_seed % 2)
+    simd::prefetch_listed_accesses(function);
+  else if (simd::has_listed_accesses(function))
+    group.rivals.push_back(simd::Strategy::FetchListed);
+}
+
+void polish(Function &function, simd::GroupFunction &group, const LaunchFacts &facts, const simd::Options &options,
+            ir::PassRunner &passes) {
   if (!HostTarget::get().saturates_conversions) expand_saturating_conversions(function);
   const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
   passes.run(function,
@@ -134,6 +142,7 @@ void polish(Function &function, const simd::GroupFunction &group, const LaunchFa
   if (options.thorough) simd::add_prefetches(function, exceeds_caches(facts));
   skip_idle_updates(function);
   instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
+  if (options.thorough) fetch_listed_or_offer_to(function, group, options);
 }
 
 CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts,
