@@ -31,6 +31,7 @@ enum class Strategy : uint8_t {
   OtherForm,    ///< Scalar for vector, or the reverse.
   PlainLoops,   ///< The kernel's own loops are not put in lanes.
   PlainRows,    ///< No rows are staged.
+  Branchless,   ///< Stores that data guards take no branch.
   FetchListed,  ///< What lists of indices point to is fetched ahead.
   MoreParts,    ///< Twice the tile.
   MostParts,    ///< Twice that again.

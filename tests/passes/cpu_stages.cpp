@@ -6,6 +6,7 @@
 #include "targets/cpu/conversions.h"
 #include "targets/cpu/debuggable.h"
 #include "targets/cpu/entry_function.h"
+#include "targets/cpu/guarded_stores.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/huge_blocks.h"
 #include "targets/cpu/huge_functions.h"
@@ -76,6 +77,7 @@ Stages cpu_stages() {
       {"cpu-memory-classes", classify_memory},
       {"cpu-waiting-loops", [](Job &job) { cpu::yield_in_waiting_loops(job.function("kernel.item")); }},
       {"cpu-conversions", on_each_function(cpu::expand_saturating_conversions)},
+      {"cpu-guarded-stores", on_each_function(cpu::unguard_stores)},
       {"cpu-huge-blocks", on_each_function(cpu::cut_huge_blocks)},
       {"cpu-huge-functions", split_huge_functions},
       {"cpu-ternary-logic", on_each_function(cpu::form_ternary_logic)},

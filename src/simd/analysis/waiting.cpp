@@ -75,17 +75,20 @@ bool counts_to_a_bound(const Loop &loop, ir::TripCounts &trips) {
 
 /// The other lanes get their turn at the barrier.
 bool passes_barrier(const Loop &loop, const DominatorTree &dominators) {
-  return any_of(loop.blocks(), [&](const BasicBlock *block) {
-    return dominators.dominates(block, loop.getLoopLatch()) &&
-           any_of(*block, [](const Instruction &call) { return primitive_of(call) == Primitive::Barrier; });
-  });
+  return loop.getLoopLatch() && any_of(loop.blocks(), [&](const BasicBlock *block) {
+           return dominators.dominates(block, loop.getLoopLatch()) &&
+                  any_of(*block, [](const Instruction &call) { return primitive_of(call) == Primitive::Barrier; });
+         });
 }
 
 bool waits_in(const Loop &loop, const Instruction &poll, bool in_lock_step, ir::TripCounts &trips) {
   const bool is_bounded = !isa<SCEVCouldNotCompute>(trips.evolution.getSymbolicMaxBackedgeTakenCount(&loop));
+  // Many programs make a buffer volatile only so that a group sees its own stores.
+  const bool is_plain_read = isa<LoadInst>(poll) && !poll.isAtomic();
+  if ((in_lock_step ? !poll.isAtomic() : is_plain_read) && !decides_exit(poll, loop) && counts_to_a_bound(loop, trips))
+    return false;
+  if ((in_lock_step || is_plain_read) && passes_barrier(loop, trips.dominators)) return false;
   if (!in_lock_step) return !is_bounded;
-  if (passes_barrier(loop, trips.dominators)) return false;
-  if (!poll.isAtomic() && !decides_exit(poll, loop) && counts_to_a_bound(loop, trips)) return false;
   const unsigned most_trips = trips.evolution.getSmallConstantMaxTripCount(&loop);
   const bool spins = poll.isAtomic() && loop.isLoopInvariant(poll.getOperand(0)) && decides_exit(poll, loop);
   return !is_bounded || (spins && (!most_trips || most_trips > most_patience));

@@ -23,6 +23,7 @@
 #include "targets/cpu/debuggable.h"
 #include "targets/cpu/entry_function.h"
 #include "targets/cpu/group_lanes.h"
+#include "targets/cpu/guarded_stores.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/huge_blocks.h"
 #include "targets/cpu/huge_functions.h"
@@ -123,11 +124,20 @@ bool exceeds_caches(const LaunchFacts &facts) {
          many_items;
 }
 
-void fetch_listed_or_offer_to(Function &function, simd::GroupFunction &group, const simd::Options &options) {
-  if (options.tries(simd::Strategy::FetchListed) || options.layout_seed % 2)
-    simd::prefetch_listed_accesses(function);
-  else if (simd::has_listed_accesses(function))
-    group.rivals.push_back(simd::Strategy::FetchListed);
+bool has_scalar_regions(const simd::GroupFunction &group) {
+  return any_of(group.layouts, std::mem_fn(&simd::Layout::is_scalar));
+}
+
+/// Makes the last changes that only a trial can judge, or offers them for one.
+void speculate(Function &function, simd::GroupFunction &group, const simd::Options &options) {
+  const auto make_or_offer = [&](simd::Strategy strategy, bool (*applies)(Function &), void (*make)(Function &)) {
+    if (options.tries(strategy) || options.layout_seed % 2)
+      make(function);
+    else if (applies(function))
+      group.rivals.push_back(strategy);
+  };
+  if (has_scalar_regions(group)) make_or_offer(simd::Strategy::Branchless, has_guarded_stores, unguard_stores);
+  make_or_offer(simd::Strategy::FetchListed, simd::has_listed_accesses, simd::prefetch_listed_accesses);
 }
 
 void polish(Function &function, simd::GroupFunction &group, const LaunchFacts &facts, const simd::Options &options,
@@ -142,7 +152,8 @@ void polish(Function &function, simd::GroupFunction &group, const LaunchFacts &f
   if (options.thorough) simd::add_prefetches(function, exceeds_caches(facts));
   skip_idle_updates(function);
   instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
-  if (options.thorough) fetch_listed_or_offer_to(function, group, options);
+  if (has_scalar_regions(group)) unguard_swaps(function);
+  if (options.thorough) speculate(function, group, options);
 }
 
 CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelInfo &info, const LaunchFacts &facts,

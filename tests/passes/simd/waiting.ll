@@ -49,7 +49,7 @@ done:
 }
 
 ; CHECK-LABEL: @strides_to_a_bound:
-; CHECK-NEXT: watches.
+; CHECK-NEXT: runs on.
 define void @strides_to_a_bound(i32 %x, ptr addrspace(1) %p, i32 %step, i32 %n) {
 entry:
   br label %trip
@@ -61,6 +61,29 @@ trip:
   %next = add i32 %i, %step
   %more = icmp slt i32 %next, %n
   br i1 %more, label %trip, label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: @polls_within_a_walk:
+; CHECK-NEXT: waits.
+define void @polls_within_a_walk(i32 %x, ptr addrspace(1) %flags, i32 %step, i32 %n) {
+entry:
+  br label %round
+round:
+  br label %trip
+trip:
+  %i = phi i32 [ %x, %round ], [ %next, %trip ]
+  %all = phi i32 [ 1, %round ], [ %so_far, %trip ]
+  %at = getelementptr i32, ptr addrspace(1) %flags, i32 %i
+  %flag = load volatile i32, ptr addrspace(1) %at
+  %so_far = and i32 %all, %flag
+  %next = add i32 %i, %step
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %trip, label %judge
+judge:
+  %ready = icmp ne i32 %so_far, 0
+  br i1 %ready, label %end, label %round
 end:
   ret void
 }
