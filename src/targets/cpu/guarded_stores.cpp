@@ -5,6 +5,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ProfDataUtils.h>
 
 using namespace llvm;
@@ -56,7 +57,11 @@ bool is_swap(const BasicBlock &side) {
   for (const Instruction &step : side)
     if (const auto *store = dyn_cast<StoreInst>(&step)) stores.push_back(store);
   const auto takes_from = [](const StoreInst *store, const StoreInst *other) {
-    const auto *load = dyn_cast<LoadInst>(store->getValueOperand());
+    using namespace PatternMatch;
+    const Value *value = store->getValueOperand();
+    if (match(value, m_CombineOr(m_Freeze(m_Value()), m_Intrinsic<Intrinsic::arithmetic_fence>())))
+      value = cast<Instruction>(value)->getOperand(0);
+    const auto *load = dyn_cast<LoadInst>(value);
     return store != other && load && load->getPointerOperand() == other->getPointerOperand();
   };
   return stores.size() >= 2 && takes_from(stores[0], stores[1]) && takes_from(stores[1], stores[0]);
