@@ -9,6 +9,7 @@
 #include "simd/form_choice.h"
 #include "simd/item_function.h"
 #include "simd/item_helpers.h"
+#include "simd/memory_class.h"
 #include "simd/region_driver.h"
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/common_trips.h"
@@ -19,9 +20,11 @@
 #include "simd/transform/retry_loops.h"
 #include "simd/transform/scalar_edges.h"
 #include "simd/widen/collectives.h"
+#include "simd/widen/near_lanes.h"
 #include "support/invariant.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -48,6 +51,17 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   if (all_of(layouts, may_grow))
     rivals.push_back(options.tries(Strategy::MoreParts) ? Strategy::MostParts : Strategy::MoreParts);
   return rivals;
+}
+
+bool may_gain_by_near_lanes(const Function &group, const Options &options) {
+  return any_of(instructions(group), [&](const Instruction &instruction) {
+    const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call || !is_contained({Intrinsic::masked_gather, Intrinsic::masked_scatter}, call->getIntrinsicID()))
+      return false;
+    const auto *places = cast<FixedVectorType>(call->getArgOperand(call->getType()->isVoidTy())->getType());
+    return places->getPointerAddressSpace() != private_address_space &&
+           can_test_near_lanes(options, places->getNumElements());
+  });
 }
 
 /// Returns whether it can be done, and so is worth a trial either way.
@@ -171,6 +185,7 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
   if (may_refill && !options.forced_width && !options.tries(Strategy::NoRefilling))
     group.rivals.push_back(options.refills ? Strategy::NoRefilling : Strategy::Refilling);
   group.function = drive_regions(regions, general_layouts, options, form.space, name);
+  if (may_gain_by_near_lanes(*group.function, options)) group.rivals.push_back(Strategy::NearLanes);
   for (Function *function : ir::call_tree(*group.function)) inline_retry_loops(*function);
   invariant(!has_barriers(*group.function) && !has_collectives(*group.function), "every primitive has been lowered");
   group.bytes_per_item = form.space.group_bytes();

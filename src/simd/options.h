@@ -35,6 +35,7 @@ enum class Strategy : uint8_t {
   FetchListed,  ///< What lists of indices point to is fetched ahead.
   MoreParts,    ///< Twice the tile.
   MostParts,    ///< Twice that again.
+  NearLanes,    ///< Gathers and scatters first test whether their lanes are near each other.
   FewerParts,   ///< Half the tile.
   Refilling,
 };
@@ -58,6 +59,8 @@ struct Options {
   Decisions *decisions = nullptr; ///< Where to write them down, if anywhere.
 
   bool tries(Strategy strategy) const { return strategies >> static_cast<unsigned>(strategy) & 1; }
+  /// For one that adds to the code, whatever its layout. Odd seeds test them all.
+  bool adds(Strategy strategy) const { return tries(strategy) || layout_seed % 2; }
   const Costs::Budget &budget() const { return thorough ? target.costs.hot : target.costs.first; }
 
   /// What to multiply the cost of a choice by.

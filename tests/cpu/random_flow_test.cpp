@@ -140,6 +140,42 @@ TEST(RandomFlow, OfSmallGroupsThatExchangeThroughLocalMemory) {
   compare_with_unoptimised(frame, vocabulary, {{4, size_t{4} * 67}, {4, 4}});
 }
 
+TEST(RandomFlow, OfListsSwapsAndTallies) {
+  compare_with_unoptimised(
+      R"(
+    void add(volatile local uint *p, uint x) {{
+      uint guess = *p, seen = atomic_cmpxchg(p, guess, guess + x);
+      while (seen != guess) guess = seen, seen = atomic_cmpxchg(p, guess, guess + x);
+    }}
+    void order(volatile global uint *p, int i, int j) {{
+      uint a = p[i], b = p[j];
+      if (a > b) p[i] = b, p[j] = a;
+    }}
+    void work(global uint *own, global uint *ranked, global const int *in, local uint *tally, int n) {{
+      int l = get_local_id(0), g = get_group_id(0), kept = 0;
+      uint v = l;
+      for (int i = 0; i < 16; i++) own[i] = in[l * 16 + i];
+      {}
+      own[31] = v + kept;
+    }}
+    kernel void k(global uint *out, global const int *in, int n) {{
+      local uint tally[64];
+      int i = get_global_id(0), l = get_local_id(0);
+      tally[l] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      work(out + i * 32, out + 5000 + i / 64 * 64, in, tally, n);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[6000 + i] = tally[l];
+    }})",
+      {{"(l + {0}) % 3 == 0", "v & 1", "in[l + {0}] > 1", "l < 40", "in[{0}] > 2", "l != {0}"},
+       {"v += in[in[l + 64 * {0}] + l];", "v = v * 3 + ((global const uchar *)in)[in[{0}] * 4 + l];",
+        "order(own, {0} & 7, 8 + (v & 7));", "if (in[l + {0}] > 3) own[16 + kept++ % 8] = v;",
+        "add(tally + in[l + {0}] * 9, v);", "atomic_add(tally + (l * 5 + {0}) % 64, v);",
+        "ranked[l + in[g * 7] - in[g * 7 + l / 64]] = v;"},
+       "l % 4"},
+      {{128}, {64}});
+}
+
 TEST(RandomFlow, OfWalksAlongRows) {
   compare_with_unoptimised(
       R"(

@@ -181,6 +181,18 @@ Value *LaneAddresses::first() const {
   return address_of(tile_.builder.CreateExtractElement(indices_, uint64_t{0}));
 }
 
+Value *LaneAddresses::of_lane(Value *lane) const {
+  return address_of(tile_.builder.CreateExtractElement(indices_, lane));
+}
+
+Value *LaneAddresses::low_halves() const {
+  IRBuilder<> &builder = tile_.builder;
+  Type *words = tile_.wide(builder.getInt32Ty());
+  if (!base_) return builder.CreateFreeze(builder.CreateTrunc(indices_, words));
+  Value *start = tile_.splat(builder.CreatePtrToInt(base_, builder.getInt32Ty()));
+  return builder.CreateFreeze(builder.CreateAdd(start, builder.CreateMul(indices_, ConstantInt::get(words, scale_))));
+}
+
 Value *LaneAddresses::has_stride(int64_t stride) const {
   if (tile_.shapes.shape(pointer_).is_strided()) return nullptr;
   return stride % scale_ ? tile_.builder.getFalse() : tile_.holds_where_on(part_, run_through(0, stride).lanes);

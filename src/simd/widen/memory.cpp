@@ -7,6 +7,7 @@
 #include "simd/widen/arithmetic.h"
 #include "simd/widen/known_runs.h"
 #include "simd/widen/narrow_records.h"
+#include "simd/widen/near_lanes.h"
 #include "simd/widen/per_lane.h"
 #include "simd/widen/scattered.h"
 #include "simd/widen/shuffles.h"
@@ -41,6 +42,10 @@ public:
       return store_known_runs(*runs, fields);
     const auto general = [&] {
       const auto anywhere = [&] { return store_anywhere(fields), Values(); };
+      if (suits_near_lanes(tile_, group_)) {
+        const PackedRun run(tile_, addresses_, size_, part_);
+        return tile_.fast_or_slow(run.holds_all(), [&] { return run.store(fields[0], anchor_), Values(); }, anywhere);
+      }
       if (group_.kind != AccessGroup::Contiguous || !may_form_two_runs(tile_, anchor_)) return anywhere();
       const TwoRuns runs(tile_, addresses_, shape_.stride, part_);
       return tile_.fast_or_slow(runs.hold_all(), [&] { return runs.store(fields[0]), Values(); }, anywhere);
@@ -143,7 +148,20 @@ private:
       runs.store(vector, bytes_from_anchor(index * lanes_));
   }
 
+  Values load_near_lanes() {
+    const SmallVector<int64_t> offsets(
+        map_range(seq(group_.members.size()), [&](int64_t member) { return bytes_from_anchor(member); }));
+    const TwoLines lines(tile_, addresses_, offsets, size_, part_);
+    const auto from_lines = [&] {
+      Values fields = lines.load(anchor_);
+      for (Value *&field : fields) field = field_of_words(builder_, field, element_, 0);
+      return fields;
+    };
+    return tile_.fast_or_slow(lines.hold_all(), from_lines, [&] { return load_anywhere(); });
+  }
+
   Values load_out_of_line() {
+    if (suits_near_lanes(tile_, group_)) return load_near_lanes();
     const bool is_dense =
         group_.kind == AccessGroup::Contiguous || (group_.kind == AccessGroup::Interleaved && has_word_records());
     if (!is_dense || !may_form_two_runs(tile_, anchor_)) return load_anywhere();

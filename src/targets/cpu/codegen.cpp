@@ -131,7 +131,7 @@ bool has_scalar_regions(const simd::GroupFunction &group) {
 /// Makes the last changes that only a trial can judge, or offers them for one.
 void speculate(Function &function, simd::GroupFunction &group, const simd::Options &options) {
   const auto make_or_offer = [&](simd::Strategy strategy, bool (*applies)(Function &), void (*make)(Function &)) {
-    if (options.tries(strategy) || options.layout_seed % 2)
+    if (options.adds(strategy))
       make(function);
     else if (applies(function))
       group.rivals.push_back(strategy);
