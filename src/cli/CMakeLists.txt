@@ -10,7 +10,7 @@ target_link_options(runnel-cli PRIVATE LINKER:--as-needed)
 add_dependencies(runnel-cli driver record-layer replayer)
 
 runnel_embeds(debug.cpp debug.py debug_editor.py)
-runnel_embeds(profile/html_view.cpp profile/page.css)
+runnel_embeds(profile/html_view.cpp ../support/palette.css profile/page.css)
 
 # Man pages and completion scripts, in build/share.
 file(GLOB generator manuals/*.py)

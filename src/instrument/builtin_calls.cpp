@@ -5,6 +5,7 @@
 #include "instrument/domains.h"
 #include "instrument/images.h"
 #include "ir/helpers.h"
+#include "ir/trip_counts.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -20,16 +21,6 @@ using Action = Site::Action;
 
 bool waits_for_group(StringRef builtin) { return builtin == "barrier" || builtin.starts_with("work_group_"); }
 
-Value *count_trips(const Loop &loop) {
-  IRBuilder<> builder(loop.getHeader(), loop.getHeader()->begin());
-  PHINode *count = builder.CreatePHI(builder.getInt32Ty(), 2);
-  builder.SetInsertPoint(loop.getLoopLatch()->getTerminator());
-  Value *next = builder.CreateAdd(count, builder.getInt32(1));
-  for (BasicBlock *before : predecessors(loop.getHeader()))
-    count->addIncoming(loop.contains(before) ? next : builder.getInt32(0), before);
-  return count;
-}
-
 /// For each call that waits for the group, a hash of the trips that the loops around it have made.
 DenseMap<const Instruction *, Value *> number_iterations(Function &kernel) {
   const LoopInfo loops{DominatorTree(kernel)};
@@ -41,7 +32,8 @@ DenseMap<const Instruction *, Value *> number_iterations(Function &kernel) {
     Value *hash = builder.getInt32(0);
     for (const Loop *loop = loops.getLoopFor(call.getParent()); loop; loop = loop->getParentLoop()) {
       if (!loop->getLoopLatch()) continue; // It may be two loops of the source, of which the inner has no barrier.
-      if (!counts.contains(loop)) counts[loop] = count_trips(*loop);
+      if (!counts.contains(loop))
+        counts[loop] = ir::count_trips(*loop, Type::getInt32Ty(loop->getHeader()->getContext()));
       hash = builder.CreateAdd(builder.CreateMul(hash, builder.getInt32(65599)), counts[loop]);
     }
     iterations[&call] = hash;

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 namespace runnel::ir {
@@ -22,6 +23,17 @@ struct TripCounts {
   llvm::AssumptionCache assumptions;
   llvm::ScalarEvolution evolution;
 };
+
+/// Adds a counter of the trips, from 0, to a loop that has one latch.
+inline llvm::PHINode *count_trips(const llvm::Loop &loop, llvm::IntegerType *type) {
+  llvm::IRBuilder<> builder(loop.getHeader(), loop.getHeader()->begin());
+  llvm::PHINode *count = builder.CreatePHI(type, 2);
+  builder.SetInsertPoint(loop.getLoopLatch()->getTerminator());
+  llvm::Value *next = builder.CreateAdd(count, llvm::ConstantInt::get(type, 1));
+  for (llvm::BasicBlock *before : predecessors(loop.getHeader()))
+    count->addIncoming(loop.contains(before) ? next : llvm::ConstantInt::get(type, 0), before);
+  return count;
+}
 
 inline uint64_t size_of(const llvm::Loop &loop) {
   uint64_t instructions = 0;

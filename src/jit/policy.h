@@ -27,7 +27,7 @@ concept DeviceVariant =
       Variant::open_libraries(); // Those that load() may need, as exit() must wait for a load before it ends them.
       Variant::fallbacks;
       Variant::uses_host_cores; // If not, a compile in the background takes nothing from its launches.
-      Variant::trusts_hot_code; // If so, only attempts need a trial.
+      Variant::trusts_hot_code; // If so, it needs no trial against first code.
       keep_common(facts, facts);
       Variant::hot_facts(facts, 0U);
       Variant::describe_hot(facts);
@@ -330,10 +330,11 @@ private:
     tuning.challengers_attempt = job->attempt;
     postpone_attempts(tuning, *tuning.challenger);
     if (job->attempt == 0) tuning.winner.untried = tuning.challenger->attempts();
-    if (job->attempt == 0 && Variant::trusts_hot_code) return conclude(tuning, true);
+    const Line *line = std::exchange(tuning.line, nullptr);
+    if (line && Variant::trusts_hot_code) return conclude(tuning, true);
     // The verdict is stored, so noise must favour the likelier side: hot code over first, the compiler's choice over
     // others.
-    tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98, picoseconds_per_item(std::exchange(tuning.line, nullptr)));
+    tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98, picoseconds_per_item(line));
   }
 
   void conclude(Tuning &tuning, bool challenger_has_won) {

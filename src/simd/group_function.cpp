@@ -9,7 +9,6 @@
 #include "simd/form_choice.h"
 #include "simd/item_function.h"
 #include "simd/item_helpers.h"
-#include "simd/memory_class.h"
 #include "simd/region_driver.h"
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/common_trips.h"
@@ -24,7 +23,6 @@
 #include "support/invariant.h"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -53,15 +51,12 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   return rivals;
 }
 
-bool may_gain_by_near_lanes(const Function &group, const Options &options) {
-  return any_of(instructions(group), [&](const Instruction &instruction) {
-    const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-    if (!call || !is_contained({Intrinsic::masked_gather, Intrinsic::masked_scatter}, call->getIntrinsicID()))
-      return false;
-    const auto *places = cast<FixedVectorType>(call->getArgOperand(call->getType()->isVoidTy())->getType());
-    return places->getPointerAddressSpace() != private_address_space &&
-           can_test_near_lanes(options, places->getNumElements());
-  });
+bool may_gain_by_near_lanes(const Regions &regions, ArrayRef<Layout> layouts, const Options &options) {
+  return options.thorough && any_of(zip(regions.regions, layouts), [&](const auto &pair) {
+           const auto &[region, layout] = pair;
+           return !layout.is_scalar() &&
+                  may_have_near_lanes(ShapeAnalysis(BlockOrder(*region.function), options, layout, false));
+         });
 }
 
 /// Returns whether it can be done, and so is worth a trial either way.
@@ -184,8 +179,8 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
   group.rivals = rivals_of(form, group.layouts, options);
   if (may_refill && !options.forced_width && !options.tries(Strategy::NoRefilling))
     group.rivals.push_back(options.refills ? Strategy::NoRefilling : Strategy::Refilling);
+  if (may_gain_by_near_lanes(regions, general_layouts, options)) group.rivals.push_back(Strategy::NearLanes);
   group.function = drive_regions(regions, general_layouts, options, form.space, name);
-  if (may_gain_by_near_lanes(*group.function, options)) group.rivals.push_back(Strategy::NearLanes);
   for (Function *function : ir::call_tree(*group.function)) inline_retry_loops(*function);
   invariant(!has_barriers(*group.function) && !has_collectives(*group.function), "every primitive has been lowered");
   group.bytes_per_item = form.space.group_bytes();

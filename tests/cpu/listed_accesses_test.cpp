@@ -107,6 +107,31 @@ TEST(ListedAccesses, ReachJustTheirElements) {
   check_lists<cl_float>("float");
 }
 
+TEST(ListedAccesses, TellApartBuffersWhoseAddressesHaveEqualLowHalves) {
+  constexpr size_t apart = size_t{1} << 32, bytes = items * sizeof(cl_int);
+  void *pages =
+      mmap(nullptr, apart + bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(pages, MAP_FAILED);
+  {
+    const Session session;
+    const auto buffer_at = [&](size_t offset) {
+      return Memory(
+          create(clCreateBuffer, session.context, CL_MEM_USE_HOST_PTR, bytes, static_cast<char *>(pages) + offset));
+    };
+    std::vector<cl_int> choices(items);
+    std::ranges::generate(choices, [random = std::mt19937(3)]() mutable { return random() % 2; });
+    const Memory chosen = buffer_at(0), other = buffer_at(apart);
+    session.run(session.kernel(R"(kernel void k(global int *a, global int *b, global const int *choices) {
+      int i = get_global_id(0);
+      (choices[i] ? a : b)[i] = 1;
+    })",
+                               "k"),
+                {{items}}, chosen, other, session.buffer(choices));
+    EXPECT_EQ(session.read<cl_int>(chosen), choices);
+  }
+  munmap(pages, apart + bytes);
+}
+
 TEST(ListedAccesses, ReadWordsThatAreNotAligned) {
   const Session session;
   std::mt19937 random(2);

@@ -10,6 +10,7 @@ namespace {
 
 #pragma clang diagnostic ignored "-Wc23-extensions"
 constexpr char style[] = {
+#embed "../../support/palette.css" suffix(, )
 #embed "page.css" suffix(, )
     0};
 

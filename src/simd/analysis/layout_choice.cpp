@@ -117,13 +117,12 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
 
   const Layout single = best.layout;
   // Twice the usual columns hide a long chain's latency. What outlives a barrier has no room for their idle lanes.
-  const bool may_be_widest = (options.tries(Strategy::MoreParts) || (options.layout_seed && !options.forced_width)) &&
-                             param(*order[0]->getParent(), Param::GroupMemory)->use_empty();
-  const unsigned most_columns = options.target.costs.limits.columns << may_be_widest;
+  const unsigned usual_columns = options.target.costs.limits.columns;
+  const unsigned most_columns = usual_columns << param(*order[0]->getParent(), Param::GroupMemory)->use_empty();
   if (options.forced_width) {
     const unsigned parts = std::min(options.forced_width, widest) / lanes;
     if (parts > 1) best.cost = std::numeric_limits<double>::infinity();
-    for (Layout layout : with_more_parts(single, options, parts, most_columns))
+    for (Layout layout : with_more_parts(single, options, parts, usual_columns))
       if (std::exchange(layout.columns, parts / layout.rows) == (layout.rows == 1 ? 2 : 1)) consider(layout);
     return best;
   }
@@ -132,7 +131,9 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   const unsigned most_parts =
       std::min({is_ragged(single, options) ? options.budget().ragged_parts : options.budget().parts,
                 widest / single.lanes, budget / size});
-  for (const Layout &layout : with_more_parts(single, options, most_parts, most_columns)) consider(layout);
+  for (const Layout &layout :
+       with_more_parts(single, options, most_parts, options.layout_seed ? most_columns : usual_columns))
+    consider(layout);
   if (options.tries(Strategy::FewerParts) || options.tries(Strategy::MoreParts)) {
     const unsigned parts = options.tries(Strategy::FewerParts)
                                ? best.layout.parts() / 2

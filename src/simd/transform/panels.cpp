@@ -66,19 +66,14 @@ public:
         start_(IRBuilder<>(&region.getEntryBlock().front()).CreateIntrinsic(Intrinsic::donothing, {})) {}
 
   void keep(const Walks &walks) {
-    BasicBlock *before = walks.loop->getLoopPreheader(), *header = walks.loop->getHeader(),
-               *latch = walks.loop->getLoopLatch();
+    BasicBlock *before = walks.loop->getLoopPreheader();
     const Shared flag = allocate(1);
     builder_.SetInsertPoint(before->getTerminator());
     Value *is_filled = builder_.CreateIsNotNull(flag.tag(builder_.CreateLoad(builder_.getInt8Ty(), flag.address)));
     flag.tag(builder_.CreateStore(builder_.getInt8(1), flag.address));
     flags_.push_back(flag);
 
-    builder_.SetInsertPoint(header, header->begin());
-    PHINode *trip = builder_.CreatePHI(builder_.getInt64Ty(), 2);
-    builder_.SetInsertPoint(header->getTerminator());
-    trip->addIncoming(builder_.getInt64(0), before);
-    trip->addIncoming(builder_.CreateNUWAdd(trip, builder_.getInt64(1)), latch);
+    PHINode *trip = ir::count_trips(*walks.loop, builder_.getInt64Ty());
     for (LoadInst *load : walks.loads) copies_.push_back({load, trip, is_filled, walks.trips});
   }
 

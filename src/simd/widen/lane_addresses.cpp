@@ -188,7 +188,6 @@ Value *LaneAddresses::of_lane(Value *lane) const {
 Value *LaneAddresses::low_halves() const {
   IRBuilder<> &builder = tile_.builder;
   Type *words = tile_.wide(builder.getInt32Ty());
-  if (!base_) return builder.CreateFreeze(builder.CreateTrunc(indices_, words));
   Value *start = tile_.splat(builder.CreatePtrToInt(base_, builder.getInt32Ty()));
   return builder.CreateFreeze(builder.CreateAdd(start, builder.CreateMul(indices_, ConstantInt::get(words, scale_))));
 }

@@ -20,7 +20,8 @@ public:
   /// Lane 0's address, whether or not it is on.
   llvm::Value *first() const;
   llvm::Value *of_lane(llvm::Value *lane) const;
-  /// The low 32 bits of each address.
+  bool share_base() const { return base_ != nullptr; }
+  /// The low 32 bits of each address. They must share a base.
   llvm::Value *low_halves() const;
   /// One flag: whether the lanes that are on lie `stride` bytes apart, counting from first(). Null if that is certain.
   llvm::Value *has_stride(int64_t stride) const;

@@ -42,7 +42,7 @@ public:
       return store_known_runs(*runs, fields);
     const auto general = [&] {
       const auto anywhere = [&] { return store_anywhere(fields), Values(); };
-      if (suits_near_lanes(tile_, group_)) {
+      if (tests_near_lanes()) {
         const PackedRun run(tile_, addresses_, size_, part_);
         return tile_.fast_or_slow(run.holds_all(), [&] { return run.store(fields[0], anchor_), Values(); }, anywhere);
       }
@@ -63,6 +63,11 @@ public:
   }
 
 private:
+  bool tests_near_lanes() const {
+    return tile_.shapes.options().adds(Strategy::NearLanes) && addresses_.share_base() &&
+           suits_near_lanes(tile_.shapes, group_);
+  }
+
   Value *reinterpret(Value *field) const {
     if (field->getType()->isPtrOrPtrVectorTy() && !element_->isPointerTy())
       field = builder_.CreatePtrToInt(field, tile_.wide(builder_.getInt64Ty()));
@@ -161,7 +166,7 @@ private:
   }
 
   Values load_out_of_line() {
-    if (suits_near_lanes(tile_, group_)) return load_near_lanes();
+    if (tests_near_lanes()) return load_near_lanes();
     const bool is_dense =
         group_.kind == AccessGroup::Contiguous || (group_.kind == AccessGroup::Interleaved && has_word_records());
     if (!is_dense || !may_form_two_runs(tile_, anchor_)) return load_anywhere();

@@ -26,22 +26,24 @@ std::array<Value *, 2> outer_lanes(const Tile &tile, Value *on) {
 
 } // namespace
 
-bool can_test_near_lanes(const Options &options, unsigned lanes) {
-  // In small objects, the low half of an address tells them apart.
-  return options.thorough && options.small_objects && options.target.mask_registers && options.target.permutes_words &&
-         lanes * 4 == line_bytes;
-}
-
-bool suits_near_lanes(const Tile &tile, const AccessGroup &group) {
+bool suits_near_lanes(const ShapeAnalysis &shapes, const AccessGroup &group) {
+  const Options &options = shapes.options();
+  if (!options.thorough || !options.small_objects || !options.target.mask_registers || !options.target.permutes_words ||
+      shapes.layout().lanes * 4 != line_bytes || group.kind < AccessGroup::Chunks)
+    return false;
   const Instruction &access = group.anchor_access();
-  const Options &options = tile.shapes.options();
   const Type *type = getLoadStoreType(&access);
-  const size_t most_members = isa<LoadInst>(access) ? 2 : 1;
-  return options.adds(Strategy::NearLanes) && can_test_near_lanes(options, tile.layout.lanes) &&
-         group.members.size() <= most_members && !access.isVolatile() &&
+  return group.members.size() <= (isa<LoadInst>(access) ? 2 : 1) && !access.isVolatile() &&
          (type->isIntegerTy() || type->isFloatingPointTy()) && type->getScalarSizeInBits() <= 32 &&
          getLoadStoreAddressSpace(&access) != private_address_space &&
-         !tile.shapes.shape(getLoadStorePointerOperand(&access)).has_stride();
+         !shapes.shape(getLoadStorePointerOperand(&access)).has_stride();
+}
+
+bool may_have_near_lanes(const ShapeAnalysis &shapes) {
+  return any_of(shapes.order().blocks(), [&](BasicBlock *block) {
+    return any_of(group_accesses(*block, shapes),
+                  [&](const auto &entry) { return suits_near_lanes(shapes, entry.second); });
+  });
 }
 
 TwoLines::TwoLines(Tile &tile, const LaneAddresses &addresses, ArrayRef<int64_t> offsets, unsigned size, unsigned part)

@@ -7,9 +7,9 @@
 /// survivors that a scan has numbered. A test for that costs a fraction of a gather or a scatter.
 namespace runnel::simd {
 
-/// Whether the target has the permutes and masks for it, with a word in each of so many lanes.
-bool can_test_near_lanes(const Options &options, unsigned lanes);
-bool suits_near_lanes(const Tile &tile, const AccessGroup &group);
+/// The lanes must also lie in one object, as only the low halves of their addresses are compared.
+bool suits_near_lanes(const ShapeAnalysis &shapes, const AccessGroup &group);
+bool may_have_near_lanes(const ShapeAnalysis &shapes);
 
 ///     x[list[i]]    =>    the cache lines of the first lane and of the last, permuted
 class TwoLines {

@@ -271,13 +271,8 @@ std::optional<Plan> plan_for(Loop &loop, RowLoops which, const ThreadIds &ids, i
   if (which == RowLoops::LongAndMisaligned && all_of(rows, std::mem_fn(&RowAccess::is_aligned_alike)))
     return std::nullopt;
 
-  IRBuilder<> builder(&loop.getHeader()->front());
-  Type *word = builder.getInt32Ty();
-  PHINode *number = builder.CreatePHI(word, 2);
-  number->addIncoming(builder.getInt32(0), before->getParent());
-  builder.SetInsertPoint(loop.getLoopLatch()->getTerminator());
-  number->addIncoming(builder.CreateAdd(number, builder.getInt32(1)), loop.getLoopLatch());
-  Plan plan{{before, number,
+  IntegerType *word = Type::getInt32Ty(before->getContext());
+  Plan plan{{before, ir::count_trips(loop, word),
              is_counted ? expander.expandCodeFor(trips.evolution.getTruncateOrZeroExtend(last, word), word, before)
                         : nullptr}};
   for (const RowAccess &row : rows) plan.rows.emplace_back(row, expander.expandCodeFor(row.first_offset, word, before));
