@@ -51,12 +51,15 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   return rivals;
 }
 
-bool may_gain_by_near_lanes(const Regions &regions, ArrayRef<Layout> layouts, const Options &options) {
-  return options.thorough && any_of(zip(regions.regions, layouts), [&](const auto &pair) {
-           const auto &[region, layout] = pair;
-           return !layout.is_scalar() &&
-                  may_have_near_lanes(ShapeAnalysis(BlockOrder(*region.function), options, layout, false));
-         });
+void add_rivals_for_gathers(Function &region, const Layout &layout, const Options &options,
+                            std::vector<Strategy> &rivals) {
+  const BlockOrder order(region);
+  const ShapeAnalysis shapes(order, options, layout, false);
+  for (BasicBlock *block : order.blocks())
+    for (const auto &[anchor, accesses] : group_accesses(*block, shapes)) {
+      if (accesses.kind == AccessGroup::Window) rivals.push_back(Strategy::NoWindows);
+      if (suits_near_lanes(shapes, accesses)) rivals.push_back(Strategy::NearLanes);
+    }
 }
 
 /// Returns whether it can be done, and so is worth a trial either way.
@@ -179,7 +182,9 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
   group.rivals = rivals_of(form, group.layouts, options);
   if (may_refill && !options.forced_width && !options.tries(Strategy::NoRefilling))
     group.rivals.push_back(options.refills ? Strategy::NoRefilling : Strategy::Refilling);
-  if (may_gain_by_near_lanes(regions, general_layouts, options)) group.rivals.push_back(Strategy::NearLanes);
+  for (const auto [region, layout] : zip(regions.regions, general_layouts))
+    if (options.thorough && !layout.is_scalar())
+      add_rivals_for_gathers(*region.function, layout, options, group.rivals);
   group.function = drive_regions(regions, general_layouts, options, form.space, name);
   for (Function *function : ir::call_tree(*group.function)) inline_retry_loops(*function);
   invariant(!has_barriers(*group.function) && !has_collectives(*group.function), "every primitive has been lowered");

@@ -31,10 +31,11 @@ enum class Strategy : uint8_t {
   OtherForm,    ///< Scalar for vector, or the reverse.
   PlainLoops,   ///< The kernel's own loops are not put in lanes.
   PlainRows,    ///< No rows are staged.
+  NoWindows,    ///< Scaled indices are gathered, which some processors do faster.
   Branchless,   ///< Stores that data guards take no branch.
-  FetchListed,  ///< What lists of indices point to is fetched ahead.
   MoreParts,    ///< Twice the tile.
   MostParts,    ///< Twice that again.
+  FetchListed,  ///< What lists of indices point to is fetched ahead.
   NearLanes,    ///< Gathers and scatters first test whether their lanes are near each other.
   FewerParts,   ///< Half the tile.
   Refilling,

@@ -146,7 +146,7 @@ private:
     // With eight lanes it was measured to lose.
     if (!shapes_.options().thorough || !isa<LoadInst>(load) || load.isVolatile() || size > 4 ||
         !target.mask_registers || !target.permutes_words || lanes * 4 != target.vector_bytes ||
-        address_shape(load).has_stride())
+        address_shape(load).has_stride() || shapes_.options().tries(Strategy::NoWindows))
       return false;
     const double slope = slope_of(getLoadStorePointerOperand(&load), shapes_).value_or(0);
     return slope > 0 && slope * lanes + group.members.size() * size <= 2 * target.vector_bytes;

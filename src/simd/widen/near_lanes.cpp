@@ -39,13 +39,6 @@ bool suits_near_lanes(const ShapeAnalysis &shapes, const AccessGroup &group) {
          !shapes.shape(getLoadStorePointerOperand(&access)).has_stride();
 }
 
-bool may_have_near_lanes(const ShapeAnalysis &shapes) {
-  return any_of(shapes.order().blocks(), [&](BasicBlock *block) {
-    return any_of(group_accesses(*block, shapes),
-                  [&](const auto &entry) { return suits_near_lanes(shapes, entry.second); });
-  });
-}
-
 TwoLines::TwoLines(Tile &tile, const LaneAddresses &addresses, ArrayRef<int64_t> offsets, unsigned size, unsigned part)
     : tile_(tile), builder_(tile.builder) {
   Value *on = tile.part_mask(part), *low = addresses.low_halves(), *starts[2];

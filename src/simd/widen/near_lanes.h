@@ -9,7 +9,6 @@ namespace runnel::simd {
 
 /// The lanes must also lie in one object, as only the low halves of their addresses are compared.
 bool suits_near_lanes(const ShapeAnalysis &shapes, const AccessGroup &group);
-bool may_have_near_lanes(const ShapeAnalysis &shapes);
 
 ///     x[list[i]]    =>    the cache lines of the first lane and of the last, permuted
 class TwoLines {
