@@ -7,31 +7,11 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
 namespace runnel::gpu {
 namespace {
-
-/// The index that was scaled to give a byte offset, which spares undoing that. Null if it does not show.
-Value *unscaled(IRBuilder<> &builder, Value *offset, int64_t granule) {
-  using namespace PatternMatch;
-  const auto quotient = [&](const APInt *bytes) {
-    return bytes->srem(granule) ? nullptr : ConstantInt::get(offset->getType(), bytes->sdiv(granule));
-  };
-  const APInt *constant = nullptr;
-  Value *left = nullptr, *right = nullptr;
-  if (match(offset, m_APInt(constant))) return quotient(constant);
-  if (match(offset, m_Mul(m_Value(left), m_APInt(constant))))
-    return (right = quotient(constant)) ? builder.CreateMul(left, right) : nullptr;
-  if (match(offset, m_Trunc(m_Value(left))))
-    return (left = unscaled(builder, left, granule)) ? builder.CreateTrunc(left, offset->getType()) : nullptr;
-  if (!match(offset, m_Add(m_Value(left), m_Value(right)))) return nullptr;
-  left = unscaled(builder, left, granule);
-  right = unscaled(builder, right, granule);
-  return left && right ? builder.CreateAdd(left, right) : nullptr;
-}
 
 class Banks final : public simd::PrivateSpace {
 public:
@@ -46,9 +26,7 @@ public:
   /// An index that is out of range goes to that spare element: the card would fault on it, or another thread suffer.
   Value *address(IRBuilder<> &builder, const simd::PrivateObject &object, Value *offset) const override {
     if (!lane_) find_place();
-    Value *index = unscaled(builder, offset, static_cast<int64_t>(object.granule));
-    Value *row = builder.CreateBinaryIntrinsic(Intrinsic::umin,
-                                               index ? index : builder.CreateLShr(offset, Log2_64(object.granule)),
+    Value *row = builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateLShr(offset, Log2_64(object.granule)),
                                                builder.getInt32(object.size / object.granule - 1));
     Value *own = builder.CreateAdd(warp_start_, builder.CreateMul(lane_, builder.getInt32(object.granule)));
     Value *within = builder.CreateAdd(builder.CreateMul(row, builder.getInt32(object.granule * lanes_)),
