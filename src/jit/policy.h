@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jit/core_share.h"
 #include "jit/job.h"
 #include "jit/specialise.h"
 #include "jit/trial.h"
@@ -45,10 +46,11 @@ concept DeviceLaunch = requires(const Launch launch, Facts facts, std::span<cons
 
 /// Which code a kernel's launches get, on any device.
 ///
-/// - The *first* code is general, and is all that a launch ever waits for. If the compiler fails, it steps down.
+/// - The *first* code is general, and a launch waits for it. If the compiler fails, it steps down.
 /// - Once that has run for a third of its compile time, *hot* code is made in the background, for all that the launches
 ///   have had in common. While the kernel goes on running, so are the other *attempts* that the compiler suggests.
 /// - New code must win a trial. The winner is stored, and the next process starts on it.
+/// - If two processes have ended before the hot code came, the third waits for it.
 template <DeviceVariant Variant, DeviceLaunch<typename Variant::Facts> Launch> class Policy {
 public:
   using Facts = Variant::Facts;
@@ -76,7 +78,7 @@ public:
     Line *line = line_for(launch);
     if (!line) return std::nullopt;
     if (!launch.fits(line->common)) keep_common(line->common, launch.facts());
-    if (has_earned_compile(*line)) start_tuning(*line);
+    if (has_earned_compile(*line)) start_tuning(*line, line->common);
     line->items += launch.items();
     return Choice{line->first, &line->nanoseconds, nullptr, !line->is_final};
   }
@@ -95,7 +97,7 @@ public:
   Variant *upgrade(const Launch &launch) {
     const std::lock_guard lock(mutex_);
     if (Tuning *tuning = tuning_for(launch)) return tuning->winner.fastest ? tuning->best : tuning->challenger;
-    if (Line *line = line_for(launch); line && has_earned_compile(*line)) start_tuning(*line);
+    if (Line *line = line_for(launch); line && has_earned_compile(*line)) start_tuning(*line, line->common);
     return nullptr;
   }
 
@@ -116,6 +118,7 @@ private:
     std::atomic<uint64_t> nanoseconds{0};
     uint64_t items = 0;  ///< Of the launches that have added to that time.
     uint64_t repaid = 0; ///< The time at which it last earned a compile.
+    unsigned false_starts = 0;
   };
 
   struct BackgroundJob : Job {
@@ -241,6 +244,7 @@ private:
     if (!specialises(Specialise::Hot)) return false;
     for (const Winner<Facts> &winner : winners().load()) {
       if (winner.kind != launch.kind() || !launch.fits(winner.facts)) continue;
+      if (winner.false_starts) return resume(winner, launch), true;
       Variant *best = winner.fastest ? from_cache(*winner.fastest) : &first_for(launch);
       if (!best) continue;
       log("kernel {} starts on its stored winner, {}", name(), describe(winner));
@@ -248,6 +252,28 @@ private:
       return true;
     }
     return false;
+  }
+
+  /// A program that always runs briefly would otherwise lose a core to the same compile each time, and never gain by
+  /// it.
+  void resume(const Winner<Facts> &unfinished, const Launch &launch) {
+    constexpr unsigned most_false_starts = 2;
+    constexpr uint64_t quick_compile = 250'000'000;
+    const bool waits =
+        unfinished.false_starts >= most_false_starts && first_for(launch).compile_nanoseconds() < quick_compile;
+    if (waits) try {
+        log("kernel {} waits for hot code, which earlier runs were too short to get", name());
+        ask(Variant(source_, unfinished.facts).request(), {.budget = longest_wait_for_hot_code});
+      } catch (const CompilerFailure &failure) {
+        log("kernel {} keeps the code that it has, as {}", name(), failure.what());
+        if (failure.is_of_request()) winners().store({unfinished.kind, unfinished.facts});
+        return add_line(launch);
+      }
+    add_line(launch);
+    const std::lock_guard lock(mutex_);
+    Line &line = *line_for(launch);
+    line.false_starts = unfinished.false_starts;
+    if (waits) start_tuning(line, unfinished.facts);
   }
 
   /// For tests of hot code, and for those who would rather wait. Each variant promises less than the one before.
@@ -275,12 +301,15 @@ private:
     // The wait doubles each time, so that a kernel whose arguments keep changing is compiled only a few times.
     const uint64_t compile = line.first.compile_nanoseconds();
     const uint64_t patience = line.first.is_settled() ? 4 * compile : compile / eagerness;
-    return !line.is_final && line.nanoseconds.load(std::memory_order_relaxed) > 2 * line.repaid + threads_ * patience;
+    return !line.is_final && line.nanoseconds.load(std::memory_order_relaxed) > 2 * line.repaid + threads_ * patience &&
+           has_core_to_spare(0);
   }
 
-  void start_tuning(Line &line) {
+  static bool has_core_to_spare(unsigned losses) { return !Variant::uses_host_cores || CoreShare::is_due(losses < 2); }
+
+  void start_tuning(Line &line, const Facts &common) {
     line.repaid = line.nanoseconds;
-    Tuning &tuning = tunings_.emplace_back(Winner<Facts>{line.kind, Variant::hot_facts(line.common, 0)}, &line.first);
+    Tuning &tuning = tunings_.emplace_back(Winner<Facts>{line.kind, Variant::hot_facts(common, 0)}, &line.first);
     if (tuning.winner.facts == line.first.facts()) return void(tuning.winner.untried = line.first.attempts());
     tuning.line = &line;
     start_compile(tuning, 0);
@@ -290,8 +319,13 @@ private:
     const auto job = std::make_shared<BackgroundJob>();
     job->variant = std::make_unique<Variant>(source_, Variant::hot_facts(tuning.winner.facts, attempt));
     job->attempt = attempt;
-    run_in_background([job, request = job->variant->request()] {
+    Winner<Facts> unfinished = tuning.winner;
+    unfinished.false_starts = tuning.line ? tuning.line->false_starts + 1 : 0;
+    const auto share =
+        Variant::uses_host_cores ? std::make_shared<CoreShare>(threads_, tuning.best->compile_nanoseconds()) : nullptr;
+    run_in_background([job, request = job->variant->request(), unfinished, share, winners = winners()] {
       try {
+        if (unfinished.false_starts) winners.store(unfinished);
         const auto start = std::chrono::steady_clock::now();
         const Terms terms{.priority = Priority::Background,
                           .stop = job->stop_token(),
@@ -378,7 +412,8 @@ private:
     }
     if (tuning.common) look_for_more_in_common(tuning, launch);
     uint64_t &untried = tuning.winner.untried;
-    if (untried && !tuning.job && tuning.nanoseconds.load(std::memory_order_relaxed) > tuning.next_attempt_at) {
+    if (untried && !tuning.job && tuning.nanoseconds.load(std::memory_order_relaxed) > tuning.next_attempt_at &&
+        has_core_to_spare(tuning.losses)) {
       start_compile(tuning, tuning.winner.attempt | 1U << std::countr_zero(untried));
       untried &= untried - 1;
     }
@@ -393,6 +428,7 @@ private:
   /// A kernel earns a compile by running for its time divided by this.
   static constexpr uint64_t eagerness = Variant::uses_host_cores ? 3 : 20;
   static constexpr wire::Budget budget_with_a_way_down{.milliseconds = compiler::limits::step_seconds * 1000};
+  static constexpr wire::Budget longest_wait_for_hot_code{.milliseconds = 3000};
 
   const Variant::Source &source_;
   unsigned threads_;

@@ -14,6 +14,8 @@ template <class Facts> struct Winner {
   std::optional<Facts> fastest;
   unsigned attempt = 0; ///< That of the fastest hot code.
   uint64_t untried = 0; ///< A bit for each attempt that has had no trial.
+  /// Unless 0, there is no winner yet: so many processes have begun on hot code for these facts, and ended too soon.
+  unsigned false_starts = 0;
 };
 
 /// A kernel's latest winners in the disk cache, with the newest first.

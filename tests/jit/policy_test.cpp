@@ -177,6 +177,20 @@ TEST(Policy, TheWinnerOfATrialIsWhatTheNextProgramStartsOn) {
   EXPECT_TRUE(is_right(session, out, 4096, 3, 100));
 }
 
+TEST(Policy, AProgramThatAlwaysEndsBeforeItsHotCodeComesWaitsForIt) {
+  const Session session;
+  const Memory out = session.zeros<cl_uint>(1);
+  // The second launch finds that the first has earned hot code. No trial can end within so few.
+  const auto run_briefly = [&] {
+    const Kernel kernel = session.kernel(churn(102), "k");
+    for (int launch = 0; launch < 2; ++launch) session.run(kernel, {{1}}, out, 100'000'000);
+  };
+  EXPECT_THAT(log_of(run_briefly), Not(HasSubstr("waits for hot code")));
+  run_until("waits for hot code", run_briefly);
+  const Kernel kernel = session.kernel(churn(102), "k");
+  run_until("runs fastest as", [&] { session.run(kernel, {{1}}, out, 100'000'000); });
+}
+
 TEST(Policy, ALongLaunchGoesOnWithHotCode) {
   const Session session;
   constexpr size_t items = 1 << 16;

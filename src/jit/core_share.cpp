@@ -1,0 +1,34 @@
+#include "jit/core_share.h"
+
+#include "runtime/event.h"
+
+#include <algorithm>
+#include <atomic>
+
+namespace runnel::jit {
+namespace {
+
+/// Compiles take one part in so many of the cores' time.
+constexpr int64_t parts = 7;
+
+/// When the compiles so far will have been earned.
+constinit std::atomic<int64_t> paid_off_at{0};
+
+int64_t now() { return static_cast<int64_t>(host_time()); }
+
+} // namespace
+
+bool CoreShare::is_due(bool is_promising) {
+  const int64_t credit = is_promising ? 1'100'000'000 : 500'000'000;
+  return paid_off_at.load(std::memory_order_relaxed) <= now() + credit;
+}
+
+CoreShare::CoreShare(unsigned cores, uint64_t expected_nanoseconds)
+    : cores_(cores), expected_nanoseconds_(static_cast<int64_t>(expected_nanoseconds)), start_(now()) {
+  // Threads that race here may each get a compile early, which does no harm.
+  paid_off_at = std::max(paid_off_at.load(), start_) + expected_nanoseconds_ * parts / cores_;
+}
+
+CoreShare::~CoreShare() { paid_off_at += (now() - start_ - expected_nanoseconds_) * parts / cores_; }
+
+} // namespace runnel::jit
