@@ -7,7 +7,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -16,14 +16,11 @@ namespace {
 
 constexpr int64_t page_bytes = 4096, longest_step = 256, trips_ahead = 4, fewest_bytes_ahead = 128;
 
-bool is_intrinsic(const Instruction &instruction, Intrinsic::ID id) {
-  return isa<IntrinsicInst>(instruction) && cast<IntrinsicInst>(instruction).getIntrinsicID() == id;
-}
-
 /// The address, or the vector of them, that it reads or updates in a buffer. Otherwise null.
 Value *place_in_buffer(const Instruction &access) {
-  if (!isa<LoadInst, AtomicRMWInst>(access) && !is_intrinsic(access, Intrinsic::masked_gather) &&
-      !is_intrinsic(access, Intrinsic::masked_load))
+  using namespace PatternMatch;
+  if (!isa<LoadInst, AtomicRMWInst>(access) && !match(&access, m_Intrinsic<Intrinsic::masked_gather>()) &&
+      !match(&access, m_Intrinsic<Intrinsic::masked_load>()))
     return nullptr;
   Value *place = access.getOperand(0);
   return place->getType()->getPointerAddressSpace() == global_address_space ? place : nullptr;

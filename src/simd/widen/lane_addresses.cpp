@@ -178,7 +178,7 @@ Value *LaneAddresses::address_of(Value *index) const {
 
 Value *LaneAddresses::first() const {
   if (tile_.shapes.shape(pointer_).is_strided()) return base_;
-  return address_of(tile_.builder.CreateExtractElement(indices_, uint64_t{0}));
+  return of_lane(tile_.builder.getInt64(0));
 }
 
 Value *LaneAddresses::of_lane(Value *lane) const {

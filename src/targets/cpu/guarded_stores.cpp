@@ -62,7 +62,7 @@ bool is_swap(const BasicBlock &side) {
     if (match(value, m_CombineOr(m_Freeze(m_Value()), m_Intrinsic<Intrinsic::arithmetic_fence>())))
       value = cast<Instruction>(value)->getOperand(0);
     const auto *load = dyn_cast<LoadInst>(value);
-    return store != other && load && load->getPointerOperand() == other->getPointerOperand();
+    return load && load->getPointerOperand() == other->getPointerOperand();
   };
   return stores.size() >= 2 && takes_from(stores[0], stores[1]) && takes_from(stores[1], stores[0]);
 }
