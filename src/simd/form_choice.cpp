@@ -8,6 +8,7 @@
 #include "simd/own_loops.h"
 #include "simd/transform/anchor_addresses.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/clamped_loops.h"
 #include "simd/transform/long_products.h"
 #include "simd/transform/pad_triples.h"
 #include "simd/transform/private_arrays.h"
@@ -229,7 +230,10 @@ Form choose_form(Function &item, const Options &options, ir::PassRunner &passes)
   if (options.forced_width == 1 || is_one_item || waits) return scalar_form(item, options, passes);
   if (options.thorough && !options.sub_group_size && !options.refills && !options.items_are_groups)
     step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
-  if (options.thorough) count_trips_uniformly(ShapeAnalysis(BlockOrder(item), options));
+  if (options.thorough) {
+    unclamp_loops(item, options, passes);
+    count_trips_uniformly(ShapeAnalysis(BlockOrder(item), options));
+  }
   if (!must_be_vector(options)) return cheapest_form(item, options, passes);
   return VectorUse(item, options).may_scalarise() ? vector_form(Form::Scalarised, item, options, passes)
                                                   : scalar_form(item, options, passes);

@@ -1,13 +1,11 @@
 // Reads and writes through seeded lists of indices that run, cluster and jump, in buffers that end at unmapped pages.
-#include "common/harness.h"
+#include "cliff.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstring>
 #include <random>
 #include <ranges>
 
@@ -15,31 +13,6 @@ namespace runnel::test {
 namespace {
 
 constexpr int items = 1024;
-
-/// Bytes that end where memory ends.
-class Cliff {
-public:
-  Cliff(const Session &session, const void *contents, size_t size)
-      : page_(sysconf(_SC_PAGESIZE)), mapped_((size / page_ + 2) * page_),
-        pages_(
-            static_cast<char *>(mmap(nullptr, mapped_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
-    char *end = pages_ + mapped_ - page_;
-    EXPECT_EQ(mprotect(end, page_, PROT_NONE), 0);
-    std::memcpy(end - size, contents, size);
-    memory = Memory(create(clCreateBuffer, session.context, CL_MEM_USE_HOST_PTR, size, end - size));
-  }
-  Cliff(const Cliff &) = delete;
-  ~Cliff() {
-    memory.reset();
-    munmap(pages_, mapped_);
-  }
-
-  Memory memory;
-
-private:
-  size_t page_, mapped_;
-  char *pages_;
-};
 
 /// Negative entries are gaps. The others rise by one where `spread` is 0, and else wander by up to that.
 std::vector<cl_int> make_list(std::mt19937 &random, int spread, unsigned gaps_in_16) {

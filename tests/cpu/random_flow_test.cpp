@@ -1,6 +1,7 @@
 // Random nests of loops, branches and early exits in tiles, bundles, lanes of groups and staged rows, against
 // unoptimised code.
 #include "common/harness.h"
+#include "seeds.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -52,12 +53,6 @@ private:
   std::mt19937 random_;
   const Vocabulary &vocabulary_;
 };
-
-/// FLOW_SEEDS=N asks for a longer search.
-unsigned last_seed() {
-  const char *asked = std::getenv("FLOW_SEEDS");
-  return asked ? std::stoul(asked) : 20;
-}
 
 void compare_with_unoptimised(const char *frame, const Vocabulary &vocabulary, const Range &range) {
   std::vector<cl_int> numbers(4096);

@@ -1,5 +1,5 @@
 // Results of code that the vectoriser treats specially, against plain C++.
-#include "common/harness.h"
+#include "cliff.h"
 
 #include <gtest/gtest.h>
 
@@ -87,27 +87,19 @@ TEST(VectorCode, AKernelWithBarriersAdvisesSmallGroupsAndTakesLargeOnes) {
 }
 
 TEST(VectorCode, LanesThatAreOffReadNothingPastABuffer) {
-  constexpr size_t page = 4096, count = 7;
-  auto *pages =
-      static_cast<char *>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  ASSERT_EQ(mprotect(pages + page, page, PROT_NONE), 0);
-  cl_long *values = reinterpret_cast<cl_long *>(pages + page) - count;
-  std::fill_n(values, count, 0x500000009);
-  {
-    const Session session;
-    const Kernel kernel = session.kernel(R"(kernel void k(global int *out, global const long *in, int n) {
-      int i = get_global_id(0);
-      out[i] = i < n ? (int)in[i] : 1;
-    })",
-                                         "k");
-    const Memory in(create(clCreateBuffer, session.context, CL_MEM_USE_HOST_PTR, count * sizeof *values, values));
-    const Memory out = session.zeros<cl_int>(64);
-    session.run(kernel, {{64}, {64}}, out, in, cl_int{count});
-    std::vector<cl_int> expected(count, 9);
-    expected.resize(64, 1);
-    EXPECT_EQ(session.read<cl_int>(out), expected);
-  }
-  munmap(pages, 2 * page);
+  constexpr size_t count = 7;
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global int *out, global const long *in, int n) {
+    int i = get_global_id(0);
+    out[i] = i < n ? (int)in[i] : 1;
+  })",
+                                       "k");
+  const Cliff in(session, std::vector<cl_long>(count, 0x500000009).data(), count * sizeof(cl_long));
+  const Memory out = session.zeros<cl_int>(64);
+  session.run(kernel, {{64}, {64}}, out, in.memory, cl_int{count});
+  std::vector<cl_int> expected(count, 9);
+  expected.resize(64, 1);
+  EXPECT_EQ(session.read<cl_int>(out), expected);
 }
 
 TEST(VectorCode, APointerFoundInABufferMayLeadToAHugeObject) {

@@ -10,6 +10,7 @@
 #include "simd/own_loops.h"
 #include "simd/transform/anchor_addresses.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/clamped_loops.h"
 #include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
 #include "simd/transform/group_interior.h"
@@ -116,7 +117,8 @@ void print_plan(const ShapeAnalysis &shapes) {
 }
 
 void print_groups(const ShapeAnalysis &shapes) {
-  constexpr const char *kinds[] = {"flat", "contiguous", "interleaved", "table", "window", "chunks", "scattered"};
+  constexpr const char *kinds[] = {"flat",  "contiguous", "interleaved", "patterned",
+                                   "table", "window",     "chunks",      "scattered"};
   for (BasicBlock *block : shapes.order().blocks()) {
     const auto groups = group_accesses(*block, shapes);
     for (const Instruction &access : *block) {
@@ -247,6 +249,7 @@ Stages simd_stages() {
       {"scalar-private", transform([](Analysed &it) { move_arrays(it, false); })},
       {"clone", transform([](Analysed &it) { clone_with_helpers(it.item); })},
       {"strided-loops", transform([](Analysed &it) { step_strided_loops_together(it.group); })},
+      {"clamped-loops", transform([](Analysed &it) { unclamp_loops(it.item, it.options, it.passes); })},
       {"uniform-counts", transform([](Analysed &it) { count_trips_uniformly(it.group); })},
       {"separate-counters", transform([](Analysed &it) { separate_counters(it.barriers, it.group); })},
       {"rematerialise", transform([](Analysed &it) { rematerialise(it.barriers, it.group); })},

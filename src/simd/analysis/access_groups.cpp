@@ -1,6 +1,7 @@
 #include "simd/analysis/access_groups.h"
 
 #include "simd/analysis/address_form.h"
+#include "simd/analysis/operation_costs.h"
 #include "simd/analysis/slopes.h"
 #include "simd/analysis/small_tables.h"
 #include "simd/memory_class.h"
@@ -62,12 +63,14 @@ struct Family {
 
 class Grouper {
 public:
-  explicit Grouper(const ShapeAnalysis &shapes) : shapes_(shapes), costs_(shapes.options().target.costs.memory) {}
+  explicit Grouper(const ShapeAnalysis &shapes)
+      : shapes_(shapes), costs_(shapes.options().target.costs.memory), patterns_(shapes) {}
 
   DenseMap<const Instruction *, AccessGroup> run(BasicBlock &block) {
     for (Instruction &instruction : block)
       if (instruction.mayReadOrWriteMemory()) visit(instruction);
     for (const Family &family : open_) close(family);
+    for (auto &[anchor, group] : groups_) take_pattern(group);
     return std::move(groups_);
   }
 
@@ -181,8 +184,30 @@ private:
     }
   }
 
+  void take_pattern(AccessGroup &group) {
+    const Instruction &access = group.anchor_access();
+    const Shape shape = address_shape(access);
+    const auto is_number = [](const Instruction *member) {
+      return !member || getLoadStoreType(member)->isIntegerTy() || getLoadStoreType(member)->isFloatingPointTy();
+    };
+    if (shape.is_strided() || access.isVolatile() || !all_of(group.members, is_number)) return;
+    const LanePattern *address = patterns_.of(getLoadStorePointerOperand(&access));
+    if (!address) return;
+    const bool tests_stride = group.kind == AccessGroup::Contiguous || group.kind == AccessGroup::Interleaved;
+    if (tests_stride && all_of(enumerate(address->offsets), [&](auto lane) {
+          return lane.value() - address->offsets[0] == shape.stride * static_cast<int64_t>(lane.index());
+        }))
+      return;
+    const std::optional<Pieces> pieces = Pieces::of(group, *address, shapes_);
+    if (!pieces) return;
+    const AccessGroup patterned{AccessGroup::Patterned, group.members, group.anchor, group.record_length, *pieces};
+    const OperationCosts costs(shapes_);
+    if (tests_stride || costs.group_cost(patterned) < costs.group_cost(group)) group = patterned;
+  }
+
   const ShapeAnalysis &shapes_;
   const Costs::Memory &costs_;
+  LanePatterns patterns_;
   std::list<Family> open_;
   DenseMap<const Instruction *, AccessGroup> groups_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simd/analysis/shape_analysis.h"
+#include "simd/analysis/pieces.h"
 
 namespace runnel::simd {
 
@@ -10,6 +10,7 @@ struct AccessGroup {
     Flat,        ///< One address for a whole part.
     Contiguous,  ///< Forwards or backwards. Only likely so, unless the address is strided.
     Interleaved, ///< Whole vectors, shuffled: each lane has a record of `record_length` elements.
+    Patterned,   ///< A few short vectors, shuffled: the lanes lie at constant distances.
     Table,       ///< One load of a SmallTable.
     Window,      ///< Loads that are likely to lie within two registers' worth of memory.
     Chunks,      ///< A short vector for each lane, transposed.
@@ -21,6 +22,7 @@ struct AccessGroup {
   /// The member at whose place the group happens: the first load or the last store.
   unsigned anchor = 0;
   unsigned record_length = 1;
+  Pieces pieces; ///< If it is patterned.
 
   llvm::Instruction &anchor_access() const { return *members[anchor]; }
   unsigned member_count() const { return members.size() - llvm::count(members, nullptr); }

@@ -39,6 +39,7 @@ Access::Pattern pattern_of(const AccessGroup &group, const ShapeAnalysis &shapes
   case AccessGroup::Flat: return Access::Uniform;
   case AccessGroup::Contiguous: return Access::Contiguous;
   case AccessGroup::Interleaved: return Access::Interleaved;
+  case AccessGroup::Patterned:
   case AccessGroup::Window:
   case AccessGroup::Table: return Access::Table;
   default: break;

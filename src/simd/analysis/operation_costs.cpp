@@ -89,6 +89,7 @@ double OperationCosts::group_cost(const AccessGroup &group) const {
   case AccessGroup::Flat: cost = masked ? memory.masked_flat : memory.flat; break;
   case AccessGroup::Contiguous: cost = vectors * memory.vector + test; break;
   case AccessGroup::Interleaved: cost = vectors * (length * memory.vector + shuffles) + test; break;
+  case AccessGroup::Patterned: cost = group.pieces.cost + (masked ? memory.stride_test : 0); break;
   case AccessGroup::Table: cost = small_table_of(access, shapes_)->cost(target_); break;
   case AccessGroup::Window: cost = memory.stride_test + 2 * memory.vector + group.member_count() * memory.table; break;
   case AccessGroup::Chunks:

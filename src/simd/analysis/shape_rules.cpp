@@ -294,10 +294,8 @@ Shape shape_from_operands(const Instruction &instruction, const ShapeAnalysis &s
 
 const Value *small_index(const GetElementPtrInst &address, const Value *index, const ShapeAnalysis &shapes) {
   if (!shapes.options().small_objects || !isa<SExtInst, ZExtInst>(index)) return nullptr;
-  const Value *narrow = cast<CastInst>(index)->getOperand(0);
-  const Shape shape = shapes.shape(narrow);
-  if (!narrow->getType()->isIntegerTy(32) || !shape.is_strided() || shape.stride == 0) return nullptr;
-  return address.isInBounds() || is_anchored(address) ? narrow : nullptr;
+  const Shape shape = shapes.shape(cast<CastInst>(index)->getOperand(0));
+  return shape.is_strided() && shape.stride != 0 ? narrow_index(address, index) : nullptr;
 }
 
 } // namespace runnel::simd

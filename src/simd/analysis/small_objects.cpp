@@ -53,6 +53,12 @@ bool is_anchored(const GetElementPtrInst &address) {
          offset.variables.size() == 1 && is_near(offset.constant) && is_only_accessed(address, 0);
 }
 
+const Value *narrow_index(const GetElementPtrInst &address, const Value *index) {
+  const Value *narrow = isa<SExtInst, ZExtInst>(index) ? cast<CastInst>(index)->getOperand(0) : nullptr;
+  return narrow && narrow->getType()->isIntegerTy(32) && (address.isInBounds() || is_anchored(address)) ? narrow
+                                                                                                        : nullptr;
+}
+
 bool must_stay_whole(const Function &item, const Value &index) {
   return item.hasFnAttribute(whole_indices_attribute) && !isa<SExtInst, ZExtInst>(index) &&
          ComputeMaxSignificantBits(&index, item.getDataLayout()) > 32;

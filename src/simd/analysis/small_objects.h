@@ -22,6 +22,9 @@ bool is_image_texels(const llvm::Value *pointer);
 /// Whether it takes one variable step from an object's pointer, and serves only to access memory near there.
 bool is_anchored(const llvm::GetElementPtrInst &address);
 
+/// The 32-bit source of an index that is extended, if its sign extension would give any address that is accessed.
+const llvm::Value *narrow_index(const llvm::GetElementPtrInst &address, const llvm::Value *index);
+
 /// On an item function: a 64-bit index keeps all its bits, so that a wild one faults where it would have wrapped.
 inline constexpr const char *whole_indices_attribute = "simd-whole-indices";
 bool must_stay_whole(const llvm::Function &item, const llvm::Value &index);

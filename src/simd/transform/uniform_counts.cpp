@@ -1,41 +1,21 @@
 #include "simd/transform/uniform_counts.h"
 
 #include "ir/trip_counts.h"
+#include "simd/analysis/clamped_sums.h"
 
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
 namespace runnel::simd {
-namespace {
-
-/// LLVM leaves `max(start + 1, start + 365)` as it is, even where the ranges show that neither wraps.
-struct MaximaResolver : SCEVRewriteVisitor<MaximaResolver> {
-  using SCEVRewriteVisitor::SCEVRewriteVisitor;
-
-  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): LLVM's visitors dispatch by name.
-  const SCEV *visitUMaxExpr(const SCEVUMaxExpr *maximum) { return resolve(*maximum); }
-  const SCEV *visitSMaxExpr(const SCEVSMaxExpr *maximum) { return resolve(*maximum); }
-  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
-
-  const SCEV *resolve(const SCEVMinMaxExpr &maximum) const {
-    if (maximum.getNumOperands() != 2 ||
-        !all_of(maximum.operands(), [&](const SCEV *side) { return SE.isKnownNonNegative(side); }))
-      return &maximum;
-    const auto *distance = dyn_cast<SCEVConstant>(SE.getMinusSCEV(maximum.getOperand(0), maximum.getOperand(1)));
-    return distance ? maximum.getOperand(distance->getAPInt().isNegative()) : &maximum;
-  }
-};
 
 /// 0 unless it is a constant.
-unsigned count_of(const Loop &loop, ScalarEvolution &evolution) {
-  const auto *later = dyn_cast<SCEVConstant>(MaximaResolver(evolution).visit(evolution.getBackedgeTakenCount(&loop)));
-  return later && later->getAPInt().ult(INT32_MAX) ? later->getAPInt().getZExtValue() + 1 : 0;
+static unsigned count_of(const Loop &loop, ScalarEvolution &evolution) {
+  const SCEV *later = evolution.getBackedgeTakenCount(&loop);
+  if (isa<SCEVCouldNotCompute>(later) || later->getType()->getIntegerBitWidth() > 64) return 0;
+  const ClampedSum trips = ClampedSum::of(later, evolution);
+  return trips.least == trips.greatest && isUInt<30>(trips.least) ? trips.least + 1 : 0;
 }
-
-} // namespace
 
 void count_trips_uniformly(const ShapeAnalysis &group) {
   const auto diverges = [&](const Loop *loop) {
@@ -48,14 +28,10 @@ void count_trips_uniformly(const ShapeAnalysis &group) {
     if (const unsigned count = diverges(loop) ? count_of(*loop, trips.evolution) : 0) counted.emplace_back(loop, count);
   for (const auto [loop, count] : counted) {
     auto *test = cast<BranchInst>(loop->getExitingBlock()->getTerminator());
-    IRBuilder<> builder(&loop->getHeader()->front());
-    PHINode *done = builder.CreatePHI(builder.getInt32Ty(), 2);
-    builder.SetInsertPoint(test);
-    Value *next = builder.CreateNUWAdd(done, builder.getInt32(1)), *old = test->getCondition();
-    done->addIncoming(builder.getInt32(0), loop->getLoopPreheader());
-    done->addIncoming(next, loop->getLoopLatch());
+    IRBuilder<> builder(test);
+    Value *old = test->getCondition();
     test->setCondition(builder.CreateICmp(loop->contains(test->getSuccessor(0)) ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ,
-                                          next, builder.getInt32(count)));
+                                          ir::count_trips(*loop, builder.getInt32Ty()), builder.getInt32(count - 1)));
     RecursivelyDeleteTriviallyDeadInstructions(old);
   }
 }

@@ -9,6 +9,7 @@
 #include "simd/widen/narrow_records.h"
 #include "simd/widen/near_lanes.h"
 #include "simd/widen/per_lane.h"
+#include "simd/widen/piece_access.h"
 #include "simd/widen/scattered.h"
 #include "simd/widen/shuffles.h"
 #include "simd/widen/tables.h"
@@ -40,6 +41,7 @@ public:
       if (member) field = reinterpret(tile_.vector(member->getOperand(0), part_));
     if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_))
       return store_known_runs(*runs, fields);
+    if (group_.kind == AccessGroup::Patterned) return store_pieces(fields);
     const auto general = [&] {
       const auto anywhere = [&] { return store_anywhere(fields), Values(); };
       if (tests_near_lanes()) {
@@ -89,8 +91,8 @@ private:
     // LLVM takes an access that is larger than a variable for one that misses it.
     SmallVector<const Value *> objects;
     getUnderlyingObjects(getLoadStorePointerOperand(&anchor_), objects, nullptr, 0);
-    if (any_of(objects, IsaPred<GlobalVariable>)) return tile_.all(mask_);
     constexpr int64_t page = 4096;
+    if (bytes > page || any_of(objects, IsaPred<GlobalVariable>)) return tile_.all(mask_);
     Value *within =
         builder_.CreateAnd(builder_.CreateFreeze(builder_.CreatePtrToInt(start, builder_.getInt32Ty())), page - 1);
     Value *in_one_page = builder_.CreateICmpSLE(within, builder_.getInt32(page - bytes));
@@ -101,6 +103,7 @@ private:
     if (group_.kind == AccessGroup::Table)
       return {look_up(tile_, anchor_, *small_table_of(anchor_, tile_.shapes), part_)};
     if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_)) return load_known_runs(*runs);
+    if (group_.kind == AccessGroup::Patterned) return load_pieces();
     if (group_.kind == AccessGroup::Window) return load_window();
     const auto general = [&] { return load_out_of_line(); };
     if (group_.kind == AccessGroup::Contiguous)
@@ -118,6 +121,21 @@ private:
     Value *same = addresses_.has_stride(0);
     return tile_.fast_or_slow(
         mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
+  }
+
+  Values load_pieces() {
+    const PieceAccess pieces(tile_, group_, part_);
+    return tile_.fast_or_slow(
+        is_readable(pieces.start(), pieces.bytes()), [&] { return pieces.load(element_); },
+        [&] { return load_anywhere(); });
+  }
+
+  void store_pieces(const Values &fields) {
+    const PieceAccess pieces(tile_, group_, part_);
+    if (!mask_ || tile_.target.mask_registers) return pieces.store(fields, mask_);
+    tile_.fast_or_slow(
+        tile_.all(mask_), [&] { return pieces.store(fields, nullptr), Values(); },
+        [&] { return store_anywhere(fields), Values(); });
   }
 
   Values load_window() {

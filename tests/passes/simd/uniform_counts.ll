@@ -1,6 +1,6 @@
 ; STAGE: uniform-counts
 ; CHECK-LABEL: define {{.*}}@row(
-; CHECK: icmp ne i32 {{.*}}, 365
+; CHECK: icmp ne i32 {{.*}}, 364
 define void @row(i32 %x, ptr %p) {
 entry:
   %id = zext i32 %x to i64

@@ -3,8 +3,9 @@
 ; CHECK-COUNT-2: call <16 x i32> @llvm.masked.load
 ; CHECK: @__runnel_permute
 ; CHECK: @llvm.masked.gather
-define void @halved(i32 %x, ptr %in, ptr %out) {
-  %index = lshr i32 %x, 1
+define void @halved(i32 %x, i32 %left, ptr %in, ptr %out) {
+  %column = add i32 %x, %left
+  %index = lshr i32 %column, 1
   %wide = zext nneg i32 %index to i64
   %from = getelementptr inbounds i32, ptr %in, i64 %wide
   %value = load i32, ptr %from
