@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/cpu/launch_facts.h"
+#include "devices/cpu/overwriting.h"
 #include "devices/cpu/variant.h"
 #include "jit/policy.h"
 
@@ -14,6 +15,7 @@ public:
 
   const compiler::KernelInfo &info() const { return source_.info; }
   Policy &policy() { return policy_; }
+  Overwrites &overwrites() { return overwrites_; }
   bool has_been_launched() const { return has_been_launched_.load(std::memory_order_relaxed); }
   void note_launch() { has_been_launched_.store(true, std::memory_order_relaxed); }
   /// If the kernel is small, makes code ahead of any launch, which serves most in one dimension.
@@ -32,6 +34,7 @@ private:
   unsigned threads_;
   std::atomic<bool> has_been_launched_{false};
   Policy policy_{source_, threads_};
+  Overwrites overwrites_;
   std::optional<Variant> debuggable_;
 };
 

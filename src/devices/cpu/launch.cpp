@@ -11,6 +11,8 @@
 namespace runnel::cpu {
 namespace {
 
+CpuKernel &kernel_of(const Launch &launch) { return static_cast<CpuKernel &>(*launch.kernel); }
+
 /// Launches may race to add to a meter, as it is only a guide.
 void report_time(const Policy::Choice &choice, uint64_t nanoseconds) {
   constexpr auto relaxed = std::memory_order_relaxed;
@@ -109,7 +111,7 @@ public:
 
 private:
   void work(Claims::Run, Claims &) override {
-    prepared_.variant().overwrites().rehearse(launch_, prepared_, outputs_);
+    kernel_of(launch_).overwrites().rehearse(launch_, prepared_, outputs_);
     prepared_.run({0, prepared_.units()}, nullptr);
   }
 
@@ -151,7 +153,7 @@ private:
   }
 
   void look_for_better_code() {
-    Variant *variant = static_cast<CpuKernel &>(*grouped_.launch().kernel).policy().upgrade(grouped_);
+    Variant *variant = kernel_of(grouped_.launch()).policy().upgrade(grouped_);
     if (!variant || !suits_groups(*variant) || is_upgrading_.exchange(true)) return;
     log("kernel {} goes on with hot code in the middle of a launch", variant->source().info.name);
     better_.store(&upgraded_.emplace(grouped_.launch(), first_.local_size(), *variant, cores().count),
@@ -191,7 +193,8 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
                           : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
                                                variant.time().picoseconds_per_item(), cores.count);
   const PreparedLaunch prepared(launch, local, variant, cores.count);
-  if (Overwrites::Outputs outputs = variant.overwrites().settle(event, launch, grouping, prepared, !choice.sample);
+  if (Overwrites::Outputs outputs =
+          kernel_of(launch).overwrites().settle(event, launch, grouping, prepared, !choice.sample);
       outputs.arguments) {
     WorkerPool::get().post(std::make_unique<RehearsingTask>(event, cores, launch, prepared, std::move(outputs)));
     return Progress::Pending;
@@ -233,7 +236,7 @@ Policy::Choice wait_for_code(CpuKernel &kernel, const GroupedLaunch &grouped, Co
 } // namespace
 
 Progress start_launch(Event &event, const Launch &launch, Cores cores) {
-  auto &kernel = static_cast<CpuKernel &>(*launch.kernel);
+  CpuKernel &kernel = kernel_of(launch);
   Variant *debuggable = kernel.debuggable();
   // A debugger meets the groups that the program named, in order.
   if (debuggable || launch.in_group_order) cores.count = 1;

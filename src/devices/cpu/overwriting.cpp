@@ -41,16 +41,21 @@ void settle_written(Event &event, const Place &place, const Size3 &region) {
 
 uint64_t bit_of(const Launch::BoundMemory &bound) { return bound.argument < 64 ? uint64_t{1} << bound.argument : 0; }
 
-std::string describe(const Launch &launch, const Grouping &grouping, const compiler::KernelInfo &kernel) {
+std::string describe(const Launch &launch, const Grouping &grouping, const Variant &variant) {
   std::string bytes;
   const auto append = [&](const auto &value) { bytes.append(reinterpret_cast<const char *>(&value), sizeof value); };
   append(launch.range.dimensions);
   for (const Size3 &sizes :
        {launch.range.offset, launch.range.global, launch.range.local, grouping.local, grouping.merged})
     append(sizes);
-  for (const compiler::ArgumentInfo &argument : kernel.arguments)
-    if (argument.kind != compiler::ArgumentKind::Buffer && argument.kind != compiler::ArgumentKind::Image)
+  const std::vector<std::optional<uint64_t>> &formats = variant.facts().constants;
+  for (size_t index = 0; const compiler::ArgumentInfo &argument : variant.source().info.arguments) {
+    if (argument.kind == compiler::ArgumentKind::Image)
+      append(formats.empty() ? 0 : formats[index].value_or(0));
+    else if (argument.kind != compiler::ArgumentKind::Buffer)
       bytes.append(reinterpret_cast<const char *>(launch.arguments.data()) + argument.offset, argument.size);
+    ++index;
+  }
   for (const Launch::BoundMemory &bound : launch.memories)
     append(std::pair<size_t, size_t>(bound.argument, bound.memory->size()));
   return bytes;
@@ -93,7 +98,7 @@ Overwrites::Outputs Overwrites::settle(Event &event, const Launch &launch, const
   Outputs doubtful;
   std::array<size_t, 64> overwritten{};
   if (owed) {
-    doubtful.launch = describe(launch, grouping, prepared.variant().source().info);
+    doubtful.launch = describe(launch, grouping, prepared.variant());
     const std::lock_guard lock(mutex_);
     Record &record = record_of(doubtful.launch);
     overwritten = record.overwritten;

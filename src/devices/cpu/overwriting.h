@@ -14,7 +14,8 @@ struct Grouping;
 /// Gives the command's objects the zeros that they are owed, unless it overwrites them. Not for a launch.
 void settle_zeros(Event &event, const Command &command);
 
-/// How much of their blind outputs (targets/cpu/blind_outputs.h) a variant's launches are known to write.
+/// How much of their blind outputs (targets/cpu/blind_outputs.h) a kernel's launches are known to write. Its variants
+/// share this, or a trial would time one of them after a clearing and the other not.
 class Overwrites {
 public:
   /// A bit for each argument.

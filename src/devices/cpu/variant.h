@@ -3,7 +3,6 @@
 #include "devices/cpu/atomics_gate.h"
 #include "devices/cpu/host_processor.h"
 #include "devices/cpu/loader/loaded_object.h"
-#include "devices/cpu/overwriting.h"
 #include "devices/cpu/sampler.h"
 #include "devices/cpu/time_estimate.h"
 #include "protocol/code_requests.h"
@@ -42,7 +41,6 @@ public:
   const LaunchFacts &facts() const { return facts_; }
   TimeEstimate &time() { return time_; }
   SoloRecord &solo() { return solo_; }
-  Overwrites &overwrites() { return overwrites_; }
 
   KernelRequest request() const { return {source_.name, facts_, this_processor()}; }
   void load(const KernelCode &code, std::chrono::nanoseconds = {});
@@ -62,7 +60,6 @@ private:
   const LaunchFacts facts_;
   TimeEstimate time_;
   SoloRecord solo_;
-  Overwrites overwrites_;
   std::mutex preparing_;
   std::optional<LoadedObject> object_;
   CodeNeeds needs_;
