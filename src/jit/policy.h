@@ -323,9 +323,10 @@ private:
     unfinished.false_starts = tuning.line ? tuning.line->false_starts + 1 : 0;
     const auto share =
         Variant::uses_host_cores ? std::make_shared<CoreShare>(threads_, tuning.best->compile_nanoseconds()) : nullptr;
-    run_in_background([job, request = job->variant->request(), unfinished, share, winners = winners()] {
+    const auto stored = tuning.line ? std::optional(winners()) : std::nullopt;
+    run_in_background([job, request = job->variant->request(), unfinished, share, stored] {
       try {
-        if (unfinished.false_starts) winners.store(unfinished);
+        if (stored) stored->store(unfinished);
         const auto start = std::chrono::steady_clock::now();
         const Terms terms{.priority = Priority::Background,
                           .stop = job->stop_token(),

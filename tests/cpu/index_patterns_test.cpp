@@ -120,5 +120,43 @@ TEST(IndexPatterns, ReachJustTheirElements) {
   }
 }
 
+template <class Element> void check_transposition(const char *type, unsigned seed) {
+  std::mt19937 random(seed);
+  const size_t fields = 1 + random() % 4, width = 16 * (1 + random() % 3), height = 4 * (1 + random() % 9);
+  const bool stores_across = random() % 2;
+  const std::string source =
+      fmt::format(R"(
+    kernel void k(global {0} *out, global const {0} *in, int width, int height) {{
+      int x = get_global_id(0), y = get_global_id(1), along = (y * width + x) * {1}, across = (x * height + y) * {1};
+      {0} record[{1}];
+      for (int f = 0; f < {1}; f++) record[f] = in[{2} + f];
+      for (int f = 0; f < {1}; f++) out[{3} + f] = record[f] + f;
+    }})",
+                  type, fields, stores_across ? "along" : "across", stores_across ? "across" : "along");
+  std::vector<Element> in(width * height * fields), expected(in.size());
+  std::ranges::generate(in, [&] { return random() % 100; });
+  for (size_t along = 0; along < in.size(); ++along) {
+    const size_t field = along % fields, x = along / fields % width, y = along / fields / width;
+    const size_t across = (x * height + y) * fields + field;
+    expected[stores_across ? across : along] = in[stores_across ? along : across] + field;
+  }
+  const Session session;
+  const Cliff from(session, in.data(), in.size() * sizeof(Element)),
+      to(session, in.data(), in.size() * sizeof(Element));
+  const Range range{{width, height}, random() % 2 ? std::vector<size_t>{16, height} : std::vector<size_t>{}};
+  session.run(session.kernel(source, "k"), range, to.memory, from.memory, static_cast<cl_int>(width),
+              static_cast<cl_int>(height));
+  EXPECT_TRUE(session.read<Element>(to.memory) == expected) << "seed " << seed << source;
+}
+
+TEST(IndexPatterns, OfTranspositions) {
+  for (unsigned seed = 1; seed <= last_seed() / 2; ++seed) {
+    check_transposition<cl_uchar>("uchar", 4 * seed);
+    check_transposition<cl_short>("short", 4 * seed + 1);
+    check_transposition<cl_float>("float", 4 * seed + 2);
+    check_transposition<cl_double>("double", 4 * seed + 3);
+  }
+}
+
 } // namespace
 } // namespace runnel::test

@@ -4,6 +4,7 @@
 #include "simd/analysis/operation_costs.h"
 #include "simd/analysis/slopes.h"
 #include "simd/analysis/small_tables.h"
+#include "simd/item_function.h"
 #include "simd/memory_class.h"
 
 #include <llvm/IR/Instructions.h>
@@ -70,7 +71,10 @@ public:
     for (Instruction &instruction : block)
       if (instruction.mayReadOrWriteMemory()) visit(instruction);
     for (const Family &family : open_) close(family);
-    for (auto &[anchor, group] : groups_) take_pattern(group);
+    for (auto &[anchor, group] : groups_) {
+      take_pattern(group);
+      span_rows(group);
+    }
     return std::move(groups_);
   }
 
@@ -200,9 +204,38 @@ private:
       return;
     const std::optional<Pieces> pieces = Pieces::of(group, *address, shapes_);
     if (!pieces) return;
-    const AccessGroup patterned{AccessGroup::Patterned, group.members, group.anchor, group.record_length, *pieces};
+    AccessGroup patterned = group;
+    patterned.kind = AccessGroup::Patterned;
+    patterned.pieces = *pieces;
     const OperationCosts costs(shapes_);
     if (tests_stride || costs.group_cost(patterned) < costs.group_cost(group)) group = patterned;
+  }
+
+  /// In bytes, if it is a constant.
+  std::optional<uint64_t> step_between_rows(const Instruction &access) const {
+    const Value *row = param(*access.getFunction(), id_param(shapes_.layout().row_dimension));
+    uint64_t step = 0;
+    for (const auto &[term, scale] :
+         AddressForm(getLoadStorePointerOperand(&access), shapes_.options().small_objects).terms)
+      if (term.first == row)
+        step += scale;
+      else if (shapes_.shape(term.first).by_row)
+        return std::nullopt;
+    return step;
+  }
+
+  void span_rows(AccessGroup &group) const {
+    constexpr size_t longest_chunk = 64;
+    const Instruction &access = group.anchor_access();
+    const Layout &layout = shapes_.layout();
+    if (layout.rows == 1 || group.kind < AccessGroup::Chunks || group.member_count() != group.members.size() ||
+        shapes_.is_masked(access.getParent()) || access.isVolatile() || getLoadStoreType(&access)->isVectorTy())
+      return;
+    const size_t members = group.members.size(), bytes = members * access_size(access);
+    const size_t rows = bit_floor(std::min({size_t{layout.rows}, layout.lanes / members, longest_chunk / bytes}));
+    if (rows < 2 || step_between_rows(access) != bytes) return;
+    group.kind = AccessGroup::Chunks;
+    group.rows = rows;
   }
 
   const ShapeAnalysis &shapes_;
@@ -213,6 +246,13 @@ private:
 };
 
 } // namespace
+
+AccessGroup AccessGroup::with_rows_as_members() const {
+  AccessGroup all{kind, {}, anchor};
+  for (unsigned row = 0; row < rows; ++row) all.members.append(members);
+  all.record_length = PowerOf2Ceil(all.members.size());
+  return all;
+}
 
 bool is_plain_access(const Instruction &instruction) {
   if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic()) return false;

@@ -22,10 +22,14 @@ struct AccessGroup {
   /// The member at whose place the group happens: the first load or the last store.
   unsigned anchor = 0;
   unsigned record_length = 1;
+  /// So many rows of the tile have their records side by side, as in a transposition, and one chunk holds them all.
+  unsigned rows = 1;
   Pieces pieces; ///< If it is patterned.
 
   llvm::Instruction &anchor_access() const { return *members[anchor]; }
   unsigned member_count() const { return members.size() - llvm::count(members, nullptr); }
+  /// For the first of those rows alone, with the members of the others after its own.
+  AccessGroup with_rows_as_members() const;
 };
 
 /// Whether a load or store may become part of a vector access.

@@ -75,6 +75,7 @@ double OperationCosts::gather_cost(const Instruction &access, bool masked) const
 }
 
 double OperationCosts::group_cost(const AccessGroup &group) const {
+  if (group.rows > 1) return group_cost(group.with_rows_as_members()) / group.rows;
   const Costs::Memory &memory = costs_.memory;
   const Instruction &access = group.anchor_access();
   const Shape address = shapes_.shape(getLoadStorePointerOperand(&access));

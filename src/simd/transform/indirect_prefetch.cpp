@@ -2,6 +2,7 @@
 
 #include "simd/analysis/loop_steps.h"
 #include "simd/memory_class.h"
+#include "simd/pages.h"
 #include "simd/transform/prefetch.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -14,7 +15,7 @@ using namespace llvm;
 namespace runnel::simd {
 namespace {
 
-constexpr int64_t page_bytes = 4096, longest_step = 256, trips_ahead = 4, fewest_bytes_ahead = 128;
+constexpr int64_t longest_step = 256, trips_ahead = 4, fewest_bytes_ahead = 128;
 
 /// The address, or the vector of them, that it reads or updates in a buffer. Otherwise null.
 Value *place_in_buffer(const Instruction &access) {
@@ -98,9 +99,8 @@ private:
   static void move_along_list(Instruction &load, int64_t bytes) {
     IRBuilder<> builder(&load);
     Value *address = load.getOperand(0);
-    Value *within = builder.CreateAnd(builder.CreatePtrToInt(address, builder.getInt64Ty()), page_bytes - 1);
     const auto length = static_cast<int64_t>(load.getDataLayout().getTypeStoreSize(load.getType()));
-    Value *has_room = builder.CreateICmpSLE(within, builder.getInt64(page_bytes - bytes - length));
+    Value *has_room = lies_in_one_page(builder, address, bytes + length);
     load.setOperand(
         0, builder.CreatePtrAdd(address, builder.CreateSelect(has_room, builder.getInt64(bytes), builder.getInt64(0))));
     if (auto *plain = dyn_cast<LoadInst>(&load)) plain->setAlignment(Align(1));

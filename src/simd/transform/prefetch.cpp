@@ -4,6 +4,7 @@
 #include "simd/analysis/address_form.h"
 #include "simd/analysis/loop_steps.h"
 #include "simd/memory_class.h"
+#include "simd/pages.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -12,14 +13,13 @@ using namespace llvm;
 namespace runnel::simd {
 namespace {
 
-constexpr int64_t line_bytes = 64, far_bytes = 1024;
+constexpr int64_t far_bytes = 1024;
 /// A loop of no more trips is over before a fetch arrives, so it counts as part of one trip of the loop around it.
 constexpr unsigned most_short_trips = 32;
 constexpr size_t most_walks = 128;
 constexpr unsigned most_followed_streams = 12;
 /// From so many streams on, the processor does not make up for starting afresh in each page of each.
 constexpr unsigned stencil_streams = 4;
-constexpr int64_t page_bytes = 4096;
 /// About as many as run while a line comes from the shared cache.
 constexpr double instructions_ahead = 400;
 constexpr int64_t fewest_bytes_ahead = 4 * line_bytes;

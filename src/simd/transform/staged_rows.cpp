@@ -3,6 +3,7 @@
 #include "simd/analysis/rare_edges.h"
 #include "simd/analysis/row_walks.h"
 #include "simd/counted_loop.h"
+#include "simd/pages.h"
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/prefetch.h"
 
@@ -14,8 +15,6 @@ using namespace llvm;
 
 namespace runnel::simd {
 namespace {
-
-constexpr int64_t line_bytes = 64;
 
 struct Stage {
   RowWalk walk;

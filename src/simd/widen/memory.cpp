@@ -2,6 +2,7 @@
 
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
+#include "simd/pages.h"
 #include "simd/transform/interior.h"
 #include "simd/transform/prefetch.h"
 #include "simd/widen/arithmetic.h"
@@ -29,16 +30,19 @@ class PartAccess : ScatteredAccess {
 public:
   using ScatteredAccess::ScatteredAccess;
 
-  void load() {
+  /// Each row of the tile, from the part's own on, has `per_row` of the members.
+  void load(size_t per_row) {
     const Values fields = load_fields();
-    for (const auto [member, field] : zip(group_.members, fields))
-      if (member) tile_.set(*member, part_, builder_.CreateBitOrPointerCast(field, tile_.wide(member->getType())));
+    for (const auto [index, member] : enumerate(group_.members))
+      if (member)
+        tile_.set(*member, part_below(index / per_row),
+                  builder_.CreateBitOrPointerCast(fields[index], tile_.wide(member->getType())));
   }
 
-  void store() {
+  void store(size_t per_row) {
     Values fields(group_.record_length, PoisonValue::get(tile_.wide(element_)));
-    for (auto [member, field] : zip(group_.members, fields))
-      if (member) field = reinterpret(tile_.vector(member->getOperand(0), part_));
+    for (const auto [index, member] : enumerate(group_.members))
+      if (member) fields[index] = reinterpret(tile_.vector(member->getOperand(0), part_below(index / per_row)));
     if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_))
       return store_known_runs(*runs, fields);
     if (group_.kind == AccessGroup::Patterned) return store_pieces(fields);
@@ -65,6 +69,8 @@ public:
   }
 
 private:
+  unsigned part_below(size_t rows) const { return part_ + rows * tile_.layout.columns; }
+
   bool tests_near_lanes() const {
     return tile_.shapes.options().adds(Strategy::NearLanes) && addresses_.share_base() &&
            suits_near_lanes(tile_.shapes, group_);
@@ -91,11 +97,8 @@ private:
     // LLVM takes an access that is larger than a variable for one that misses it.
     SmallVector<const Value *> objects;
     getUnderlyingObjects(getLoadStorePointerOperand(&anchor_), objects, nullptr, 0);
-    constexpr int64_t page = 4096;
-    if (bytes > page || any_of(objects, IsaPred<GlobalVariable>)) return tile_.all(mask_);
-    Value *within =
-        builder_.CreateAnd(builder_.CreateFreeze(builder_.CreatePtrToInt(start, builder_.getInt32Ty())), page - 1);
-    Value *in_one_page = builder_.CreateICmpSLE(within, builder_.getInt32(page - bytes));
+    if (any_of(objects, IsaPred<GlobalVariable>)) return tile_.all(mask_);
+    Value *in_one_page = lies_in_one_page(builder_, start, bytes);
     return builder_.CreateOr(builder_.CreateAnd(in_one_page, tile_.any(mask_)), tile_.all(mask_));
   }
 
@@ -234,10 +237,9 @@ private:
         options.local_size[1] < processor.tall_group ||
         (shape_.kind != Shape::Likely && !rests_on_interior(*getLoadStorePointerOperand(&anchor_))))
       return;
-    constexpr int64_t line = 64;
-    for (int64_t done = 0; done < shape_.stride * lanes_; done += line)
+    for (int64_t done = 0; done < shape_.stride * lanes_; done += line_bytes)
       emit_prefetch(builder_,
-                    from_first(done + std::max<int64_t>(2 * options.local_size[0] * shape_.stride, 2 * line)));
+                    from_first(done + std::max<int64_t>(2 * options.local_size[0] * shape_.stride, 2 * line_bytes)));
   }
 
   Value *load_contiguous() {
@@ -368,15 +370,11 @@ void widen_flat_store(Tile &tile, const StoreInst &store) {
   const Value *value = store.getValueOperand(), *address = store.getPointerOperand();
   for (unsigned part = 0; part < tile.layout.parts(); ++part) {
     Value *mask = tile.part_mask(part);
-    Value *place = tile.scalar(address, part), *last = builder.getInt32(tile.layout.lanes - 1);
-    if (mask) {
-      place = builder.CreateSelect(tile.any(mask), place, tile.spare_address(store, address->getType()));
-      Value *bits = builder.CreateOr(builder.CreateZExt(tile.mask_bits(mask), builder.getInt64Ty()), 1);
-      last = builder.CreateXor(builder.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder.getTrue()), 63);
-    }
+    Value *place = tile.scalar(address, part);
+    if (mask) place = builder.CreateSelect(tile.any(mask), place, tile.spare_address(store, address->getType()));
     Value *stored = tile.shapes.shape(value).is_flat()
                         ? tile.scalar(value, part)
-                        : extract_lane(builder, tile.vector(value, part), value->getType(), last);
+                        : extract_lane(builder, tile.vector(value, part), value->getType(), tile.last_on(mask));
     cast<StoreInst>(emit_copy(tile, store, [&](const Use &use) {
       return use.getOperandNo() == 0 ? stored : place;
     }))->setAlignment(std::min(store.getAlign(), Align(8)));
@@ -389,9 +387,11 @@ void widen_accesses(Tile &tile, const AccessGroup &group) {
     if (isa<StoreInst>(anchor)) return widen_flat_store(tile, cast<StoreInst>(anchor));
     return tile.shapes.shape(&anchor).is_strided() ? widen_strided(tile, anchor) : widen_per_lane(tile, anchor);
   }
+  const AccessGroup all = group.rows > 1 ? group.with_rows_as_members() : group;
   for (const unsigned part : tile.distinct_parts(spread_of(tile, group))) {
-    PartAccess access(tile, group, part);
-    isa<LoadInst>(anchor) ? access.load() : access.store();
+    if (tile.layout.row_of(part) % group.rows != 0) continue;
+    PartAccess access(tile, all, part);
+    isa<LoadInst>(anchor) ? access.load(group.members.size()) : access.store(group.members.size());
   }
 }
 

@@ -2,29 +2,13 @@
 
 #include "simd/item_function.h"
 #include "simd/memory_class.h"
+#include "simd/pages.h"
 
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
 
 namespace runnel::simd {
-namespace {
-
-constexpr int line_bytes = 64;
-
-/// The numbers of the first and the last lane that are on, or of any if none is.
-std::array<Value *, 2> outer_lanes(const Tile &tile, Value *on) {
-  IRBuilder<> &builder = tile.builder;
-  const unsigned last = tile.layout.lanes - 1;
-  if (!on) return {builder.getInt32(0), builder.getInt32(last)};
-  Value *bits = builder.CreateZExt(tile.mask_bits(on), builder.getInt32Ty());
-  const auto zeros = [&](Intrinsic::ID end, unsigned stop) {
-    return builder.CreateBinaryIntrinsic(end, builder.CreateOr(bits, uint64_t{1} << stop), builder.getTrue());
-  };
-  return {zeros(Intrinsic::cttz, last), builder.CreateXor(zeros(Intrinsic::ctlz, 0), 31)};
-}
-
-} // namespace
 
 bool suits_near_lanes(const ShapeAnalysis &shapes, const AccessGroup &group) {
   const Options &options = shapes.options();
@@ -42,12 +26,12 @@ bool suits_near_lanes(const ShapeAnalysis &shapes, const AccessGroup &group) {
 TwoLines::TwoLines(Tile &tile, const LaneAddresses &addresses, ArrayRef<int64_t> offsets, unsigned size, unsigned part)
     : tile_(tile), builder_(tile.builder) {
   Value *on = tile.part_mask(part), *low = addresses.low_halves(), *starts[2];
-  for (const auto [side, lane] : enumerate(outer_lanes(tile, on))) {
+  for (const auto [side, lane] : enumerate(std::array{tile.first_on(on), tile.last_on(on)})) {
     Value *place =
         builder_.CreatePtrAdd(addresses.of_lane(lane), builder_.getInt64(side ? offsets.back() : offsets[0]));
     // As a number, so that nothing reasons from the bounds of the object.
-    Value *line = builder_.CreateAnd(builder_.CreateFreeze(builder_.CreatePtrToInt(place, builder_.getInt64Ty())),
-                                     -int64_t{line_bytes});
+    Value *line =
+        builder_.CreateAnd(builder_.CreateFreeze(builder_.CreatePtrToInt(place, builder_.getInt64Ty())), -line_bytes);
     lines_[side] = builder_.CreateIntToPtr(line, place->getType());
     starts[side] = tile.splat(builder_.CreateTrunc(line, builder_.getInt32Ty()));
   }
@@ -83,7 +67,7 @@ Values TwoLines::load(const Instruction &access) const {
 }
 
 PackedRun::PackedRun(Tile &tile, const LaneAddresses &addresses, unsigned size, unsigned part)
-    : builder_(tile.builder), on_(tile.part_mask(part)), start_(addresses.of_lane(outer_lanes(tile, on_)[0])) {
+    : builder_(tile.builder), on_(tile.part_mask(part)), start_(addresses.of_lane(tile.first_on(on_))) {
   Type *word = builder_.getInt32Ty();
   const unsigned lanes = tile.layout.lanes;
   start_ = builder_.CreateFreeze(start_);

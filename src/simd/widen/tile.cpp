@@ -72,6 +72,19 @@ Value *Tile::holds_where_on(unsigned part, Value *flags) const {
 
 Value *Tile::mask_bits(Value *flags) const { return builder.CreateBitCast(flags, builder.getIntNTy(layout.lanes)); }
 
+Value *Tile::first_on(Value *on) const {
+  if (!on) return builder.getInt64(0);
+  Value *bits =
+      builder.CreateOr(builder.CreateZExt(mask_bits(on), builder.getInt64Ty()), uint64_t{1} << (layout.lanes - 1));
+  return builder.CreateBinaryIntrinsic(Intrinsic::cttz, bits, builder.getTrue());
+}
+
+Value *Tile::last_on(Value *on) const {
+  if (!on) return builder.getInt64(layout.lanes - 1);
+  Value *bits = builder.CreateOr(builder.CreateZExt(mask_bits(on), builder.getInt64Ty()), 1);
+  return builder.CreateXor(builder.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder.getTrue()), 63);
+}
+
 BasicBlock *Tile::new_block(const Twine &name) const {
   return BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
 }

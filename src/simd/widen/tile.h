@@ -48,6 +48,10 @@ public:
   llvm::Value *any(llvm::Value *flags) const { return builder.CreateIsNotNull(mask_bits(flags)); }
   llvm::Value *all(llvm::Value *flags) const { return builder.CreateIsNull(mask_bits(builder.CreateNot(flags))); }
 
+  /// The number of a lane that is on, or of any if none is. `on` is null if all are.
+  llvm::Value *first_on(llvm::Value *on) const;
+  llvm::Value *last_on(llvm::Value *on) const;
+
   llvm::BasicBlock *new_block(const llvm::Twine &name) const;
   llvm::AllocaInst *new_variable(llvm::Type *type) const;
   static constexpr unsigned spare_length = 128;

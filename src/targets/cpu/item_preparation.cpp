@@ -16,6 +16,8 @@
 #include "targets/cpu/retarget.h"
 #include "targets/cpu/waiting_loops.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -47,6 +49,12 @@ void choose_helpers(Function &kernel, const compiler::KernelInfo &info, const La
                               .seed = settings::layout_seed.number().value_or(0)});
 }
 
+/// The vectoriser's passes would take them for side effects.
+void drop_assumptions(Function &function) {
+  for (Instruction &hint : make_early_inc_range(instructions(function)))
+    if (isa<AssumeInst>(hint)) hint.eraseFromParent();
+}
+
 void optimise_all(Item &item, const compiler::KernelInfo &info, const LaunchFacts &facts, ir::PassRunner &passes) {
   const SmallVector<Function *> callees_first = ir::helpers_of(*item.function);
   for (Function *helper : reverse(callees_first))
@@ -62,6 +70,7 @@ void optimise_all(Item &item, const compiler::KernelInfo &info, const LaunchFact
     if (!is_mixed) classify_memory(*function, info, facts);
     if (function == item.function) item.follows_stored_pointers |= follows_stored_pointers(*function);
     passes.run(*function, pipelines::before_vectorising);
+    drop_assumptions(*function);
     unroll(*function, facts, passes);
     if (function != item.function) {
       if (Function &promoted = promotion.promote(*function); std::exchange(function, &promoted) != &promoted)

@@ -103,8 +103,12 @@ private:
     if (facts_.no_global_offset && known_group_count(dimension) == 1) return local_id(dimension);
     Value *first =
         builder_.CreateShl(extent(Signature::FirstId, dimension), Signature::first_id_alignment(facts_, dimension));
-    return builder_.CreateAdd(first, builder_.CreateZExt(local_id(dimension), first->getType()), "", true,
-                              facts_.small);
+    Value *id =
+        builder_.CreateAdd(first, builder_.CreateZExt(local_id(dimension), first->getType()), "", true, facts_.small);
+    // Where the groups' size is unknown, the ranges of the two terms allow for much more.
+    if (facts_.no_global_offset && facts_.global_size[dimension] && !facts_.local_size[dimension])
+      builder_.CreateAssumption(builder_.CreateICmpULT(id, global_size(dimension)));
+    return id;
   }
 
   // What the kernel sees, which differs from the groups that run where those are merged.

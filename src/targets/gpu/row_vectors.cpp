@@ -246,7 +246,8 @@ unsigned ask_for_unrolling(Loop &loop, unsigned trips) {
 /// LLVM will not compute again what comes of a division by a variable, as the start of a thread's chunk often does.
 void hide_quotients(Function &item) {
   for (Instruction &quotient : instructions(item))
-    if (quotient.getOpcode() == Instruction::UDiv && !isa<Constant>(quotient.getOperand(1))) {
+    if (quotient.getOpcode() == Instruction::UDiv && !isa<Constant>(quotient.getOperand(1)) &&
+        !all_of(quotient.users(), IsaPred<FreezeInst>)) {
       auto *hidden = new FreezeInst(&quotient, "", std::next(quotient.getIterator()));
       quotient.replaceUsesWithIf(hidden, [&](const Use &use) { return use.getUser() != hidden; });
     }

@@ -69,7 +69,7 @@ bool is_data(const SCEV *part) {
 }
 
 /// Whether a loop reads global memory as other threads change it.
-bool may_watch_other_groups(Function &entry, const Target &target) {
+bool may_poll_other_groups(Function &entry, const Target &target) {
   const DominatorTree dominators(entry);
   const LoopInfo loops(dominators);
   return any_of(instructions(entry), [&](const Instruction &access) {
@@ -106,7 +106,7 @@ Stacks move_stacks_to_local_memory(Function &entry, const Subject &subject) {
     return {};
 
   // Groups that wait for each other must all be resident, as they were before.
-  if (may_watch_other_groups(entry, subject.target)) return {};
+  if (may_poll_other_groups(entry, subject.target)) return {};
 
   // How often each access is likely to run, if data decides its place.
   constexpr unsigned worth_moving = 8;

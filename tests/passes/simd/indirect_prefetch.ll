@@ -1,8 +1,8 @@
 ; STAGE: indirect-prefetch
 ; The list is read ahead only within its page, and a record's two fields share one fetch.
 ; CHECK-LABEL: define {{.*}} @pulls(
-; CHECK: [[WITHIN:%.*]] = and i64 {{.*}}, 4095
-; CHECK: [[ROOM:%.*]] = icmp sle i64 [[WITHIN]], 3964
+; CHECK: [[WITHIN:%.*]] = and i32 {{.*}}, 4095
+; CHECK: [[ROOM:%.*]] = icmp ule i32 [[WITHIN]], 3964
 ; CHECK: select i1 [[ROOM]], i64 128, i64 0
 ; CHECK: call void @llvm.prefetch
 ; CHECK-NOT: call void @llvm.prefetch
