@@ -21,8 +21,8 @@ struct LaunchFacts {
   bool no_global_offset = false;
   /// No global size with its offset, and no object that the kernel can reach, exceeds small_limit.
   bool small = false;
-  /// Empty, or one per argument: the bytes of a Value of up to 8 bytes, a Sampler's bits, an Image's format or a
-  /// Local's size.
+  /// Empty, or one per argument: the bytes of a Value of up to 8 bytes, a Sampler's bits, an Image's format, or
+  /// the size of a Local or of a small Buffer.
   std::vector<std::optional<uint64_t>> constants;
   /// Empty, or one per argument: whether a Buffer or an Image overlaps no other argument.
   std::vector<bool> distinct;

@@ -7,6 +7,7 @@
 #include "simd/item_helpers.h"
 #include "simd/own_loops.h"
 #include "simd/transform/anchor_addresses.h"
+#include "simd/transform/best_elements.h"
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/clamped_loops.h"
 #include "simd/transform/long_products.h"
@@ -203,6 +204,17 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
   return form;
 }
 
+/// Returns whether the group now takes the steps of some loop together.
+bool reshape_loops(Function &item, const Options &options, ir::PassRunner &passes) {
+  carry_best_elements(item);
+  const bool steps_together = !options.sub_group_size && !options.refills && !options.items_are_groups &&
+                              !options.tries(Strategy::PlainSteps) &&
+                              step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
+  unclamp_loops(item, options, passes);
+  count_trips_uniformly(ShapeAnalysis(BlockOrder(item), options));
+  return steps_together;
+}
+
 } // namespace
 
 bool must_be_vector(const Options &options) {
@@ -228,15 +240,12 @@ Form choose_form(Function &item, const Options &options, ir::PassRunner &passes)
                                                            : WideVectors; // Unless costs are weighed.
   if (options.sub_group_size > 1) return vector_form(Form::Scalarised, item, options, passes);
   if (options.forced_width == 1 || is_one_item || waits) return scalar_form(item, options, passes);
-  if (options.thorough && !options.sub_group_size && !options.refills && !options.items_are_groups)
-    step_strided_loops_together(ShapeAnalysis(BlockOrder(item), options));
-  if (options.thorough) {
-    unclamp_loops(item, options, passes);
-    count_trips_uniformly(ShapeAnalysis(BlockOrder(item), options));
-  }
-  if (!must_be_vector(options)) return cheapest_form(item, options, passes);
-  return VectorUse(item, options).may_scalarise() ? vector_form(Form::Scalarised, item, options, passes)
-                                                  : scalar_form(item, options, passes);
+  const bool steps_together = options.thorough && reshape_loops(item, options, passes);
+  Form form = !must_be_vector(options)                   ? cheapest_form(item, options, passes)
+              : VectorUse(item, options).may_scalarise() ? vector_form(Form::Scalarised, item, options, passes)
+                                                         : scalar_form(item, options, passes);
+  form.steps_together = steps_together;
+  return form;
 }
 
 } // namespace runnel::simd

@@ -21,6 +21,7 @@ struct Form {
   Barriers barriers;
   double cost = 0; ///< Zero if there was no choice.
   bool another_is_close = false;
+  bool steps_together = false;    ///< See step_strided_loops_together().
   bool has_staged_rows = false;   ///< See transform/staged_rows.h.
   bool has_widened_loops = false; ///< See own_loops.h.
 };

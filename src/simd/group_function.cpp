@@ -38,6 +38,7 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   std::vector<Strategy> rivals;
   if (form.another_is_close || options.refills) rivals.push_back(Strategy::OtherForm);
   if (form.has_widened_loops) rivals.insert(rivals.end(), {Strategy::MoreParts, Strategy::PlainLoops});
+  if (form.steps_together) rivals.push_back(Strategy::PlainSteps);
   if (form.has_staged_rows) rivals.push_back(Strategy::PlainRows);
   if (options.forced_width || form.kind == Form::Scalar) return rivals;
   if (!options.tries(Strategy::MoreParts) && any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; }))
@@ -107,8 +108,10 @@ Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &o
     quick.strategies = 0;
     return choose_layout(BlockOrder(region), quick, form.space.tile_capacity(), form.item_bytes).layout;
   }
-  if (options.thorough && !options.refills && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options)))
+  if (options.thorough && !options.refills && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options))) {
+    passes.run(region, "instsimplify,simplifycfg,early-cse<memssa>,adce");
     make_canonical(region, passes);
+  }
   const BlockOrder order(region);
   auto [layout, cost] = choose_layout(order, options, form.space.tile_capacity(), form.item_bytes);
   const bool stays_scalar = !must_be_vector(options) && !is_whole_kernel && !options.tries(Strategy::OtherForm) &&

@@ -31,6 +31,7 @@ enum class Strategy : uint8_t {
   OtherForm,    ///< Scalar for vector, or the reverse.
   PlainLoops,   ///< The kernel's own loops are not put in lanes.
   PlainRows,    ///< No rows are staged.
+  PlainSteps,   ///< Each tile runs a grid-stride loop to its end.
   NoWindows,    ///< Scaled indices are gathered, which some processors do faster.
   Branchless,   ///< Stores that data guards take no branch.
   MoreParts,    ///< Twice the tile.

@@ -29,7 +29,16 @@ bool has_uniform_groups(const NDRange &range) {
   return !is_free(range) && local_size(range, 0) && local_size(range, 1) && local_size(range, 2);
 }
 
+/// A buffer that is small enough may be a table that fits in registers. A sub-buffer may be indexed into its parent.
+std::optional<uint64_t> size_of_table(const compiler::ArgumentInfo &buffer, const Launch &launch) {
+  constexpr uint64_t smallest = 16, largest = 1024;
+  const auto bound = std::ranges::find(launch.memories, buffer.offset, &Launch::BoundMemory::slot);
+  const uint64_t size = bound == launch.memories.end() || bound->memory->parent() ? 0 : bound->memory->size();
+  return size >= smallest && size <= largest ? std::optional(size) : std::nullopt;
+}
+
 std::optional<uint64_t> constant(const compiler::ArgumentInfo &argument, const Launch &launch) {
+  if (argument.kind == ArgumentKind::Buffer) return size_of_table(argument, launch);
   const bool is_number = argument.kind == ArgumentKind::Value && argument.size <= sizeof(uint64_t);
   if (!is_number && argument.kind != ArgumentKind::Sampler && argument.kind != ArgumentKind::Image &&
       argument.kind != ArgumentKind::Local)
@@ -119,7 +128,7 @@ LaunchFacts GroupedLaunch::general_facts(std::span<const LaunchFacts> earlier) c
   general.uniform_groups &= keeps_groups;
   for (size_t index = 0; index < general.constants.size(); ++index)
     if (const ArgumentKind kind = kernel_.arguments[index].kind;
-        kind == ArgumentKind::Value || kind == ArgumentKind::Local)
+        kind != ArgumentKind::Image && kind != ArgumentKind::Sampler)
       general.constants[index].reset();
 
   // A kernel that has already surprised us may do so often, so it is then promised less each time.

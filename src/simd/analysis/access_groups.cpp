@@ -233,7 +233,9 @@ private:
       return;
     const size_t members = group.members.size(), bytes = members * access_size(access);
     const size_t rows = bit_floor(std::min({size_t{layout.rows}, layout.lanes / members, longest_chunk / bytes}));
-    if (rows < 2 || step_between_rows(access) != bytes) return;
+    const uint64_t step = rows < 2 ? 0 : step_between_rows(access).value_or(0);
+    if (step != bytes && step != -bytes) return;
+    group.rows_run_back = step != bytes;
     group.kind = AccessGroup::Chunks;
     group.rows = rows;
   }
@@ -249,6 +251,7 @@ private:
 
 AccessGroup AccessGroup::with_rows_as_members() const {
   AccessGroup all{kind, {}, anchor};
+  if (rows_run_back) all.anchor += (rows - 1) * members.size();
   for (unsigned row = 0; row < rows; ++row) all.members.append(members);
   all.record_length = PowerOf2Ceil(all.members.size());
   return all;

@@ -24,11 +24,12 @@ struct AccessGroup {
   unsigned record_length = 1;
   /// So many rows of the tile have their records side by side, as in a transposition, and one chunk holds them all.
   unsigned rows = 1;
+  bool rows_run_back = false;
   Pieces pieces; ///< If it is patterned.
 
   llvm::Instruction &anchor_access() const { return *members[anchor]; }
   unsigned member_count() const { return members.size() - llvm::count(members, nullptr); }
-  /// For the first of those rows alone, with the members of the others after its own.
+  /// For the first of those rows alone, with the members of the others beside its own.
   AccessGroup with_rows_as_members() const;
 };
 

@@ -1,5 +1,7 @@
 #include "simd/analysis/array_walks.h"
 
+#include "simd/analysis/loop_steps.h"
+
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -16,6 +18,25 @@ bool is_integer_sum(const PHINode &carried, const Loop &loop) {
          count_if(next->users(), is_inside) == 1;
 }
 
+/// Whether its trips are free to run side by side, and each access satisfies `walks`.
+bool maps_arrays(const Loop &loop, function_ref<bool(const Instruction &access, const Value *address)> walks) {
+  if (!loop.isInnermost() || !loop.getExitingBlock()) return false;
+  DenseMap<const MDNode *, const Instruction *> stores; // By class.
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &store : make_filter_range(*block, IsaPred<StoreInst>))
+      stores[store.getMetadata(LLVMContext::MD_tbaa)] = &store;
+  return all_of(loop.blocks(), [&](const BasicBlock *block) {
+    return all_of(*block, [&](const Instruction &instruction) {
+      if (instruction.getType()->isVectorTy() || instruction.isAtomic()) return false;
+      const Value *address = getLoadStorePointerOperand(&instruction);
+      if (!address) return !instruction.mayReadOrWriteMemory();
+      const Instruction *store = stores.lookup(instruction.getMetadata(LLVMContext::MD_tbaa));
+      const bool may_feed_next_trip = store && getLoadStorePointerOperand(store) != address;
+      return !may_feed_next_trip && walks(instruction, address);
+    });
+  });
+}
+
 } // namespace
 
 bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
@@ -28,27 +49,25 @@ bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
 }
 
 bool suits_loop_vectoriser(const Loop &loop, bool with_sums) {
-  if (!loop.isInnermost() || !loop.getExitingBlock()) return false;
   auto counters = make_filter_range(
       loop.getHeader()->phis(), [&](const PHINode &carried) { return !with_sums || !is_integer_sum(carried, loop); });
   if (!hasSingleElement(counters)) return false;
   const PHINode &counter = *counters.begin();
   using namespace PatternMatch;
   if (!match(counter.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&counter), m_One()))) return false;
-  DenseMap<const MDNode *, const Instruction *> stores; // By class.
-  for (const BasicBlock *block : loop.blocks())
-    for (const Instruction &store : make_filter_range(*block, IsaPred<StoreInst>))
-      stores[store.getMetadata(LLVMContext::MD_tbaa)] = &store;
-  return all_of(loop.blocks(), [&](const BasicBlock *block) {
-    return all_of(*block, [&](const Instruction &instruction) {
-      if (instruction.getType()->isVectorTy() || instruction.isAtomic()) return false;
-      const Value *address = getLoadStorePointerOperand(&instruction);
-      if (!address) return !instruction.mayReadOrWriteMemory();
-      const Instruction *store = stores.lookup(instruction.getMetadata(LLVMContext::MD_tbaa));
-      const bool may_feed_next_trip = store && getLoadStorePointerOperand(store) != address;
-      return !may_feed_next_trip && counts_with(address, counter, loop);
-    });
-  });
+  return maps_arrays(loop,
+                     [&](const Instruction &, const Value *address) { return counts_with(address, counter, loop); });
+}
+
+bool maps_short_records(const Loop &loop, const LoopInfo &loops) {
+  constexpr int64_t longest_record = 4;
+  LoopSteps steps(loop, loops);
+  return all_of(loop.getHeader()->phis(), [&](const PHINode &carried) { return steps.of(&carried).has_value(); }) &&
+         maps_arrays(loop, [&](const Instruction &access, const Value *address) {
+           const auto size = static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
+           const std::optional<int64_t> step = steps.of(address);
+           return step && std::abs(*step) <= longest_record * size && (*step || isa<LoadInst>(access));
+         });
 }
 
 } // namespace runnel::simd

@@ -11,4 +11,7 @@ bool counts_with(const llvm::Value *value, const llvm::PHINode &counter, const l
 /// but, if `with_sums`, sums of integers.
 bool suits_loop_vectoriser(const llvm::Loop &loop, bool with_sums = false);
 
+/// The same for a loop that carries nothing but counters and pointers, and walks pixels or other short records.
+bool maps_short_records(const llvm::Loop &loop, const llvm::LoopInfo &loops);
+
 } // namespace runnel::simd

@@ -61,7 +61,7 @@ public:
       const double busy =
           body.busy * (1 + processor.spill_slowdown * spilled) + body.spilled_phis(target_) + control_.trip_overhead;
       total += std::sqrt(unforeseen) * iterations(loop) * std::max({busy, body.recurrence, exposed}) /
-               (is_scalar() && loop && suits_loop_vectoriser(*loop) ? processor.loop_vectoriser_gain : 1);
+               (is_scalar() && loop && maps_short_records(*loop, loops_) ? processor.loop_vectoriser_gain : 1);
       total += iterations(loop) * body.in_helpers;
     }
     return total / layout_.width();

@@ -40,7 +40,16 @@ unsigned alignment(const Value *value, const ShapeAnalysis &shapes, unsigned dep
   case Instruction::Add:
   case Instruction::Sub:
   case Instruction::Or:
+  case Instruction::URem:
+  case Instruction::SRem:
   case Instruction::Xor: return std::min(of(0), of(1));
+  case Instruction::PHI: {
+    BinaryOperator *next = nullptr;
+    Value *start = nullptr, *step = nullptr;
+    const bool counts =
+        matchSimpleRecurrence(cast<PHINode>(value), next, start, step) && next->getOpcode() == Instruction::Add;
+    return counts ? std::min(alignment(start, shapes, depth + 1), alignment(step, shapes, depth + 1)) : 0;
+  }
   case Instruction::And: return std::max(of(0), of(1));
   case Instruction::Mul: return of(0) + of(1);
   case Instruction::Shl: {

@@ -237,12 +237,22 @@ private:
     case Instruction::URem:
     case Instruction::SRem: {
       // A flat index split into row and column.
-      if (!b.is_flat() || (factor && *factor <= a.stride * shapes_.layout().lanes)) return varying();
       const unsigned opcode = instruction_.getOpcode();
-      return likely(opcode == Instruction::URem || opcode == Instruction::SRem ? a.stride : 0);
+      const int64_t stride = opcode == Instruction::URem || opcode == Instruction::SRem ? a.stride : 0;
+      if (factor && stays_in_one_row(*factor)) return per_part(stride);
+      if (!b.is_flat() || (factor && *factor <= a.stride * shapes_.layout().lanes)) return varying();
+      return likely(stride);
     }
     default: return varying();
     }
+  }
+
+  /// Whether dividing by the length of a row gives one quotient for all of a part's lanes.
+  bool stays_in_one_row(int64_t length) const {
+    const std::optional<unsigned> bits = lane_bits(0);
+    const bool is_signed = is_contained({Instruction::SDiv, Instruction::SRem}, instruction_.getOpcode());
+    return bits && length > 0 && length % (int64_t{1} << *bits) == 0 &&
+           (!is_signed || isKnownNonNegative(instruction_.getOperand(0), instruction_.getDataLayout()));
   }
 
   Shape of_right_shift(int64_t amount) const {

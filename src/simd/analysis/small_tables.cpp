@@ -1,5 +1,8 @@
 #include "simd/analysis/small_tables.h"
 
+#include "simd/analysis/small_objects.h"
+#include "simd/memory_class.h"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
@@ -54,15 +57,25 @@ std::optional<SmallTable> small_table_of(const Instruction &access, const ShapeA
     return std::nullopt;
 
   int64_t start = 0, end = readable;
+  bool is_within = false;
   // Indices of small objects are right only modulo 2^32, so a wide range says nothing.
   if (const ConstantRange range = range_of(offset, data);
       !range.isSizeLargerThan(1 << 24) && !range.isEmptySet() && range.getMinSignedBits() < 32) {
     start = alignDown(std::max<int64_t>(range.getSignedMin().getSExtValue(), 0), element);
     end = std::min<int64_t>(range.getSignedMax().getSExtValue() + element, readable);
+    is_within =
+        range.isAllNonNegative() && range.getSignedMax().getSExtValue() + static_cast<int64_t>(element) <= readable;
   }
   if (end <= start || end - start > options.largest_table) return std::nullopt;
   offset.constant -= start;
-  return SmallTable{object, static_cast<uint64_t>(start), static_cast<uint64_t>(end - start), std::move(offset)};
+  const bool is_buffer = isa<Argument>(object) && !is_contained({private_address_space, local_address_space},
+                                                                object->getType()->getPointerAddressSpace());
+  // Beyond small objects, the low half of an index does not tell whether it is outside.
+  if (is_buffer && !is_within &&
+      (!options.small_objects || load->getFunction()->hasFnAttribute(whole_indices_attribute)))
+    return std::nullopt;
+  return SmallTable{object, static_cast<uint64_t>(start), static_cast<uint64_t>(end - start), std::move(offset),
+                    is_buffer && !is_within};
 }
 
 unsigned largest_table(const Function &item, const Options &options) {

@@ -13,11 +13,14 @@ struct SmallTable {
   uint64_t start, size;
   /// The load's distance from `start`, without the object among the terms.
   AddressForm offset;
+  /// In a buffer, past whose end kernels get away with reading, an index that may lie outside is tested.
+  bool is_tested;
 
   /// Rough cycles for one part's look-up.
   double cost(const Target &target) const {
     const Costs::Memory &memory = target.costs.memory;
-    return memory.table + memory.table_register * llvm::divideCeil(size, target.vector_bytes);
+    return memory.table + memory.table_register * llvm::divideCeil(size, target.vector_bytes) +
+           (is_tested ? memory.stride_test : 0);
   }
 };
 

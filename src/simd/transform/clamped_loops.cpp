@@ -7,6 +7,7 @@
 #include "simd/transform/canonical_form.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
@@ -147,6 +148,21 @@ void walk_whole_window(const Loop &loop, const Window &window, ScalarEvolution &
   bottom.CreateCondBr(bottom.CreateICmpULT(next, ConstantInt::get(type, window.length)), &header, &exit);
 }
 
+/// Then the tests of its trips can be made once for a tile (full_tiles.h). Returns whether there was one.
+bool mark_short_windows(Function &item, const Options &options) {
+  ir::TripCounts trips(item);
+  uint64_t size = item.getInstructionCount();
+  bool has_marked = false;
+  for (Loop *loop : trips.loops.getLoopsInPreorder()) {
+    const uint64_t count = trips.evolution.getSmallConstantTripCount(loop), growth = count * ir::size_of(*loop);
+    if (!count || !loop->isInnermost() || size + growth > options.target.costs.limits.full_tile_region / 2) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.full", 1);
+    size += growth;
+    has_marked = true;
+  }
+  return has_marked;
+}
+
 /// Returns whether there was one.
 bool unclamp_a_loop(Function &item, const Options &options) {
   const BlockOrder order(item);
@@ -170,9 +186,14 @@ bool unclamp_a_loop(Function &item, const Options &options) {
 void unclamp_loops(Function &item, const Options &options, ir::PassRunner &passes) {
   // Each takes analyses of the whole function.
   constexpr unsigned most_loops = 16;
-  for (unsigned done = 0; done < most_loops && unclamp_a_loop(item, options); ++done) {
+  unsigned unclamped = 0;
+  for (; unclamped < most_loops && unclamp_a_loop(item, options); ++unclamped) {
     ir::PassRunner::verify_after("unclamp_loops", item);
     passes.run(item, "adce,instsimplify");
+    make_canonical(item, passes);
+  }
+  for (; unclamped > 0 && !has_barriers(item) && mark_short_windows(item, options); --unclamped) {
+    passes.run(item, "loop-unroll<O0;no-partial;no-runtime;no-peeling>,early-cse,instsimplify,simplifycfg");
     make_canonical(item, passes);
   }
 }

@@ -1,5 +1,6 @@
 #include "simd/transform/full_tiles.h"
 
+#include "simd/analysis/usual_outcomes.h"
 #include "simd/item_function.h"
 #include "simd/transform/interior.h"
 
@@ -57,7 +58,8 @@ bool add_full_tile_path(const ShapeAnalysis &group) {
   const SmallVector<Guard> guards = leading_guards(group);
   if (region.getInstructionCount() > group.options().target.costs.limits.full_tile_region) return false;
   const SmallVector<Instruction *> indices = indices_with_edges(order, group.options());
-  if (guards.empty() && indices.empty()) return false;
+  auto outcomes = usual_outcomes(group);
+  if (guards.empty() && indices.empty() && outcomes.empty()) return false;
 
   ValueToValueMapTy copies;
   SmallVector<BasicBlock *> general;
@@ -74,7 +76,7 @@ bool add_full_tile_path(const ShapeAnalysis &group) {
     branch->getSuccessor(1 - side)->removePredecessor(block, true);
     branch->eraseFromParent();
   }
-  if (!indices.empty()) require_interior(indices, *general[0]);
+  if (!indices.empty() || !outcomes.empty()) require_interior(indices, outcomes, *general[0]);
   return true;
 }
 

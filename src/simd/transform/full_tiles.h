@@ -11,7 +11,8 @@ namespace runnel::simd {
 ///     if (i < n)    =>    if (all(i < n)) work(i);  // No mask
 ///       work(i);          else if (i < n) work(i);
 ///
-/// The copy is also only for tiles in which no index is clamped, reflected or wrapped (see interior.h).
+/// The copy is also only for tiles in which no index is clamped, reflected or wrapped, and no test of an edge fails
+/// (see interior.h).
 bool add_full_tile_path(const ShapeAnalysis &group);
 
 } // namespace runnel::simd

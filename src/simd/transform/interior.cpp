@@ -90,7 +90,8 @@ SmallVector<Instruction *> indices_with_edges(const BlockOrder &order, const Opt
   return Search(order, options).run();
 }
 
-void require_interior(ArrayRef<Instruction *> indices, BasicBlock &general) {
+void require_interior(ArrayRef<Instruction *> indices, ArrayRef<std::pair<ICmpInst *, bool>> outcomes,
+                      BasicBlock &general) {
   Function &region = *general.getParent();
   BasicBlock &rest = region.getEntryBlock();
   IRBuilder<> builder(BasicBlock::Create(region.getContext(), "interior", &region, &rest));
@@ -101,6 +102,10 @@ void require_interior(ArrayRef<Instruction *> indices, BasicBlock &general) {
     strided.push_back(builder.CreateCall(declare_stride(*region.getParent(), index->getType()), copy));
     holds.push_back(builder.CreateICmpEQ(copy, strided.back()));
   }
+  for (const auto &[test, outcome] : outcomes)
+    holds.push_back(
+        builder.CreateICmpEQ(builder.CreateFreeze(copy_at(builder, test, copies)), builder.getInt1(outcome)));
+  for (const auto &[test, outcome] : outcomes) test->replaceAllUsesWith(builder.getInt1(outcome));
   for (const auto [index, exact] : zip(indices, strided)) index->replaceAllUsesWith(exact);
   builder.CreateCondBr(builder.CreateCall(declare_all(*region.getParent()), builder.CreateAnd(holds)), &rest, &general,
                        MDBuilder(region.getContext()).createLikelyBranchWeights());

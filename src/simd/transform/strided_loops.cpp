@@ -48,12 +48,15 @@ bool is_strided_loop(const Loop &loop, const ShapeAnalysis &group) {
 
 } // namespace
 
-void step_strided_loops_together(const ShapeAnalysis &group) {
+bool step_strided_loops_together(const ShapeAnalysis &group) {
+  bool has_any = false;
   for (const Loop *loop : group.order().loops()) {
     if (!is_strided_loop(*loop, group)) continue;
     IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
     builder.CreateCall(declare_barrier(*loop->getHeader()->getModule()), builder.getInt32(0));
+    has_any = true;
   }
+  return has_any;
 }
 
 } // namespace runnel::simd

@@ -30,19 +30,18 @@ class PartAccess : ScatteredAccess {
 public:
   using ScatteredAccess::ScatteredAccess;
 
-  /// Each row of the tile, from the part's own on, has `per_row` of the members.
-  void load(size_t per_row) {
+  /// `parts` has the one that each member belongs to.
+  void load(ArrayRef<unsigned> parts) {
     const Values fields = load_fields();
     for (const auto [index, member] : enumerate(group_.members))
       if (member)
-        tile_.set(*member, part_below(index / per_row),
-                  builder_.CreateBitOrPointerCast(fields[index], tile_.wide(member->getType())));
+        tile_.set(*member, parts[index], builder_.CreateBitOrPointerCast(fields[index], tile_.wide(member->getType())));
   }
 
-  void store(size_t per_row) {
+  void store(ArrayRef<unsigned> parts) {
     Values fields(group_.record_length, PoisonValue::get(tile_.wide(element_)));
     for (const auto [index, member] : enumerate(group_.members))
-      if (member) fields[index] = reinterpret(tile_.vector(member->getOperand(0), part_below(index / per_row)));
+      if (member) fields[index] = reinterpret(tile_.vector(member->getOperand(0), parts[index]));
     if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_))
       return store_known_runs(*runs, fields);
     if (group_.kind == AccessGroup::Patterned) return store_pieces(fields);
@@ -69,8 +68,6 @@ public:
   }
 
 private:
-  unsigned part_below(size_t rows) const { return part_ + rows * tile_.layout.columns; }
-
   bool tests_near_lanes() const {
     return tile_.shapes.options().adds(Strategy::NearLanes) && addresses_.share_base() &&
            suits_near_lanes(tile_.shapes, group_);
@@ -103,8 +100,7 @@ private:
   }
 
   Values load_fields() {
-    if (group_.kind == AccessGroup::Table)
-      return {look_up(tile_, anchor_, *small_table_of(anchor_, tile_.shapes), part_)};
+    if (group_.kind == AccessGroup::Table) return load_from_table(*small_table_of(anchor_, tile_.shapes));
     if (const std::optional<KnownRuns> runs = KnownRuns::of(tile_, group_, part_)) return load_known_runs(*runs);
     if (group_.kind == AccessGroup::Patterned) return load_pieces();
     if (group_.kind == AccessGroup::Window) return load_window();
@@ -124,6 +120,12 @@ private:
     Value *same = addresses_.has_stride(0);
     return tile_.fast_or_slow(
         mask_ ? builder_.CreateAnd(same, tile_.any(mask_)) : same, [&] { return load_once(); }, general);
+  }
+
+  Values load_from_table(const SmallTable &table) {
+    return tile_.fast_or_slow(
+        is_within(tile_, anchor_, table, part_), [&] { return Values{look_up(tile_, anchor_, table, part_)}; },
+        [&] { return load_anywhere(); });
   }
 
   Values load_pieces() {
@@ -391,7 +393,11 @@ void widen_accesses(Tile &tile, const AccessGroup &group) {
   for (const unsigned part : tile.distinct_parts(spread_of(tile, group))) {
     if (tile.layout.row_of(part) % group.rows != 0) continue;
     PartAccess access(tile, all, part);
-    isa<LoadInst>(anchor) ? access.load(group.members.size()) : access.store(group.members.size());
+    SmallVector<unsigned, 16> parts;
+    for (unsigned row = 0; row < group.rows; ++row)
+      parts.append(group.members.size(),
+                   part + (group.rows_run_back ? group.rows - 1 - row : row) * tile.layout.columns);
+    isa<LoadInst>(anchor) ? access.load(parts) : access.store(parts);
   }
 }
 

@@ -56,7 +56,7 @@ bool ScatteredAccess::fits_chunk() const {
 }
 
 Values ScatteredAccess::load_anywhere() {
-  if (fits_chunk()) return suits_words() ? load_chunks_as_words() : load_chunks();
+  if (fits_chunk()) return suits_words() ? load_chunks_as_words() : load_chunks(element_, group_.members.size());
   Values fields;
   for (const auto [index, member] : enumerate(group_.members))
     fields.push_back(member ? gather(bytes_from_anchor(index)) : nullptr);
@@ -69,14 +69,14 @@ void ScatteredAccess::store_anywhere(const Values &fields) {
     if (member) scatter(fields[index], bytes_from_anchor(index));
 }
 
-Values ScatteredAccess::load_chunks() const {
-  const unsigned count = group_.members.size(), length = PowerOf2Ceil(count);
+Values ScatteredAccess::load_chunks(Type *element, unsigned count) const {
+  const unsigned length = PowerOf2Ceil(count);
   const Values pointers = addresses_.safe_pointers(bytes_from_anchor(0));
   Values vectors;
   for (unsigned first = 0; first < length; ++first) {
     Values chunks;
     for (unsigned lane = first; lane < lanes_; lane += length)
-      chunks.push_back(permute(builder_, plain_load(FixedVectorType::get(element_, count), pointers[lane]), nullptr,
+      chunks.push_back(permute(builder_, plain_load(FixedVectorType::get(element, count), pointers[lane]), nullptr,
                                length, [&](unsigned index) { return index < count ? int(index) : -1; }));
     vectors.push_back(chunks.size() == 1 ? chunks[0] : concatenateVectors(builder_, chunks));
   }
@@ -87,9 +87,10 @@ Values ScatteredAccess::load_chunks() const {
 Values ScatteredAccess::load_chunks_as_words() const {
   const int64_t length = static_cast<int64_t>(group_.members.size()) * size_, piece = std::min<int64_t>(length, 4);
   Values fields(group_.members.size());
+  const Values whole = length % 4 == 0 && length >= 12 ? load_chunks(builder_.getInt32Ty(), length / 4) : Values();
   for (int64_t first = 0; first < length; first += 4) {
     const int64_t start = std::min(first, length - piece);
-    Value *words = nullptr;
+    Value *words = whole.empty() ? nullptr : whole[first / 4];
     for (int64_t at = first; at < start + piece; at += size_) {
       if (!group_.members[at / size_]) continue;
       if (!words) words = gather_words(bytes_from_anchor(0) + start, piece);

@@ -43,7 +43,7 @@ protected:
 
 private:
   bool fits_chunk() const;
-  Values load_chunks() const;
+  Values load_chunks(llvm::Type *element, unsigned count) const;
   Values load_chunks_as_words() const;
   void store_chunks(Values fields) const;
 

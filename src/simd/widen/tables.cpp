@@ -54,6 +54,13 @@ Values pair_off(const Values &candidates, function_ref<Value *(Value *, Value *)
 
 } // namespace
 
+Value *is_within(Tile &tile, const Instruction &load, const SmallTable &table, unsigned part) {
+  if (!table.is_tested) return nullptr;
+  Value *offsets = byte_offsets(tile, table.offset, part);
+  const uint64_t last = table.size - load.getType()->getScalarSizeInBits() / 8;
+  return tile.holds_where_on(part, tile.builder.CreateICmpULE(offsets, ConstantInt::get(offsets->getType(), last)));
+}
+
 Value *look_up(Tile &tile, const Instruction &load, const SmallTable &table, unsigned part) {
   IRBuilder<> &builder = tile.builder;
   Value *offsets = byte_offsets(tile, table.offset, part), *indices = builder.CreateLShr(offsets, 2);

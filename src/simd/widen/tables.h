@@ -11,4 +11,7 @@ namespace runnel::simd {
 ///     v = table[k];                    v = permute(low, high, k);
 llvm::Value *look_up(Tile &tile, const llvm::Instruction &load, const SmallTable &table, unsigned part);
 
+/// One flag: whether the lanes that are on read within the table. Null if that needs no test.
+llvm::Value *is_within(Tile &tile, const llvm::Instruction &load, const SmallTable &table, unsigned part);
+
 } // namespace runnel::simd

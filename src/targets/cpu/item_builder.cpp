@@ -90,9 +90,12 @@ void call_kernel(Function &item, Function &kernel, const compiler::KernelInfo &i
       attributes.addAlignmentAttr(declared.getParamAlign());
       attributes.addDereferenceableAttr(item.getDataLayout().getTypeAllocSize(record));
       parameter->addAttrs(attributes);
-    } else if (!facts.constants.empty() && facts.constants[index] &&
-               !is_contained({ArgumentKind::Image, ArgumentKind::Local}, info.arguments[index].kind)) {
-      arguments.back() = ir::constant_of(declared.getType(), *facts.constants[index], item.getDataLayout());
+    } else if (!facts.constants.empty() && facts.constants[index]) {
+      const ArgumentKind kind = info.arguments[index].kind;
+      if (kind == ArgumentKind::Buffer)
+        item.addDereferenceableParamAttr(parameter->getArgNo(), *facts.constants[index]);
+      else if (kind != ArgumentKind::Image && kind != ArgumentKind::Local)
+        arguments.back() = ir::constant_of(declared.getType(), *facts.constants[index], item.getDataLayout());
     }
   }
   builder.CreateCall(&kernel, arguments);
