@@ -5,8 +5,11 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -99,7 +102,62 @@ private:
   SetVector<Value *> indices_;
 };
 
+void ask_for_unrolling(Loop &loop) {
+  LLVMContext &context = loop.getHeader()->getContext();
+  loop.setLoopID(makePostTransformationMetadata(
+      context, loop.getLoopID(), {}, {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
+}
+
+/// Finds the terms of an address that change in the loop.
+void add_moving_terms(const Value &sum, const Loop &loop, SmallPtrSetImpl<const Value *> &terms, unsigned depth = 0) {
+  using namespace PatternMatch;
+  constexpr unsigned deepest = 6;
+  if (loop.isLoopInvariant(&sum)) return;
+  if (depth == deepest ||
+      !(isa<GetElementPtrInst, SExtInst, ZExtInst>(sum) || match(&sum, m_AddLike(m_Value(), m_Value()))))
+    return void(terms.insert(&sum));
+  for (const Value *term : cast<Instruction>(sum).operands()) add_moving_terms(*term, loop, terms, depth + 1);
+}
+
+/// Those of the accesses to what each trip reads and writes several times. Empty if there is none, or if the nest
+/// calls out.
+SmallPtrSet<const Value *, 8> indices_of_rows(const Loop &nest, const LoopInfo &loops) {
+  constexpr unsigned several = 4;
+  DenseMap<const Value *, unsigned> reads, writes;
+  SmallPtrSet<const Value *, 8> indices;
+  SmallVector<const Value *> addresses;
+  for (const BasicBlock *block : nest.blocks())
+    for (const Instruction &access : *block) {
+      if (!access.mayReadOrWriteMemory()) continue;
+      const Value *address = getLoadStorePointerOperand(&access);
+      if (!address || access.isVolatile() || access.isAtomic()) return {};
+      addresses.push_back(address);
+      if (const Value *object = getUnderlyingObject(address); !isa<AllocaInst>(object))
+        (isa<LoadInst>(access) ? reads : writes)[object] += loops.getLoopFor(block) == &nest ? 1 : several;
+    }
+  for (const Value *address : addresses)
+    if (const Value *object = getUnderlyingObject(address);
+        std::min(reads.lookup(object), writes.lookup(object)) >= several)
+      add_moving_terms(*address, nest, indices);
+  return indices;
+}
+
 } // namespace
+
+bool mark_row_loops(Function &function, uint64_t budget) {
+  const LoopInfo loops((DominatorTree(function)));
+  bool has_marked = false;
+  for (Loop *nest : loops.getLoopsInPreorder()) {
+    if (!nest->getLoopPredecessor() || hasUnrollTransformation(nest) != TM_Unspecified) continue;
+    const SmallPtrSet<const Value *, 8> indices = indices_of_rows(*nest, loops);
+    const std::optional<uint64_t> size = indices.empty() ? std::nullopt : rehearse(*nest, loops, indices, budget);
+    if (!size) continue;
+    budget -= *size;
+    for (Loop *loop : nest->getLoopsInPreorder()) ask_for_unrolling(*loop);
+    has_marked = true;
+  }
+  return has_marked;
+}
 
 bool mark_array_loops(Function &function, uint64_t budget) {
   if (none_of(instructions(function), IsaPred<AllocaInst>)) return false;
@@ -114,13 +172,8 @@ bool mark_array_loops(Function &function, uint64_t budget) {
     const std::optional<double> size = found.unrolled_size(array, left);
     if (!size) continue;
     left -= *size;
-    for (const Loop *loop : found.loops) {
-      Loop *marked = trips.loops.getLoopFor(loop->getHeader());
-      LLVMContext &context = function.getContext();
-      marked->setLoopID(makePostTransformationMetadata(
-          context, marked->getLoopID(), {}, {MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"))}));
-      has_marked = true;
-    }
+    for (const Loop *loop : found.loops) ask_for_unrolling(*trips.loops.getLoopFor(loop->getHeader()));
+    has_marked |= !found.loops.empty();
   }
   return has_marked;
 }

@@ -13,4 +13,8 @@ namespace runnel::ir {
 ///         order(&v[i], &v[j]);                      order(v1, v2);
 bool mark_array_loops(llvm::Function &function, uint64_t budget);
 
+/// The same for a nest of loops that works in place on a few elements of a buffer or of local memory, at constant
+/// distances from one place. Each is then loaded once and stored once.
+bool mark_row_loops(llvm::Function &function, uint64_t budget);
+
 } // namespace runnel::ir

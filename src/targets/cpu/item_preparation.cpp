@@ -33,10 +33,14 @@ const simd::Costs::Budget &budget_for(const LaunchFacts &facts) {
 void unroll(Function &function, const LaunchFacts &facts, ir::PassRunner &passes) {
   constexpr unsigned deepest_nest = 4;
   keep_barrier_loops_rolled(function);
-  passes.run(function, pipelines::unroll);
-  for (unsigned round = 0; round < deepest_nest && ir::mark_array_loops(function, budget_for(facts).unrolled_size);
-       ++round)
+  passes.run(function, facts.hot ? pipelines::unroll_thoroughly : pipelines::unroll);
+  const uint64_t budget = budget_for(facts).unrolled_size;
+  for (unsigned round = 0; round < deepest_nest; ++round) {
+    const bool has_arrays = ir::mark_array_loops(function, budget);
+    if (!has_arrays && !(facts.hot && ir::mark_row_loops(function, budget))) break;
     passes.run(function, pipelines::unroll);
+    if (!has_arrays) passes.run(function, pipelines::after_unrolling_rows);
+  }
 }
 
 void choose_helpers(Function &kernel, const compiler::KernelInfo &info, const LaunchFacts &facts) {

@@ -17,11 +17,19 @@ inline constexpr const char *before_inlining = "lower-expect,promote,early-cse,s
 inline constexpr const char *before_vectorising =
     "low-halves,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,sccp,correlated-propagation,retry-loops,"
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,finite-counters,loop-rotate,licm),"
-    "simplifycfg," RUNNEL_COMBINE ",atomic-idioms,loop(narrow-indvars,loop-deletion)";
+    "extended-counters,simplifycfg," RUNNEL_COMBINE ",atomic-idioms,loop(narrow-indvars,loop-deletion)";
 
-inline constexpr const char *unroll =
-    RUNNEL_UNROLL_FULLY ",instsimplify,simplifycfg,promote,early-cse<memssa>," RUNNEL_COMBINE
-                        ",dse,trim-fills,adce,simplifycfg,loop-mssa(licm)";
+#define RUNNEL_AFTER_UNROLLING                                                                                         \
+  "simplifycfg,promote,early-cse<memssa>," RUNNEL_COMBINE ",dse,trim-fills,adce,simplifycfg,loop-mssa(licm)"
+
+inline constexpr const char *unroll = RUNNEL_UNROLL_FULLY ",instsimplify," RUNNEL_AFTER_UNROLLING;
+
+/// Also finds that an outer counter plus each value of an unrolled one does not wrap.
+inline constexpr const char *unroll_thoroughly =
+    RUNNEL_UNROLL_FULLY ",instsimplify,loop(narrow-indvars)," RUNNEL_AFTER_UNROLLING;
+
+/// Only once the addresses in an unrolled row have been combined are they seen to be the same.
+inline constexpr const char *after_unrolling_rows = "early-cse<memssa>,dse," RUNNEL_COMBINE ",adce";
 
 inline constexpr const char *after_promoting_arguments =
     "promote,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,loop-mssa(licm),adce";
@@ -47,6 +55,7 @@ inline constexpr const char *scalar_extras =
     "shield-loops,loop-vectorize," RUNNEL_COMBINE ",simplifycfg,slp-vectorizer,vector-combine," RUNNEL_COMBINE
     ",loop-unroll<O2>,loop-mssa(licm),instsimplify,div-rem-pairs,simplifycfg";
 
+#undef RUNNEL_AFTER_UNROLLING
 #undef RUNNEL_COMBINE
 #undef RUNNEL_UNROLL_FULLY
 
