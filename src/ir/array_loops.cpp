@@ -119,8 +119,8 @@ void add_moving_terms(const Value &sum, const Loop &loop, SmallPtrSetImpl<const 
   for (const Value *term : cast<Instruction>(sum).operands()) add_moving_terms(*term, loop, terms, depth + 1);
 }
 
-/// Those of the accesses to what each trip reads and writes several times. Empty if there is none, or if the nest
-/// calls out.
+/// Those of the accesses to what each trip reads and writes several times, and to the elements of vectors. Empty if
+/// there is none, or if the nest calls out.
 SmallPtrSet<const Value *, 8> indices_of_rows(const Loop &nest, const LoopInfo &loops) {
   constexpr unsigned several = 4;
   DenseMap<const Value *, unsigned> reads, writes;
@@ -128,6 +128,8 @@ SmallPtrSet<const Value *, 8> indices_of_rows(const Loop &nest, const LoopInfo &
   SmallVector<const Value *> addresses;
   for (const BasicBlock *block : nest.blocks())
     for (const Instruction &access : *block) {
+      if (isa<ExtractElementInst>(access) && !nest.isLoopInvariant(access.getOperand(1)))
+        indices.insert(access.getOperand(1));
       if (!access.mayReadOrWriteMemory()) continue;
       const Value *address = getLoadStorePointerOperand(&access);
       if (!address || access.isVolatile() || access.isAtomic()) return {};

@@ -14,7 +14,7 @@ namespace runnel::ir {
 bool mark_array_loops(llvm::Function &function, uint64_t budget);
 
 /// The same for a nest of loops that works in place on a few elements of a buffer or of local memory, at constant
-/// distances from one place. Each is then loaded once and stored once.
+/// distances from one place. Each is then loaded once and stored once. So for loops that shuffle vectors.
 bool mark_row_loops(llvm::Function &function, uint64_t budget);
 
 } // namespace runnel::ir

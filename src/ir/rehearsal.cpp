@@ -46,7 +46,8 @@ private:
   static constexpr uint64_t steps_per_instruction = 4;
 
   Constant *known(Value *value) const {
-    return isa<ConstantInt>(value) ? cast<Constant>(value) : values_.lookup(value);
+    const bool is_number = isa<ConstantInt>(value) || (isa<ConstantData>(value) && value->getType()->isVectorTy());
+    return is_number ? cast<Constant>(value) : values_.lookup(value);
   }
 
   bool evaluate(const BasicBlock *from, BasicBlock &block) {
@@ -60,10 +61,9 @@ private:
         const auto operands = to_vector(map_range(instruction.operands(), [&](Value *operand) {
           return isa<Function>(operand) ? cast<Constant>(operand) : known(operand);
         }));
-        const bool folds = instruction.getType()->isIntegerTy() && !is_contained(operands, nullptr);
-        value = folds ? dyn_cast_or_null<ConstantInt>(
-                            ConstantFoldInstOperands(&instruction, operands, instruction.getDataLayout()))
-                      : nullptr;
+        const bool folds = instruction.getType()->isIntOrIntVectorTy() && !is_contained(operands, nullptr);
+        value = folds ? ConstantFoldInstOperands(&instruction, operands, instruction.getDataLayout()) : nullptr;
+        if (!isa_and_nonnull<ConstantInt>(value) && !instruction.getType()->isVectorTy()) value = nullptr;
       }
       if (!value && indices_.contains(&instruction)) return false;
       left += !value && !instruction.isTerminator();

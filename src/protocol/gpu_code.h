@@ -24,6 +24,8 @@ constexpr unsigned bit_of(Strategy strategy) { return 1U << static_cast<unsigned
 struct Facts {
   /// Of every group. Zeros where unknown.
   std::array<uint64_t, 3> local_size{};
+  /// Zeros where unknown, as they are unless the grid is simple.
+  std::array<uint64_t, 3> global_size{};
   uint64_t largest_group = max_group_size;
   /// No dimension from this one up is used.
   unsigned dimensions = 3;

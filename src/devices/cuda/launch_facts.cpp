@@ -13,6 +13,7 @@ namespace runnel::gpu {
 
 void keep_common(Facts &facts, const Facts &other) {
   if (facts.local_size != other.local_size) facts.local_size = {};
+  if (facts.global_size != other.global_size) facts.global_size = {};
   if (facts.largest_group != other.largest_group)
     facts.largest_group = std::bit_ceil(std::max({facts.largest_group, other.largest_group, cuda::free_block_threads}));
   facts.simple_grid &= other.simple_grid;
@@ -88,6 +89,7 @@ gpu::Facts facts_of(const compiler::KernelInfo &kernel, const Launch &launch, si
     for (size_t d = 0; d < 3; ++d) facts.simple_grid &= range.global[d] % range.local[d] == 0;
     if (facts.simple_grid) facts.local_size = range.local;
   }
+  if (facts.simple_grid) facts.global_size = range.global;
   constexpr size_t warp_schedulers = 4;
   facts.few_threads = volume(range.global) <= warp_schedulers * warp_size * multiprocessors;
   facts.lone_threads = facts.free_groups ? volume(range.global) < 2 * multiprocessors : facts.largest_group == 1;
@@ -112,6 +114,7 @@ bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
         (assumed.distinct[index] && !actual_.distinct[index]))
       return false;
   return (!assumed.local_size[0] || assumed.local_size == actual_.local_size) &&
+         (!assumed.global_size[0] || assumed.global_size == actual_.global_size) &&
          assumed.largest_group >= actual_.largest_group && assumed.dimensions == actual_.dimensions &&
          (!assumed.may_interleave || actual_.may_interleave) && assumed.guarded == actual_.guarded &&
          assumed.lone_items == actual_.lone_items && (!assumed.simple_grid || actual_.simple_grid) &&
@@ -122,6 +125,7 @@ bool DescribedLaunch::fits(const gpu::Facts &assumed) const {
 gpu::Facts DescribedLaunch::general_facts(std::span<const gpu::Facts> earlier) const {
   gpu::Facts general = actual_;
   // These depend on the global size. But a program that chooses groups of one has a few threads in mind, or never has.
+  general.global_size = {};
   general.may_interleave = false;
   general.few_threads &= general.lone_items;
   general.lone_threads = false;

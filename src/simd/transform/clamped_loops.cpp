@@ -7,6 +7,7 @@
 #include "simd/transform/canonical_form.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -28,17 +29,27 @@ struct Window {
 /// Whether its only way out is a test after which a trip does nothing that could be seen.
 bool ends_with_its_test(const Loop &loop) {
   const BasicBlock *latch = loop.getLoopLatch();
-  return loop.getExitBlock() && loop.getExitingBlock() && latch->getSinglePredecessor() == loop.getExitingBlock() &&
-         all_of(drop_end(*latch), [](const Instruction &step) { return isSafeToSpeculativelyExecute(&step); });
+  if (!loop.isLoopSimplifyForm() || !loop.getExitBlock() || !loop.getExitingBlock()) return false;
+  return latch == loop.getExitingBlock() ||
+         (latch->getSinglePredecessor() == loop.getExitingBlock() &&
+          all_of(drop_end(*latch), [](const Instruction &step) { return isSafeToSpeculativelyExecute(&step); }));
+}
+
+/// Barriers and sub-group functions meet their partners by the trip.
+bool has_convergent_calls(const BasicBlock *block) {
+  return has_barrier(block) || any_of(*block, [](const Instruction &call) {
+           return isa<CallInst>(call) && cast<CallInst>(call).isConvergent();
+         });
 }
 
 class WindowFinder {
 public:
-  WindowFinder(const ShapeAnalysis &group, ScalarEvolution &evolution) : group_(group), evolution_(evolution) {}
+  WindowFinder(function_ref<bool(const Value *)> is_uniform, ScalarEvolution &evolution)
+      : is_uniform_(is_uniform), evolution_(evolution) {}
 
   std::optional<Window> find(const Loop &loop) {
-    if (!ends_with_its_test(loop) || !group_.branch_diverges(loop.getExitingBlock()) ||
-        any_of(loop.blocks(), has_barrier))
+    if (!ends_with_its_test(loop) || is_uniform_(loop.getExitingBlock()->getTerminator()->getOperand(0)) ||
+        any_of(loop.blocks(), has_convergent_calls))
       return std::nullopt;
     const SCEV *later = evolution_.getBackedgeTakenCount(&loop);
     if (isa<SCEVCouldNotCompute>(later) || !follows_from_ids(later)) return std::nullopt;
@@ -60,7 +71,7 @@ private:
   bool follows_from_ids(const Value &value, unsigned depth) const {
     constexpr unsigned deepest = 6;
     const auto *step = dyn_cast<Instruction>(&value);
-    if (!step || group_.is_uniform(step)) return true;
+    if (!step || is_uniform_(step)) return true;
     return depth < deepest && !isa<PHINode>(step) && !step->mayReadOrWriteMemory() &&
            all_of(step->operands(), [&](const Value *input) { return follows_from_ids(*input, depth + 1); });
   }
@@ -76,7 +87,9 @@ private:
   std::optional<Window> window_of(PHINode &phi, const Loop &loop, const SCEV *later) const {
     constexpr int64_t longest = 256;
     const auto *counter = dyn_cast<SCEVAddRecExpr>(evolution_.getSCEV(&phi));
-    if (!counter || counter->getLoop() != &loop || !follows_from_ids(counter)) return std::nullopt;
+    if (!counter || counter->getLoop() != &loop || !follows_from_ids(counter) ||
+        !SCEVExprContains(counter, [](const SCEV *part) { return isa<SCEVUnknown>(part); }))
+      return std::nullopt;
     const SCEV *step = counter->getStepRecurrence(evolution_), *start = counter->getStart();
     if ((!step->isOne() && !step->isAllOnesValue()) || !goes_straight(*counter, later)) return std::nullopt;
     std::optional<Window> best;
@@ -95,24 +108,23 @@ private:
     return best;
   }
 
-  const ShapeAnalysis &group_;
+  function_ref<bool(const Value *)> is_uniform_;
   ScalarEvolution &evolution_;
 };
 
 void walk_whole_window(const Loop &loop, const Window &window, ScalarEvolution &evolution) {
-  BasicBlock &before = *loop.getLoopPreheader(), &header = *loop.getHeader(), &latch = *loop.getLoopLatch();
-  BasicBlock &exit = *loop.getExitBlock();
+  BasicBlock &before = *loop.getLoopPreheader(), &header = *loop.getHeader(), &exit = *loop.getExitBlock();
+  BasicBlock &exiting = *loop.getExitingBlock(), *latch = loop.getLoopLatch();
   Type *type = window.counter->getType();
   SCEVExpander expander(evolution, "window");
   const auto expand = [&](const SCEV *bound) { return expander.expandCodeFor(bound, type, before.getTerminator()); };
   Value *origin = expand(window.origin), *delay = expand(window.delay), *later = expand(window.later);
   expander.clear();
 
-  auto *test = cast<BranchInst>(loop.getExitingBlock()->getTerminator());
-  IRBuilder<>(test).CreateBr(&latch);
-  test->eraseFromParent();
+  if (latch == &exiting) latch = SplitEdge(&exiting, &header);
+  ReplaceInstWithInst(exiting.getTerminator(), BranchInst::Create(latch));
   BasicBlock &body = *header.splitBasicBlock(header.getFirstNonPHIIt(), "own_trip");
-  BasicBlock &end = *latch.splitBasicBlock(latch.getTerminator(), "trip_done");
+  BasicBlock &end = *latch->splitBasicBlock(latch->getTerminator(), "trip_done");
   header.getTerminator()->eraseFromParent();
   end.getTerminator()->eraseFromParent();
 
@@ -131,7 +143,7 @@ void walk_whole_window(const Loop &loop, const Window &window, ScalarEvolution &
   for (PHINode &phi : header.phis()) {
     PHINode *next = bottom.CreatePHI(phi.getType(), 2);
     next->addIncoming(&phi, &header);
-    next->addIncoming(phi.getIncomingValueForBlock(&end), &latch);
+    next->addIncoming(phi.getIncomingValueForBlock(&end), latch);
     phi.setIncomingValueForBlock(&end, next);
   }
   for (auto [result, carried] : zip(exit.phis(), results)) {
@@ -163,14 +175,12 @@ bool mark_short_windows(Function &item, const Options &options) {
   return has_marked;
 }
 
-/// Returns whether there was one.
-bool unclamp_a_loop(Function &item, const Options &options) {
-  const BlockOrder order(item);
-  if (order.loops().empty()) return false;
-  const ShapeAnalysis group(order, options);
-  ir::TripCounts trips(item);
+} // namespace
+
+bool unclamp_a_loop(Function &function, function_ref<bool(const Value *)> is_uniform) {
+  ir::TripCounts trips(function);
   for (const Loop *loop : trips.loops.getLoopsInPreorder())
-    if (const std::optional<Window> window = WindowFinder(group, trips.evolution).find(*loop)) {
+    if (const std::optional<Window> window = WindowFinder(is_uniform, trips.evolution).find(*loop)) {
       const SCEVExpander expander(trips.evolution, "");
       if (!all_of(ArrayRef{window->origin, window->delay, window->later}, [&](const SCEV *bound) {
             return expander.isSafeToExpandAt(bound, loop->getLoopPreheader()->getTerminator());
@@ -181,13 +191,13 @@ bool unclamp_a_loop(Function &item, const Options &options) {
   return false;
 }
 
-} // namespace
-
 void unclamp_loops(Function &item, const Options &options, ir::PassRunner &passes) {
-  // Each takes analyses of the whole function.
-  constexpr unsigned most_loops = 16;
   unsigned unclamped = 0;
-  for (; unclamped < most_loops && unclamp_a_loop(item, options); ++unclamped) {
+  for (; unclamped < most_unclamped_loops; ++unclamped) {
+    const BlockOrder order(item);
+    if (order.loops().empty()) break;
+    const ShapeAnalysis group(order, options);
+    if (!unclamp_a_loop(item, [&](const Value *value) { return group.is_uniform(value); })) break;
     ir::PassRunner::verify_after("unclamp_loops", item);
     passes.run(item, "adce,instsimplify");
     make_canonical(item, passes);

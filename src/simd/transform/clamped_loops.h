@@ -13,4 +13,10 @@ namespace runnel::simd {
 ///       sum += p[j];                                                 if (j >= 0 && j <= last) sum += p[j];
 void unclamp_loops(llvm::Function &item, const Options &options, ir::PassRunner &passes);
 
+/// Each takes analyses of the whole function.
+inline constexpr unsigned most_unclamped_loops = 16;
+
+/// The same for one loop of any function in LCSSA form, whose count is then a constant. Returns whether there was one.
+bool unclamp_a_loop(llvm::Function &function, llvm::function_ref<bool(const llvm::Value *)> is_uniform);
+
 } // namespace runnel::simd

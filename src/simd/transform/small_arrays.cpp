@@ -1,6 +1,7 @@
 #include "simd/transform/small_arrays.h"
 
 #include "ir/byte_offset.h"
+#include "ir/select_tree.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -66,12 +67,7 @@ public:
                                    address(element), Align(1));
       }
     } else {
-      for (int64_t bit = 1; bit < count_; bit *= 2) {
-        Value *is_high = builder.CreateIsNotNull(builder.CreateAnd(place, bit));
-        for (int64_t low = 0; low + bit < count_; low += 2 * bit)
-          elements[low] = builder.CreateSelect(is_high, elements[low + bit], elements[low]);
-      }
-      access_->replaceAllUsesWith(elements[0]);
+      access_->replaceAllUsesWith(ir::select_among(builder, elements, place));
     }
     access_->eraseFromParent();
   }

@@ -24,6 +24,7 @@
 #include "targets/gpu/primitives.h"
 #include "targets/gpu/reading_loops.h"
 #include "targets/gpu/row_vectors.h"
+#include "targets/gpu/shared_bases.h"
 #include "targets/gpu/shared_stacks.h"
 
 #include <llvm/Analysis/CFG.h>
@@ -173,6 +174,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   for (Function *function : ir::call_tree(entry)) {
     if (optimises && facts.few_threads) unroll_reading_loops(*function, tuning, passes);
     if (optimises) polish(*function, passes);
+    if (optimises && facts.small && !facts.guarded) share_address_bases(*function);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
     ir::make_loops_reducible(*function, passes);
   }

@@ -57,14 +57,25 @@ Value *Frame::enqueued_size(unsigned dimension) {
 }
 
 Value *Frame::group_id(unsigned dimension) {
-  Value *id = read(Target::Register::GroupId, dimension, 0, simple_end);
+  const uint64_t count = known_group_count(dimension);
+  Value *id = read(Target::Register::GroupId, dimension, 0, count ? count : simple_end);
   if (facts_.simple_grid || dimension >= facts_.dimensions) return id;
   return builder_.CreateNUWAdd(extent(offsetof(LaunchRecord, first_group), dimension), id);
 }
 
-Value *Frame::group_count(unsigned dimension) { return extent(offsetof(LaunchRecord, group_count), dimension); }
+uint64_t Frame::known_group_count(unsigned dimension) const {
+  return facts_.local_size[dimension] ? facts_.global_size[dimension] / facts_.local_size[dimension] : 0;
+}
 
-Value *Frame::global_size(unsigned dimension) { return extent(offsetof(LaunchRecord, global_size), dimension); }
+Value *Frame::group_count(unsigned dimension) {
+  const uint64_t known = known_group_count(dimension);
+  return known ? index(known) : extent(offsetof(LaunchRecord, group_count), dimension);
+}
+
+Value *Frame::global_size(unsigned dimension) {
+  const uint64_t known = facts_.global_size[dimension];
+  return known ? index(known) : extent(offsetof(LaunchRecord, global_size), dimension);
+}
 
 Value *Frame::global_offset(unsigned dimension) {
   if (facts_.simple_grid || dimension >= facts_.dimensions) return index(0);

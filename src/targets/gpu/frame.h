@@ -50,6 +50,7 @@ public:
   llvm::Value *global_id(unsigned dimension);
 
 private:
+  uint64_t known_group_count(unsigned dimension) const;
   llvm::Value *index(uint64_t value);
   llvm::Value *extent(size_t array_offset, unsigned dimension);
   llvm::Value *read(Target::Register which, unsigned dimension, uint64_t lowest, uint64_t end);

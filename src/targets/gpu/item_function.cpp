@@ -44,10 +44,10 @@ Function *declare_item(Function &kernel, const Subject &subject) {
   describe_record(*item->getArg(0), sizeof(LaunchRecord) + extents * sizeof(Extent), Align(8));
   if (subject.image_count())
     describe_record(*item->getArg(1), subject.image_count() * sizeof(ImageDescriptor), Align(8));
-  for (Argument &position : drop_begin(item->args(), item->arg_size() - 3))
+  for (auto [position, size] : zip(drop_begin(item->args(), item->arg_size() - 3), subject.facts.global_size))
     if (subject.facts.simple_grid)
-      position.addAttr(
-          Attribute::get(kernel.getContext(), Attribute::Range, ConstantRange(APInt(32, 0), APInt(32, INT32_MAX))));
+      position.addAttr(Attribute::get(kernel.getContext(), Attribute::Range,
+                                      ConstantRange(APInt(32, 0), APInt(32, size ? size : INT32_MAX))));
   return item;
 }
 

@@ -4,6 +4,8 @@
 #include "ir/array_loops.h"
 #include "ir/helpers.h"
 #include "ir/trip_counts.h"
+#include "simd/transform/clamped_loops.h"
+#include "targets/gpu/vector_indices.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -79,6 +81,9 @@ void simplify(Function &item, ir::PassRunner &passes) {
 Unrolling optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes,
                    function_ref<void()> before_unrolling) {
   passes.run(item, shape_loops);
+  const auto is_constant = [](const Value *value) { return isa<Constant>(value); };
+  for (unsigned done = 0; done < simd::most_unclamped_loops && simd::unclamp_a_loop(item, is_constant); ++done)
+    passes.run(item, "adce,instsimplify,loop-simplify,lcssa");
   if (before_unrolling) before_unrolling();
   Unrolling unrolling = Unrolling::Light;
   ask_for_unrolling(item, tuning, unrolling);
@@ -88,6 +93,9 @@ Unrolling optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes,
   for (unsigned depth = 0; depth < tuning.unrolled_depth && ir::mark_array_loops(item, tuning.unrolled_array_loop);
        ++depth)
     passes.run(item, unroll_fully);
+  if (ir::mark_row_loops(item, tuning.unrolled_array_loop))
+    for (unsigned depth = 0; depth < tuning.unrolled_depth; ++depth) passes.run(item, unroll_fully);
+  choose_elements_in_registers(item);
   passes.run(item, remove_redundancy);
   return unrolling;
 }
