@@ -161,15 +161,13 @@ bool mark_row_loops(Function &function, uint64_t budget) {
   return has_marked;
 }
 
-bool mark_array_loops(Function &function, uint64_t budget) {
+bool mark_array_loops(Function &function, uint64_t budget, uint64_t largest_array) {
   if (none_of(instructions(function), IsaPred<AllocaInst>)) return false;
   TripCounts trips(function);
   auto left = static_cast<double>(budget);
   bool has_marked = false;
   for (Instruction &array : make_filter_range(instructions(function), IsaPred<AllocaInst>)) {
-    // Most of a larger one would be spilled again, by a scheduler that takes seconds over it.
-    constexpr uint64_t most_bytes = 320;
-    if (*cast<AllocaInst>(array).getAllocationSize(function.getDataLayout()) > most_bytes) continue;
+    if (*cast<AllocaInst>(array).getAllocationSize(function.getDataLayout()) > largest_array) continue;
     ArrayLoops found(trips);
     const std::optional<double> size = found.unrolled_size(array, left);
     if (!size) continue;

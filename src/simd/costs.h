@@ -124,6 +124,7 @@ struct Costs {
     unsigned columns;               ///< Of a tile.
     unsigned tile_lanes;            ///< Work-items in a tile.
     uint64_t tile_bytes;            ///< Of a tile's private arrays.
+    uint64_t array_in_registers;    ///< The bytes of a private array that is worth unrolling loops for.
     uint64_t scalarised_components; ///< Of all values of vector type.
     unsigned full_tile_region;      ///< The size of a region that add_full_tile_path() copies.
     int64_t visited_elements;       ///< Of a private array, for visit_all_elements().

@@ -58,12 +58,14 @@ void compare_with_unoptimised(const char *frame, const Vocabulary &vocabulary, c
   std::vector<cl_int> numbers(4096);
   for (size_t index = 0; index < numbers.size(); ++index) numbers[index] = (index * 2654435761U >> 13) % 7;
   const Session session;
-  const Memory in = session.buffer(numbers);
+  const Memory in = session.buffer(numbers), table = session.buffer_of_bytes(64, numbers.data());
   for (unsigned seed = 1; seed <= last_seed(); ++seed) {
     const std::string source = fmt::format(fmt::runtime(frame), RandomFlow(seed, vocabulary).block());
     const auto result = [&](const char *options) {
       const Memory out = session.zeros<cl_uint>(8192);
-      session.run(session.kernel(source, "k", options), range, out, in, 5);
+      const Kernel kernel = session.kernel(source, "k", options);
+      if (info<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) > 3) set_argument(kernel, 3, table);
+      session.run(kernel, range, out, in, 5);
       return session.read<cl_uint>(out);
     };
     EXPECT_TRUE(result("") == result("-cl-opt-disable")) << "seed " << seed << source;
@@ -169,6 +171,36 @@ TEST(RandomFlow, OfListsSwapsAndTallies) {
         "ranked[l + in[g * 7] - in[g * 7 + l / 64]] = v;"},
        "l % 4"},
       {{128}, {64}});
+}
+
+TEST(RandomFlow, OfPicturesAndTables) {
+  compare_with_unoptimised(
+      R"(
+    #define OWN (out + 4096 + flat * 8)
+    kernel void k(global uint *out, global const int *in, int n, global const uchar *table) {{
+      int x = get_global_id(0), y = get_global_id(1), g = n, flat = y * 288 + x;
+      uint v = in[flat];
+      {}
+      out[flat] = v;
+    }})",
+      {{"x > 0", "x < 287 && y > 0", "x + {0} < 280", "v & 1", "in[{0}] > 2", "x % 96 != 0", "y != 3",
+        "flat % 48 < 47"},
+       {"v += table[in[flat + {0}] * 11];", "v += table[v & 31] + table[(uchar)(v + x) / 4];",
+        "v += in[flat / 48 * 7 + flat % 48 + {0}];", "v += in[(uint)(flat + 32) % 96 + (uint)flat / 160];",
+        "v += x > 0 ? in[flat - 1] : x < 5 ? 7 : in[flat + 1];",
+        "for (int j = max(x - 2, 0); j <= min(x + 2, 287); j++) v = v * 3 + in[y * 288 + j];",
+        "{{ int best = 0; for (int j = 1; j < 20 + g; j++) if (in[x + j] > in[x + best]) best = j; v += best; }}",
+        "{{ global const int *p = in + x, *q = p; for (int j = 0; j < 8 * g; j++) if (*++p <= *q) q = p; v += q - in; "
+        "}}",
+        "if (flat < 400) {{ if (v & 1) OWN[{0} & 7] = v; else if (v & 2) OWN[{0} & 7] = x; else OWN[{0} & 7] = 3; v += "
+        "OWN[1]; }}",
+        "if (flat < 400) for (int a = 4; a; a /= 2) for (int b = 0; b < 8; b++) OWN[b] += OWN[b ^ a] * 3 + v;",
+        "{{ uint4 u = (uint4)(v, x, y, 1); for (uint a = 1; a < 4; a *= 2) u += shuffle(u, (uint4)(0, 1, 2, 3) ^ a) * "
+        "a;"
+        " v += u.y + shuffle(u, (uint4)v).x; }}",
+        "for (int j = get_global_id(0) * 4; j < get_global_id(0) * 4 + 4 * g; j++) v += in[j] * in[j + 2];"},
+       "x % 4"},
+      {{288, 12}});
 }
 
 TEST(RandomFlow, OfWalksAlongRows) {

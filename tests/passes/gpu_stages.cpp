@@ -11,6 +11,8 @@
 #include "targets/gpu/optimiser.h"
 #include "targets/gpu/reading_loops.h"
 #include "targets/gpu/row_vectors.h"
+#include "targets/gpu/shared_bases.h"
+#include "targets/gpu/vector_indices.h"
 #include "targets/nvptx/adaptations.h"
 #include "targets/nvptx/conversions.h"
 #include "targets/nvptx/ptx_target.h"
@@ -86,6 +88,8 @@ Stages gpu_stages() {
       {"gpu-optimise", optimise},
       {"gpu-reading-loops", unroll_reading_loops},
       {"gpu-rows", move_rows},
+      {"gpu-shared-bases", on_each_function(gpu::share_address_bases)},
+      {"gpu-vector-indices", on_each_function(gpu::choose_elements_in_registers)},
       {"gpu-reducible", make_loops_reducible},
       {"nvptx-special-functions", [](Job &job) { cuda::use_special_function_unit(job.module, {}); }},
       {"nvptx-local-fences", on_module(cuda::narrow_local_fences)},

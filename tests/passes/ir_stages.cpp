@@ -4,8 +4,10 @@
 #include "ir/atomic_idioms.h"
 #include "ir/builtin_linking.h"
 #include "ir/code_size.h"
+#include "ir/common_stores.h"
 #include "ir/debug_info.h"
 #include "ir/defined_behaviour.h"
+#include "ir/extended_counters.h"
 #include "ir/helper_context.h"
 #include "ir/helpers.h"
 #include "ir/inlining.h"
@@ -77,8 +79,11 @@ Stages ir_stages() {
       {"unused-parameters", on_module(ir::drop_unused_parameters)},
       {"array-loops",
        [](Job &job) {
-         for (Function *function : job.bodies()) ir::mark_array_loops(*function, job.setting("budget"));
+         for (Function *function : job.bodies()) ir::mark_array_loops(*function, job.setting("budget"), 320);
        }},
+      {"row-loops", on_each_function([](Function &function) { ir::mark_row_loops(function, 1000); })},
+      {"common-stores", on_each_function([](Function &function) { ir::sink_common_stores(function); })},
+      {"extended-counters", on_each_function([](Function &function) { ir::narrow_extended_counters(function); })},
       {"atomic-idioms", on_each_function([](Function &function) { ir::recognise_atomic_additions(function); })},
       {"define-behaviour", on_module(ir::define_behaviour)},
       {"semantics", fix_semantics},

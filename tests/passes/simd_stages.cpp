@@ -9,6 +9,7 @@
 #include "simd/memory_class.h"
 #include "simd/own_loops.h"
 #include "simd/transform/anchor_addresses.h"
+#include "simd/transform/best_elements.h"
 #include "simd/transform/canonical_form.h"
 #include "simd/transform/clamped_loops.h"
 #include "simd/transform/common_trips.h"
@@ -249,6 +250,7 @@ Stages simd_stages() {
       {"scalar-private", transform([](Analysed &it) { move_arrays(it, false); })},
       {"clone", transform([](Analysed &it) { clone_with_helpers(it.item); })},
       {"strided-loops", transform([](Analysed &it) { step_strided_loops_together(it.group); })},
+      {"best-elements", transform([](Analysed &it) { carry_best_elements(it.item); })},
       {"clamped-loops", transform([](Analysed &it) { unclamp_loops(it.item, it.options, it.passes); })},
       {"uniform-counts", transform([](Analysed &it) { count_trips_uniformly(it.group); })},
       {"separate-counters", transform([](Analysed &it) { separate_counters(it.barriers, it.group); })},

@@ -36,7 +36,8 @@ void unroll(Function &function, const LaunchFacts &facts, ir::PassRunner &passes
   passes.run(function, facts.hot ? pipelines::unroll_thoroughly : pipelines::unroll);
   const uint64_t budget = budget_for(facts).unrolled_size;
   for (unsigned round = 0; round < deepest_nest; ++round) {
-    const bool has_arrays = ir::mark_array_loops(function, budget);
+    const bool has_arrays =
+        ir::mark_array_loops(function, budget, HostTarget::get().simd.costs.limits.array_in_registers);
     if (!has_arrays && !(facts.hot && ir::mark_row_loops(function, budget))) break;
     passes.run(function, pipelines::unroll);
     if (!has_arrays) passes.run(function, pipelines::after_unrolling_rows);

@@ -10,7 +10,7 @@ namespace runnel::cpu::pipelines {
 inline constexpr const char *unoptimised = "promote,sccp";
 
 /// On each function once, however often it is inlined.
-inline constexpr const char *before_inlining = "lower-expect,promote,early-cse,simplifycfg";
+inline constexpr const char *before_inlining = "lower-expect,promote,early-cse,common-stores,simplifycfg";
 
 /// Nothing here threads jumps, unswitches loops or hoists into paths that only some work-items take, all of which
 /// keep lanes apart for longer. Counters stay 32 bits wide.

@@ -70,7 +70,7 @@ bool computes_on_half_vectors(Function &function) {
 } // namespace
 
 void tidy(Function &function, ir::PassRunner &passes) {
-  passes.run(function, "lower-expect,promote,early-cse,simplifycfg");
+  passes.run(function, "lower-expect,promote,early-cse,common-stores,simplifycfg");
 }
 
 void simplify(Function &item, ir::PassRunner &passes) {
@@ -90,7 +90,8 @@ Unrolling optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes,
   passes.run(item, unroll_fully);
   for (unsigned depth = 1; depth < tuning.unrolled_depth && ask_for_unrolling(item, tuning, unrolling); ++depth)
     passes.run(item, unroll_fully);
-  for (unsigned depth = 0; depth < tuning.unrolled_depth && ir::mark_array_loops(item, tuning.unrolled_array_loop);
+  for (unsigned depth = 0; depth < tuning.unrolled_depth &&
+                           ir::mark_array_loops(item, tuning.unrolled_array_loop, tuning.array_in_registers);
        ++depth)
     passes.run(item, unroll_fully);
   if (ir::mark_row_loops(item, tuning.unrolled_array_loop))

@@ -12,6 +12,7 @@ struct Tuning {
   uint64_t unrolled_loop = 1200;        ///< The size to which a loop is unrolled fully.
   uint64_t lightly_unrolled_loop = 100; ///< The same under Strategy::LessUnrolling.
   uint64_t unrolled_array_loop = 6000;  ///< The same if that may put a private array into registers.
+  uint64_t array_in_registers = 640;    ///< In bytes.
   uint64_t unrolled_function = 30'000;  ///< The size at which a function gets no more unrolling.
   unsigned unrolled_depth = 4;          ///< How many loops of a nest are unrolled.
 

@@ -1,8 +1,7 @@
 ; STAGE: clamped-loops
 ; CHECK-LABEL: define {{.*}}@window(
-; CHECK: icmp ule i32
-; CHECK: own_trip:
-; CHECK: icmp ult i32 {{.*}}, 7
+; CHECK-COUNT-7: load i32
+; CHECK-NOT: load i32
 define void @window(i32 %x, ptr %in, ptr %out) {
 entry:
   %id = and i32 %x, 1023

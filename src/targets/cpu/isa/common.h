@@ -34,6 +34,7 @@ inline constexpr simd::Costs common_costs{
     .limits = {.columns = 4,
                .tile_lanes = 256,
                .tile_bytes = 4 << 20,
+               .array_in_registers = 320,
                .scalarised_components = 150'000,
                .full_tile_region = 2000,
                .visited_elements = 8,
