@@ -15,6 +15,7 @@
 #include "simd/transform/private_arrays.h"
 #include "simd/transform/retry_loops.h"
 #include "simd/transform/scalarise.h"
+#include "simd/transform/short_arithmetic.h"
 #include "simd/transform/small_arrays.h"
 #include "simd/transform/staged_rows.h"
 #include "simd/transform/strided_loops.h"
@@ -124,6 +125,10 @@ Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::Pa
   }
   for (Function *function : ir::call_tree(item)) fence_volatile_reals(*function);
   anchor_addresses(item, options, passes);
+  if (options.thorough && kind == Form::Scalarised) {
+    make_canonical(item, passes);
+      if (shorten_arithmetic(BlockOrder(item))) passes.run(item, "adce");
+  }
   Form form{kind, &item, PrivateSpace(tile_capacity(item, options))};
   form.has_staged_rows = has_staged_rows;
   if (kind == Form::Packed) form.item_bytes = std::max(VectorUse(item, options).usual_bytes, 4U);

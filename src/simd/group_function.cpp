@@ -23,6 +23,7 @@
 #include "support/invariant.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -98,6 +99,19 @@ bool add_interior(Region &region, const Form &form, const Options &options, ir::
   return true;
 }
 
+void separate_full_tiles(Region &region, bool is_whole_kernel, const Options &options, ir::PassRunner &passes) {
+  Function &function = *region.function;
+  const BlockOrder order(function);
+  const ShapeAnalysis group(order, options);
+  if (is_whole_kernel && may_narrow_edges(group)) {
+    ValueToValueMapTy values;
+    region.edges = CloneFunction(&function, values);
+  }
+  if (!add_full_tile_path(group, region.edges != nullptr)) return;
+  passes.run(function, "instsimplify,simplifycfg,early-cse<memssa>,adce");
+  make_canonical(function, passes);
+}
+
 Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &options, ir::PassRunner &passes) {
   if (form.kind == Form::Scalar) return {};
   Function &region = *whole.function;
@@ -108,17 +122,15 @@ Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &o
     quick.strategies = 0;
     return choose_layout(BlockOrder(region), quick, form.space.tile_capacity(), form.item_bytes).layout;
   }
-  if (options.thorough && !options.refills && add_full_tile_path(ShapeAnalysis(BlockOrder(region), options))) {
-    passes.run(region, "instsimplify,simplifycfg,early-cse<memssa>,adce");
-    make_canonical(region, passes);
-  }
+  if (options.thorough && !options.refills) separate_full_tiles(whole, is_whole_kernel, options, passes);
   const BlockOrder order(region);
   auto [layout, cost] = choose_layout(order, options, form.space.tile_capacity(), form.item_bytes);
   const bool stays_scalar = !must_be_vector(options) && !is_whole_kernel && !options.tries(Strategy::OtherForm) &&
                             cost >= scalar_cost(ShapeAnalysis(order, options));
-  if (is_whole_kernel && !options.thorough && !must_be_vector(options))
+  if (is_whole_kernel && !options.thorough && !must_be_vector(options)) {
     whole.edges = split_off_edges(ShapeAnalysis(order, options, layout, false));
-  if (whole.edges) make_canonical(region, passes);
+    if (whole.edges) make_canonical(region, passes);
+  }
   if (options.decisions) options.decisions->note_lanes(BlockOrder(region), options, layout, stays_scalar);
   if (stays_scalar) return {};
   if (!options.thorough || options.refills) return layout;

@@ -57,7 +57,7 @@ enum class Primitive : uint8_t {
   Combine,
   /// i1 (i1): true only if the operand is true for every work-item of the tile that is here.
   All,
-  /// void (), alone in its block: the tile, which has had no side effect yet, starts again in scalar code.
+  /// void (), alone in its block: the tile, which has had no side effect yet, starts again in the code for edges.
   Edge,
   /// T (T): an integer that is likely to be strided, made exactly so from each part's first lane. Any other is kept.
   Stride,

@@ -178,17 +178,17 @@ TEST(RandomFlow, OfPicturesAndTables) {
       R"(
     #define OWN (out + 4096 + flat * 8)
     kernel void k(global uint *out, global const int *in, int n, global const uchar *table) {{
-      int x = get_global_id(0), y = get_global_id(1), g = n, flat = y * 288 + x;
+      int x = get_global_id(0), y = get_global_id(1), g = n, flat = y * 576 + x;
       uint v = in[flat];
       {}
       out[flat] = v;
     }})",
-      {{"x > 0", "x < 287 && y > 0", "x + {0} < 280", "v & 1", "in[{0}] > 2", "x % 96 != 0", "y != 3",
+      {{"x > 0", "x < 575 && y > 0", "x + {0} < 570", "v & 1", "in[{0}] > 2", "x % 96 != 0", "y != 3",
         "flat % 48 < 47"},
        {"v += table[in[flat + {0}] * 11];", "v += table[v & 31] + table[(uchar)(v + x) / 4];",
         "v += in[flat / 48 * 7 + flat % 48 + {0}];", "v += in[(uint)(flat + 32) % 96 + (uint)flat / 160];",
         "v += x > 0 ? in[flat - 1] : x < 5 ? 7 : in[flat + 1];",
-        "for (int j = max(x - 2, 0); j <= min(x + 2, 287); j++) v = v * 3 + in[y * 288 + j];",
+        "for (int j = max(x - 2, 0); j <= min(x + 2, 575); j++) v = v * 3 + in[y * 576 + j];",
         "{{ int best = 0; for (int j = 1; j < 20 + g; j++) if (in[x + j] > in[x + best]) best = j; v += best; }}",
         "{{ global const int *p = in + x, *q = p; for (int j = 0; j < 8 * g; j++) if (*++p <= *q) q = p; v += q - in; "
         "}}",
@@ -200,7 +200,32 @@ TEST(RandomFlow, OfPicturesAndTables) {
         " v += u.y + shuffle(u, (uint4)v).x; }}",
         "for (int j = get_global_id(0) * 4; j < get_global_id(0) * 4 + 4 * g; j++) v += in[j] * in[j + 2];"},
        "x % 4"},
-      {{288, 12}});
+      {{576, 6}});
+}
+
+TEST(RandomFlow, OfArithmeticOnPixels) {
+  compare_with_unoptimised(
+      R"(
+    #define BYTE(type, k) (type)((x * 2654435761u + in[x + k]) >> 3 * k)
+    #define START int a = BYTE(uchar, 1), b = BYTE(char, 2), c = BYTE(uchar, 3) * 3, d = BYTE(short, 4)
+    kernel void k(global uint *out, global const int *in, int n) {{
+      int x = get_global_id(0), g = n;
+      uint v = 0;
+      if (x >= 590) return;
+      START;
+      a = a * 2 + c - b, b = (b + a) / 3, c = max(c - a, b);
+      {}
+      out[x] = v + (uchar)(a + b) + (c < d);
+    }})",
+      {{"a > b", "c & 1", "(uint)b < 70", "d == c", "x > 2"},
+       {"{{ START; v += (uchar)((a * 255 + c / 3) >> 8) + (uchar)((d >> 3) - abs(b - a)); }}",
+        "{{ START; v = v * 3 + clamp((a * 9 - c * 4 + b) >> 2, 0, 255); }}",
+        "{{ START; v += (a * c + b) % 7 < (b * b - a) / 5; }}", "{{ START; v ^= (uint)(b * 3 - a) / 9 + abs(d) / 3; }}",
+        "{{ START; v += min((uint)(b + a), (uint)c * 80) + ((uint)(a - c) >> 4); }}",
+        "{{ START; v += (char)(a < c ? (a << 7) / 11 : (b ^ c) % 6) + (a * 200 > d + 1); }}",
+        "a = (a + c + 1) / 2 + b;", "b = abs_diff(a, c) - b;", "c = max(a, c * 20) >> 3;", "d = (d | a) % 1000;"},
+       "x % 4"},
+      {{601}});
 }
 
 TEST(RandomFlow, OfWalksAlongRows) {

@@ -26,6 +26,7 @@
 #include "simd/transform/rematerialise.h"
 #include "simd/transform/scalar_edges.h"
 #include "simd/transform/scalarise.h"
+#include "simd/transform/short_arithmetic.h"
 #include "simd/transform/small_arrays.h"
 #include "simd/transform/split_records.h"
 #include "simd/transform/staged_rows.h"
@@ -265,6 +266,7 @@ Stages simd_stages() {
       {"sink", transform([](Analysed &it) { sink_surplus_broadcasts(it.item, 2); })},
       {"pad-triples", transform([](Analysed &it) { pad_triples(it.item); })},
       {"split-records", transform([](Analysed &it) { split_records(it.item); })},
+      {"short-arithmetic", transform([](Analysed &it) { shorten_arithmetic(it.order); })},
       {"small-arrays", transform([](Analysed &it) { visit_all_elements(it.group); })},
       {"group-interior", transform(find_interior_of)},
       {"refill", transform(refill)},

@@ -2,6 +2,7 @@
 
 #include "simd/analysis/column_walks.h"
 #include "simd/analysis/cost_model.h"
+#include "simd/analysis/rare_edges.h"
 #include "simd/item_function.h"
 #include "simd/item_helpers.h"
 #include "simd/transform/barriers.h"
@@ -43,17 +44,20 @@ CostedLayout estimate(const BlockOrder &order, const Options &options, const Lay
   return {layout, cost * (layout.column_dimension == 0 ? 1 : biases.other_dimension_factor)};
 }
 
-/// The fewest bits, from 8 to 32, that hold the values of most of the arithmetic and of the loads.
-unsigned usual_bits(const BlockOrder &order) {
+/// The fewest bits, from 8 to 32, that hold the values of most of the arithmetic and of the loads in lanes.
+unsigned usual_bits(const ShapeAnalysis &tile) {
   unsigned bytes = 0, shorts = 0, all = 0;
-  for (const BasicBlock *block : order.blocks())
+  for (const BasicBlock *block : tile.order().blocks()) {
+    if (is_rarely_reached(*block, tile.order().dominators())) continue;
     for (const Instruction &value : *block) {
       const unsigned bits = value.getType()->getScalarSizeInBits();
-      if (bits < 8 || !isa<BinaryOperator, LoadInst, CallInst, SelectInst>(value)) continue;
+      if (bits < 8 || !isa<BinaryOperator, LoadInst, CallInst, SelectInst>(value) || tile.shape(&value).has_stride())
+        continue;
       bytes += bits == 8;
       shorts += bits <= 16;
       ++all;
     }
+  }
   return bytes * 2 > all ? 8 : shorts * 2 > all ? 16 : 32;
 }
 
@@ -145,12 +149,16 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
     return {parts > 1 && best.layout.parts() == 1 ? chosen.layout : best.layout, chosen.cost};
   }
   // Doubles fill a register with half as many lanes, bytes take more, and few lanes make few streams.
-  if (!options.sub_group_size && single.lanes == lanes && size < budget && item_bytes == 4)
-    for (const unsigned other : {lanes / 2, options.thorough ? lanes / 4 : 0, lanes * 32 / usual_bits(order)}) {
-      Layout layout = single;
-      layout.lanes = other;
-      if (other >= 2 && other != lanes && other <= std::min(widest, 64U)) consider(layout);
-    }
+  if (options.sub_group_size || single.lanes != lanes || size >= budget || item_bytes != 4) return best;
+  const unsigned narrowing = 32 / usual_bits(ShapeAnalysis(order, options, single, false));
+  for (const unsigned other : {lanes / 2, options.thorough ? lanes / 4 : 0, lanes * narrowing}) {
+    Layout layout = single;
+    layout.lanes = other;
+    if (other < 2 || other == lanes || other > std::min(widest, 64U)) continue;
+    consider(layout);
+    if (other > lanes && options.thorough)
+      for (const Layout &tile : with_more_parts(layout, options, most_parts / narrowing, 1)) consider(tile);
+  }
   return best;
 }
 

@@ -1,8 +1,11 @@
 #include "simd/transform/full_tiles.h"
 
+#include "ir/helpers.h"
 #include "simd/analysis/usual_outcomes.h"
 #include "simd/item_function.h"
 #include "simd/transform/interior.h"
+#include "simd/transform/region_start.h"
+#include "simd/transform/scalar_edges.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
@@ -50,9 +53,32 @@ SmallVector<Guard> leading_guards(const ShapeAnalysis &group) {
   return guards;
 }
 
+/// Returns the first.
+BasicBlock &copy_blocks(const BlockOrder &order) {
+  ValueToValueMapTy copies;
+  SmallVector<BasicBlock *> blocks;
+  for (BasicBlock *block : order.blocks())
+    copies[block] = blocks.emplace_back(CloneBasicBlock(block, copies, ".general", block->getParent()));
+  remapInstructionsInBlocks(blocks, copies);
+  return *blocks[0];
+}
+
 } // namespace
 
-bool add_full_tile_path(const ShapeAnalysis &group) {
+bool may_narrow_edges(const ShapeAnalysis &group) {
+  constexpr uint64_t long_row = 512;
+  const BlockOrder &order = group.order();
+  const uint64_t row = group.options().local_limit[0];
+  // A loop needs several parts to hide its latency.
+  if (!order.loops().empty() || (row && row < long_row) || group.options().sub_group_size ||
+      !ir::helpers_of(*order[0]->getParent()).empty())
+    return false;
+  const DenseSet<const Value *> known = known_at_start(order);
+  return all_of(leading_guards(group),
+                [&](const Guard &guard) { return known.contains(guard.block->getTerminator()->getOperand(0)); });
+}
+
+bool add_full_tile_path(const ShapeAnalysis &group, bool leaves_edges) {
   const BlockOrder &order = group.order();
   Function &region = *order[0]->getParent();
   const SmallVector<Guard> guards = leading_guards(group);
@@ -61,22 +87,17 @@ bool add_full_tile_path(const ShapeAnalysis &group) {
   auto outcomes = usual_outcomes(group);
   if (guards.empty() && indices.empty() && outcomes.empty()) return false;
 
-  ValueToValueMapTy copies;
-  SmallVector<BasicBlock *> general;
-  for (BasicBlock *block : order.blocks())
-    copies[block] = general.emplace_back(CloneBasicBlock(block, copies, ".general", &region));
-  remapInstructionsInBlocks(general, copies);
-
+  BasicBlock &general = leaves_edges ? add_edge_block(region) : copy_blocks(order);
   for (const auto [block, side] : guards) {
     auto *branch = cast<BranchInst>(block->getTerminator());
     IRBuilder<> builder(branch);
     Value *passes = side == 0 ? branch->getCondition() : builder.CreateNot(branch->getCondition());
     builder.CreateCondBr(builder.CreateCall(declare_all(*region.getParent()), passes), branch->getSuccessor(side),
-                         general[0], MDBuilder(region.getContext()).createLikelyBranchWeights());
+                         &general, MDBuilder(region.getContext()).createLikelyBranchWeights());
     branch->getSuccessor(1 - side)->removePredecessor(block, true);
     branch->eraseFromParent();
   }
-  if (!indices.empty() || !outcomes.empty()) require_interior(indices, outcomes, *general[0]);
+  if (!indices.empty() || !outcomes.empty()) require_interior(indices, outcomes, general);
   return true;
 }
 

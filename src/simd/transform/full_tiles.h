@@ -13,6 +13,11 @@ namespace runnel::simd {
 ///
 /// The copy is also only for tiles in which no index is clamped, reflected or wrapped, and no test of an edge fails
 /// (see interior.h).
-bool add_full_tile_path(const ShapeAnalysis &group);
+/// With `leaves_edges`, the other tiles come to Primitive::Edge instead of a copy.
+bool add_full_tile_path(const ShapeAnalysis &group, bool leaves_edges = false);
+
+/// Whether a whole kernel's other tiles are few, and lose little by running one part at a time. A wide tile then needs
+/// code only for the interior, and gathers only in the part that lies across an edge.
+bool may_narrow_edges(const ShapeAnalysis &group);
 
 } // namespace runnel::simd

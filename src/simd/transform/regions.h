@@ -12,7 +12,7 @@ struct Region {
   llvm::Function *function = nullptr;
   std::vector<unsigned> successors; ///< In the order in which they should run.
   std::vector<unsigned> written;    ///< The fields of the state that it may set.
-  llvm::Function *edges = nullptr;  ///< Null, or what runs the tiles at edges (scalar_edges.h).
+  llvm::Function *edges = nullptr;  ///< Null, or what runs the tiles at edges (scalar_edges.h, full_tiles.h).
 
   /// What runs in its place in most groups (group_interior.h).
   struct Interior {

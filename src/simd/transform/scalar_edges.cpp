@@ -96,6 +96,12 @@ void take_together(BranchInst &branch, BasicBlock &edge) {
 
 } // namespace
 
+BasicBlock &add_edge_block(Function &kernel) {
+  IRBuilder<> builder(BasicBlock::Create(kernel.getContext(), "edge", &kernel));
+  builder.CreateCall(declare_edge(*kernel.getParent()));
+  return *builder.CreateRetVoid()->getParent();
+}
+
 Function *split_off_edges(const ShapeAnalysis &tile) {
   Function &kernel = *tile.order()[0]->getParent();
   const Layout &layout = tile.layout();
@@ -115,11 +121,9 @@ Function *split_off_edges(const ShapeAnalysis &tile) {
 
   ValueToValueMapTy values;
   Function *copy = CloneFunction(&kernel, values);
-  IRBuilder<> builder(BasicBlock::Create(kernel.getContext(), "edge", &kernel));
-  builder.CreateCall(declare_edge(*kernel.getParent()));
-  builder.CreateRetVoid();
+  BasicBlock &edge = add_edge_block(kernel);
   for (BranchInst *branch : bounds)
-    if (branch->getSuccessor(0) != branch->getSuccessor(1)) take_together(*branch, *builder.GetInsertBlock());
+    if (branch->getSuccessor(0) != branch->getSuccessor(1)) take_together(*branch, edge);
   return copy;
 }
 

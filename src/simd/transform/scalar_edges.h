@@ -13,4 +13,7 @@ namespace runnel::simd {
 /// nothing changed, if it has no edges or the copy would take too long to compile.
 llvm::Function *split_off_edges(const ShapeAnalysis &tile);
 
+/// One with Primitive::Edge.
+llvm::BasicBlock &add_edge_block(llvm::Function &kernel);
+
 } // namespace runnel::simd

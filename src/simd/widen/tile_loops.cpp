@@ -8,6 +8,7 @@
 #include "simd/widen/division.h"
 #include "simd/widen/linearise.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -83,7 +84,7 @@ private:
     if (edges_) return repeat(first, end, step, "column", [&](Value *column) { emit_tile_or_edge(column, end); });
     const bool ragged = is_ragged(layout_, options_);
     Value *whole = first;
-    if (!ragged || options_.thorough) {
+    if (!ragged || (options_.thorough && !is_edge_)) {
       whole = ragged ? builder_.CreateAnd(end, -step) : end;
       repeat(first, whole, step, "column", [&](Value *column) { emit_tile(column, nullptr); });
     }
@@ -114,7 +115,7 @@ private:
     Function *function = builder_.GetInsertBlock()->getParent();
     const auto new_block = [&](StringRef name) { return BasicBlock::Create(builder_.getContext(), name, function); };
     BasicBlock *whole = new_block("whole"), *edge = new_block("edge"), *done = new_block("tile_or_edge_done");
-    Value *end = plus(column, layout_.row_length()), *top = ids_[layout_.row_dimension];
+    Value *end = plus(column, layout_.row_length());
     if (is_ragged(layout_, options_))
       builder_.CreateCondBr(builder_.CreateICmpULE(end, length), whole, edge,
                             MDBuilder(builder_.getContext()).createLikelyBranchWeights());
@@ -125,12 +126,25 @@ private:
     builder_.CreateBr(done);
 
     builder_.SetInsertPoint(edge);
-    end = builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, length);
-    repeat(top, plus(top, layout_.rows), 1, "edge_row", [&](Value *row) {
-      repeat(column, end, 1, "edge_item", [&](Value *item) { emit_scalar(*edges_, item, row); });
-    });
+    if (!pred_empty(edge)) emit_edge(column, builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, length));
     builder_.CreateBr(done);
     builder_.SetInsertPoint(done);
+  }
+
+  /// First code runs it in scalars, and hot code one part at a time.
+  void emit_edge(Value *first, Value *end) {
+    unsigned lanes = options_.thorough ? layout_.lanes : 1;
+    // Clamped indices are gathered there, which costs by the lane.
+    if (any_of(instructions(region_), [](const Instruction &call) { return primitive_of(call) == Primitive::Stride; }))
+      lanes = std::min(lanes, options_.target.vector_bytes / 4);
+    const Layout part{layout_.column_dimension, layout_.row_dimension, lanes};
+    const BlockOrder order(*edges_);
+    TileLoops parts(builder_, order, nullptr, part, options_, arguments_, fixups_);
+    parts.ids_ = ids_;
+    parts.is_edge_ = true;
+    if (layout_.column_dimension == Layout::linear) return parts.emit_row(first, end);
+    Value *top = ids_[layout_.row_dimension];
+    parts.emit_rows(top, plus(top, layout_.rows), first, end);
   }
 
   Value *plus(Value *id, unsigned distance) {
@@ -198,7 +212,8 @@ private:
   const Options &options_;
   SmallVector<Value *> arguments_;
   Fixups &fixups_;
-  bool is_unrolled_; ///< Each tile has code of its own, in which its ids are constants.
+  bool is_unrolled_;     ///< Each tile has code of its own, in which its ids are constants.
+  bool is_edge_ = false; ///< Too rare for whole tiles to have code of their own.
   Ids ids_{};
 };
 
