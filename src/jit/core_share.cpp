@@ -13,6 +13,7 @@ constexpr int64_t parts = 7;
 
 /// When the compiles so far will have been earned.
 constinit std::atomic<int64_t> paid_off_at{0};
+constinit std::atomic<int64_t> waited{0};
 
 int64_t now() { return static_cast<int64_t>(host_time()); }
 
@@ -29,6 +30,14 @@ CoreShare::CoreShare(unsigned cores, uint64_t expected_nanoseconds)
   paid_off_at = std::max(paid_off_at.load(), start_) + expected_nanoseconds_ * parts / cores_;
 }
 
-CoreShare::~CoreShare() { paid_off_at += (now() - start_ - expected_nanoseconds_) * parts / cores_; }
+CoreShare::~CoreShare() {
+  paid_off_at += (std::min(now() - start_, most_nanoseconds_) - expected_nanoseconds_) * parts / cores_;
+}
+
+bool WaitForHotCode::is_allowed() { return waited.load(std::memory_order_relaxed) < 3'000'000'000; }
+
+WaitForHotCode::WaitForHotCode() : start_(now()) {}
+
+WaitForHotCode::~WaitForHotCode() { waited += now() - start_; }
 
 } // namespace runnel::jit

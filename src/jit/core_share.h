@@ -15,9 +15,26 @@ public:
   CoreShare(const CoreShare &) = delete;
   ~CoreShare();
 
+  /// Its life may include a wait for a free compiler, which takes no core.
+  void took_at_most(uint64_t nanoseconds) { most_nanoseconds_ = static_cast<int64_t>(nanoseconds); }
+
 private:
   unsigned cores_;
   int64_t expected_nanoseconds_;
+  int64_t most_nanoseconds_ = INT64_MAX;
+  int64_t start_;
+};
+
+/// Stands for one such wait, while it lasts. A process with many kernels leaves the rest to its next runs.
+class WaitForHotCode {
+public:
+  static bool is_allowed();
+
+  WaitForHotCode();
+  WaitForHotCode(const WaitForHotCode &) = delete;
+  ~WaitForHotCode();
+
+private:
   int64_t start_;
 };
 

@@ -119,6 +119,7 @@ private:
     uint64_t items = 0;  ///< Of the launches that have added to that time.
     uint64_t repaid = 0; ///< The time at which it last earned a compile.
     unsigned false_starts = 0;
+    bool has_waited_in_vain = false;
   };
 
   struct BackgroundJob : Job {
@@ -256,23 +257,27 @@ private:
 
   /// A program that always runs briefly would otherwise lose a core to the same compile each time, and never gain by
   /// it.
-  void resume(const Winner<Facts> &unfinished, const Launch &launch) {
+  void resume(Winner<Facts> unfinished, const Launch &launch) {
     constexpr unsigned most_false_starts = 2;
     constexpr uint64_t quick_compile = 250'000'000;
-    const bool waits =
-        unfinished.false_starts >= most_false_starts && first_for(launch).compile_nanoseconds() < quick_compile;
+    bool waits = unfinished.false_starts >= most_false_starts && !unfinished.has_waited_in_vain &&
+                 first_for(launch).compile_nanoseconds() < quick_compile && WaitForHotCode::is_allowed();
     if (waits) try {
         log("kernel {} waits for hot code, which earlier runs were too short to get", name());
+        const WaitForHotCode waiting;
         ask(Variant(source_, unfinished.facts).request(), {.budget = longest_wait_for_hot_code});
       } catch (const CompilerFailure &failure) {
         log("kernel {} keeps the code that it has, as {}", name(), failure.what());
-        if (failure.is_of_request()) winners().store({unfinished.kind, unfinished.facts});
-        return add_line(launch);
+        waits = false;
+        // It may still come in the background, which has more time.
+        unfinished.has_waited_in_vain = failure.is_of_request();
+        winners().store(unfinished);
       }
     add_line(launch);
     const std::lock_guard lock(mutex_);
     Line &line = *line_for(launch);
     line.false_starts = unfinished.false_starts;
+    line.has_waited_in_vain = unfinished.has_waited_in_vain;
     if (waits) start_tuning(line, unfinished.facts);
   }
 
@@ -321,6 +326,7 @@ private:
     job->attempt = attempt;
     Winner<Facts> unfinished = tuning.winner;
     unfinished.false_starts = tuning.line ? tuning.line->false_starts + 1 : 0;
+    unfinished.has_waited_in_vain = tuning.line && tuning.line->has_waited_in_vain;
     const auto share =
         Variant::uses_host_cores ? std::make_shared<CoreShare>(threads_, tuning.best->compile_nanoseconds()) : nullptr;
     const auto stored = tuning.line ? std::optional(winners()) : std::nullopt;
@@ -337,6 +343,7 @@ private:
         job->unless_abandoned([&] {
           job->variant->load(reply, std::chrono::steady_clock::now() - start);
           job->is_loaded = true;
+          if (share) share->took_at_most(job->variant->compile_nanoseconds());
         });
       } catch (const std::exception &error) {
         const auto *failure = dynamic_cast<const CompilerFailure *>(&error);

@@ -16,6 +16,7 @@ template <class Facts> struct Winner {
   uint64_t untried = 0; ///< A bit for each attempt that has had no trial.
   /// Unless 0, there is no winner yet: so many processes have begun on hot code for these facts, and ended too soon.
   unsigned false_starts = 0;
+  bool has_waited_in_vain = false; ///< One of them has, so no other does.
 };
 
 /// A kernel's latest winners in the disk cache, with the newest first.
