@@ -42,8 +42,13 @@ PreparedLaunch::PreparedLaunch(const Launch &launch, const Size3 &local, Variant
   record_.arena_size =
       record_.private_offset + needs.private_bytes + needs.private_bytes_per_item * round_up(volume(local), 64);
   // A report of a crash is in terms of the program's own buffers.
-  if (!needs.accumulators.empty() && !reports_crashes())
-    sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
+  if (needs.accumulators.empty() || reports_crashes()) return;
+  // A time that was taken with copies would be several times as long without them.
+  constexpr uint64_t gain_of_copies = 5;
+  std::optional<uint64_t> with_shared_sums = expected_nanoseconds();
+  if (with_shared_sums && variant_.has_copied_sums()) *with_shared_sums *= gain_of_copies;
+  sums_ = sums_worth_copying(launch, needs, with_shared_sums, threads);
+  variant_.has_copied_sums() = !sums_.empty();
 }
 
 PreparedLaunch::PreparedLaunch(const PreparedLaunch &other)
