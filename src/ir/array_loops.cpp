@@ -18,7 +18,7 @@ namespace {
 
 class ArrayLoops {
 public:
-  explicit ArrayLoops(TripCounts &trips) : trips_(trips) {}
+  ArrayLoops(TripCounts &trips, const PostDominatorTree &joins) : trips_(trips), joins_(joins) {}
 
   SetVector<const Loop *> loops;
 
@@ -35,7 +35,8 @@ public:
     size = 0;
     const SmallPtrSet<const Value *, 8> indices(from_range, indices_);
     for (const Loop *loop : outermost()) {
-      const std::optional<uint64_t> left = rehearse(*loop, trips_.loops, indices, static_cast<uint64_t>(budget - size));
+      const std::optional<uint64_t> left =
+          rehearse(*loop, trips_.loops, joins_, indices, static_cast<uint64_t>(budget - size));
       if (!left) return std::nullopt;
       size += static_cast<double>(*left);
     }
@@ -99,6 +100,7 @@ private:
   }
 
   TripCounts &trips_;
+  const PostDominatorTree &joins_;
   SetVector<Value *> indices_;
 };
 
@@ -148,11 +150,14 @@ SmallPtrSet<const Value *, 8> indices_of_rows(const Loop &nest, const LoopInfo &
 
 bool mark_row_loops(Function &function, uint64_t budget) {
   const LoopInfo loops((DominatorTree(function)));
+  if (loops.empty()) return false;
+  const PostDominatorTree joins(function);
   bool has_marked = false;
   for (Loop *nest : loops.getLoopsInPreorder()) {
     if (!nest->getLoopPredecessor() || hasUnrollTransformation(nest) != TM_Unspecified) continue;
     const SmallPtrSet<const Value *, 8> indices = indices_of_rows(*nest, loops);
-    const std::optional<uint64_t> size = indices.empty() ? std::nullopt : rehearse(*nest, loops, indices, budget);
+    const std::optional<uint64_t> size =
+        indices.empty() ? std::nullopt : rehearse(*nest, loops, joins, indices, budget);
     if (!size) continue;
     budget -= *size;
     for (Loop *loop : nest->getLoopsInPreorder()) ask_for_unrolling(*loop);
@@ -164,11 +169,12 @@ bool mark_row_loops(Function &function, uint64_t budget) {
 bool mark_array_loops(Function &function, uint64_t budget, uint64_t largest_array) {
   if (none_of(instructions(function), IsaPred<AllocaInst>)) return false;
   TripCounts trips(function);
+  const PostDominatorTree joins(function);
   auto left = static_cast<double>(budget);
   bool has_marked = false;
   for (Instruction &array : make_filter_range(instructions(function), IsaPred<AllocaInst>)) {
     if (*cast<AllocaInst>(array).getAllocationSize(function.getDataLayout()) > largest_array) continue;
-    ArrayLoops found(trips);
+    ArrayLoops found(trips, joins);
     const std::optional<double> size = found.unrolled_size(array, left);
     if (!size) continue;
     left -= *size;

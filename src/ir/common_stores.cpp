@@ -71,12 +71,13 @@ bool sink_one(BasicBlock &join) {
 } // namespace
 
 bool sink_common_stores(Function &function) {
+  constexpr unsigned most_stores = 64; // For a join, as each takes a walk over its ways.
   bool has_changed = false;
   SmallPtrSet<const BasicBlock *, 32> visited;
   for (BasicBlock *join : ReversePostOrderTraversal(&function)) {
     // In a loop's header, a value would be that of another trip.
     if (all_of(predecessors(join), [&](const BasicBlock *way) { return visited.contains(way); }))
-      while (sink_one(*join)) has_changed = true;
+      for (unsigned sunk = 0; sunk < most_stores && sink_one(*join); ++sunk) has_changed = true;
     visited.insert(join);
   }
   return has_changed;

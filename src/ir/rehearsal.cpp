@@ -1,7 +1,6 @@
 #include "ir/rehearsal.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
@@ -12,8 +11,9 @@ namespace {
 
 class Rehearsal {
 public:
-  Rehearsal(const Loop &loop, const LoopInfo &loops, const SmallPtrSetImpl<const Value *> &indices, uint64_t budget)
-      : loop_(loop), loops_(loops), indices_(indices), budget_(budget), joins_(*loop.getHeader()->getParent()) {}
+  Rehearsal(const Loop &loop, const LoopInfo &loops, const PostDominatorTree &joins,
+            const SmallPtrSetImpl<const Value *> &indices, uint64_t budget)
+      : loop_(loop), loops_(loops), joins_(joins), indices_(indices), budget_(budget) {}
 
   uint64_t left = 0;
 
@@ -74,17 +74,17 @@ private:
 
   const Loop &loop_;
   const LoopInfo &loops_;
+  const PostDominatorTree &joins_;
   const SmallPtrSetImpl<const Value *> &indices_;
   uint64_t budget_, steps_ = 0;
-  PostDominatorTree joins_;
   DenseMap<const Value *, Constant *> values_;
 };
 
 } // namespace
 
-std::optional<uint64_t> rehearse(const Loop &loop, const LoopInfo &loops, const SmallPtrSetImpl<const Value *> &indices,
-                                 uint64_t budget) {
-  Rehearsal rehearsal(loop, loops, indices, budget);
+std::optional<uint64_t> rehearse(const Loop &loop, const LoopInfo &loops, const PostDominatorTree &joins,
+                                 const SmallPtrSetImpl<const Value *> &indices, uint64_t budget) {
+  Rehearsal rehearsal(loop, loops, joins, indices, budget);
   if (!rehearsal.run(loop.getLoopPredecessor(), loop.getHeader(), nullptr)) return std::nullopt;
   return rehearsal.left;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
 
 #include <optional>
 
@@ -13,6 +14,7 @@ namespace runnel::ir {
 ///       for (i = 0; i + k < 8; i++)           =>
 ///         if (!(i & k)) order(&v[i], &v[i + k]);
 std::optional<uint64_t> rehearse(const llvm::Loop &loop, const llvm::LoopInfo &loops,
+                                 const llvm::PostDominatorTree &joins,
                                  const llvm::SmallPtrSetImpl<const llvm::Value *> &indices, uint64_t budget);
 
 } // namespace runnel::ir

@@ -127,7 +127,7 @@ Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::Pa
   anchor_addresses(item, options, passes);
   if (options.thorough && kind == Form::Scalarised) {
     make_canonical(item, passes);
-      if (shorten_arithmetic(BlockOrder(item))) passes.run(item, "adce");
+    if (shorten_arithmetic(BlockOrder(item))) passes.run(item, "adce");
   }
   Form form{kind, &item, PrivateSpace(tile_capacity(item, options))};
   form.has_staged_rows = has_staged_rows;

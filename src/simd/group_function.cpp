@@ -59,7 +59,8 @@ void add_rivals_for_gathers(Function &region, const Layout &layout, const Option
   const ShapeAnalysis shapes(order, options, layout, false);
   for (BasicBlock *block : order.blocks())
     for (const auto &[anchor, accesses] : group_accesses(*block, shapes)) {
-      if (accesses.kind == AccessGroup::Window) rivals.push_back(Strategy::NoWindows);
+      if (accesses.kind == AccessGroup::Window || accesses.kind == AccessGroup::Patterned)
+        rivals.push_back(Strategy::NoWindows);
       if (suits_near_lanes(shapes, accesses)) rivals.push_back(Strategy::NearLanes);
     }
 }

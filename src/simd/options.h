@@ -32,7 +32,7 @@ enum class Strategy : uint8_t {
   PlainLoops,   ///< The kernel's own loops are not put in lanes.
   PlainRows,    ///< No rows are staged.
   PlainSteps,   ///< Each tile runs a grid-stride loop to its end.
-  NoWindows,    ///< Scaled indices are gathered, which some processors do faster.
+  NoWindows,    ///< Scaled and patterned indices are gathered, or get another layout, which may be faster.
   Branchless,   ///< Stores that data guards take no branch.
   MoreParts,    ///< Twice the tile.
   MostParts,    ///< Twice that again.

@@ -81,5 +81,32 @@ TEST(WindowLoops, MakeJustTheirOwnTrips) {
   for (unsigned seed = 1; seed <= 2 * last_seed(); ++seed) check_window(seed);
 }
 
+TEST(WindowLoops, ABoundMayBeASumOfManyMaxima) {
+  constexpr int terms = 5, operands = 12, items = 256;
+  std::string start = "0";
+  for (int term = 0; term < terms; ++term) {
+    std::string greatest = "0";
+    for (int k = 0; k < operands; ++k)
+      greatest = fmt::format("max({}, (i * {} & {}) - {})", greatest, 2 * k + 1 + 30 * term, 1023 - k, k);
+    start += " + " + greatest;
+  }
+  const std::string source = "kernel void k(global int *out) { int i = get_global_id(0), sum = 0, start = " + start +
+                             "; for (int j = start; j <= min(start + 6, 4800); j++) sum ^= j * j; out[i] = sum; }";
+  std::vector<cl_int> expected(items);
+  for (int i = 0; i < items; ++i) {
+    int first = 0;
+    for (int term = 0; term < terms; ++term) {
+      int greatest = 0;
+      for (int k = 0; k < operands; ++k) greatest = std::max(greatest, (i * (2 * k + 1 + 30 * term) & (1023 - k)) - k);
+      first += greatest;
+    }
+    for (int j = first; j <= std::min(first + 6, 4800); ++j) expected[i] ^= j * j;
+  }
+  const Session session;
+  const Memory out = session.zeros<cl_int>(items);
+  session.run(session.kernel(source, "k"), {{items}}, out);
+  EXPECT_EQ(session.read<cl_int>(out), expected);
+}
+
 } // namespace
 } // namespace runnel::test

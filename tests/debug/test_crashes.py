@@ -85,6 +85,16 @@ class Crashes(ToolTest):
         self.assertGreater(len(plain), 5)
         self.assertEqual(vector_instructions(RUNNEL, "run", "--"), plain)
 
+    def test_each_compile_gives_the_same_code_as_reports_rely_on(self):
+        steps = "".join(f"x += out[{index}] & 15; sum = sum * 3 + out[x];" for index in range(60))
+        start = "kernel void k(global int *out, int n) { int i = get_global_id(0), sum = 0, x = (i >> 2) * 9 + (i & 3);"
+        file = self.write("k.cl", start + steps + "if (n < 0 || sum) out[i] = sum; }")
+        versions = set()
+        for _ in range(4):
+            self.output_of(LAUNCHER, file, "k", "4096", RUNNEL_DUMP_DIR=".", RUNNEL_SPECIALISE="always")
+            versions.add((self.folder / "k.s").read_text())
+        self.assertEqual(len(versions), 1)
+
 
 class Profiling(ToolTest):
     def perf_map(self, words=(FILE, "sound", "64"), **settings):

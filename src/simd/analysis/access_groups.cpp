@@ -71,10 +71,12 @@ public:
     for (Instruction &instruction : block)
       if (instruction.mayReadOrWriteMemory()) visit(instruction);
     for (const Family &family : open_) close(family);
-    for (auto &[anchor, group] : groups_) {
-      take_pattern(group);
-      span_rows(group);
-    }
+    // In the block's order, as later patterns build on earlier ones.
+    for (const Instruction &anchor : block)
+      if (const auto found = groups_.find(&anchor); found != groups_.end()) {
+        take_pattern(found->second);
+        span_rows(found->second);
+      }
     return std::move(groups_);
   }
 
@@ -194,7 +196,9 @@ private:
     const auto is_number = [](const Instruction *member) {
       return !member || getLoadStoreType(member)->isIntegerTy() || getLoadStoreType(member)->isFloatingPointTy();
     };
-    if (shape.is_strided() || access.isVolatile() || !all_of(group.members, is_number)) return;
+    if (shape.is_strided() || access.isVolatile() || !all_of(group.members, is_number) ||
+        shapes_.options().tries(Strategy::NoWindows))
+      return;
     const LanePattern *address = patterns_.of(getLoadStorePointerOperand(&access));
     if (!address) return;
     const bool tests_stride = group.kind == AccessGroup::Contiguous || group.kind == AccessGroup::Interleaved;

@@ -37,10 +37,10 @@ public:
   explicit Splitter(ScalarEvolution &evolution) : evolution_(evolution) {}
 
   ClampedSum split(const SCEV *sum, unsigned depth) {
-    constexpr unsigned deepest = 5;
+    constexpr unsigned deepest = 5, most_splits = 64;
     sum = Distributor(evolution_).visit(sum);
     for (const SCEV *term : isa<SCEVAddExpr>(sum) ? sum->operands() : ArrayRef(sum)) {
-      if (depth == deepest) break;
+      if (depth == deepest || splits_ >= most_splits) break;
       const auto *product = dyn_cast<SCEVMulExpr>(term);
       const bool is_negated = product && product->getNumOperands() == 2 && product->getOperand(0)->isAllOnesValue();
       const SCEV *choice = is_negated ? product->getOperand(1) : term;
@@ -64,6 +64,7 @@ private:
     return around.is_negated ? evolution_.getNegativeSCEV(side) : side;
   }
   ClampedSum with_side(const SCEV *side, const Around &around) {
+    ++splits_;
     return split(evolution_.getAddExpr(around.rest, term_for(side, around)), around.depth);
   }
 
@@ -132,6 +133,7 @@ private:
   }
 
   ScalarEvolution &evolution_;
+  unsigned splits_ = 0;
   SmallVector<std::pair<const SCEV *, ConstantRange>> tests_; ///< Of the selects whose sides are being taken.
 };
 

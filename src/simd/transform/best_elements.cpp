@@ -54,7 +54,9 @@ Value *in_first_trip(IRBuilder<> &builder, Value *value, const PHINode &place, c
 void carry(PHINode &place, const Loop &loop) {
   BasicBlock &header = *loop.getHeader();
   auto *choice = dyn_cast<SelectInst>(place.getIncomingValueForBlock(loop.getLoopLatch()));
-  if (!choice || choice->getParent() != &header || !is_contained(drop_begin(choice->operands()), &place)) return;
+  if (!choice || !place.getType()->isIntOrPtrTy() || choice->getParent() != &header ||
+      !is_contained(drop_begin(choice->operands()), &place))
+    return;
   const bool keeps_if_true = choice->getTrueValue() == &place;
   const Value *rival = choice->getOperand(keeps_if_true ? 2 : 1);
   SmallVector<LoadInst *> loads;

@@ -167,7 +167,9 @@ bool mark_short_windows(Function &item, const Options &options) {
   bool has_marked = false;
   for (Loop *loop : trips.loops.getLoopsInPreorder()) {
     const uint64_t count = trips.evolution.getSmallConstantTripCount(loop), growth = count * ir::size_of(*loop);
-    if (!count || !loop->isInnermost() || size + growth > options.target.costs.limits.full_tile_region / 2) continue;
+    if (!count || !loop->isInnermost() || hasUnrollTransformation(loop) & TM_Disable ||
+        size + growth > options.target.costs.limits.full_tile_region / 2)
+      continue;
     addStringMetadataToLoop(loop, "llvm.loop.unroll.full", 1);
     size += growth;
     has_marked = true;
