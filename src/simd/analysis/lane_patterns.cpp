@@ -69,7 +69,7 @@ bool stays_natural(const LanePattern &value) {
 }
 
 Result of_bitwise(unsigned opcode, const LanePattern &a, const LanePattern &b) {
-  const auto apply = [&](auto x, auto y) {
+  const auto apply = [&](const auto &x, const auto &y) {
     return opcode == Instruction::And ? x & y : opcode == Instruction::Or ? x | y : x ^ y;
   };
   const unsigned low = std::min(free_low_bits(a), free_low_bits(b)), lanes = a.offsets.size();
@@ -173,7 +173,7 @@ Result LanePatterns::find(const Value &value) {
   if (shape.is_strided() && value.getType()->isPointerTy()) return strided(KnownBits(64));
   if (shape.is_flat()) return strided(computeKnownBits(&value, shapes_.order()[0]->getDataLayout()));
   const auto *instruction = dyn_cast<Instruction>(&value);
-  const Result found = instruction ? of_instruction(*instruction) : of_id(cast<Argument>(value));
+  Result found = instruction ? of_instruction(*instruction) : of_id(cast<Argument>(value));
   if (found || !shape.is_strided()) return found;
   KnownBits base(value.getType()->getIntegerBitWidth());
   base.Zero.setLowBits(std::min(first_lane_alignment(&value, shapes_), base.getBitWidth()));

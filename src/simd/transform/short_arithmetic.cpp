@@ -50,7 +50,7 @@ private:
       return ConstantRange::getFull(cast.getSrcTy()->getIntegerBitWidth()).castOp(cast.getOpcode(), 32);
     }
     if (const auto *constant = dyn_cast<ConstantInt>(value))
-      if (const ConstantRange only(constant->getValue()); fits_signed(only) || fits_unsigned(only)) return only;
+      if (ConstantRange only(constant->getValue()); fits_signed(only) || fits_unsigned(only)) return only;
     const auto found = ranges_.find(value);
     return found == ranges_.end() ? std::nullopt : std::optional(found->second);
   }
