@@ -46,9 +46,8 @@ PreparedLaunch::PreparedLaunch(const Launch &launch, const Size3 &local, Variant
   // A time that was taken with copies would be several times as long without them.
   constexpr uint64_t gain_of_copies = 5;
   std::optional<uint64_t> with_shared_sums = expected_nanoseconds();
-  if (with_shared_sums && variant_.has_copied_sums()) *with_shared_sums *= gain_of_copies;
+  if (with_shared_sums && variant_.launches_with_copies()) *with_shared_sums *= gain_of_copies;
   sums_ = sums_worth_copying(launch, needs, with_shared_sums, threads);
-  variant_.has_copied_sums() = !sums_.empty();
 }
 
 PreparedLaunch::PreparedLaunch(const PreparedLaunch &other)
@@ -131,7 +130,11 @@ uint64_t PreparedLaunch::add_up(const KeptSums &kept, Claims::Run slices) const 
 }
 
 void PreparedLaunch::conclude(std::optional<uint64_t> nanoseconds) const {
-  if (nanoseconds) variant_.time().record(items_, scalars_, *nanoseconds);
+  if (nanoseconds) {
+    variant_.time().record(items_, scalars_, *nanoseconds);
+    if (!variant_.needs().accumulators.empty())
+      variant_.launches_with_copies() = sums_.empty() ? 0 : variant_.launches_with_copies() + 1;
+  }
   if (info().uses_printf) flush_kernel_output();
 }
 
