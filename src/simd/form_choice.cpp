@@ -1,5 +1,6 @@
 #include "simd/form_choice.h"
 
+#include "simd/analysis/column_walks.h"
 #include "simd/analysis/cost_model.h"
 #include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
@@ -201,11 +202,15 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
       count_if(make_pointer_range(item), has_barrier) >= biases.many_barriers)
     std::swap(forms[0], forms[1]);
   const Form &best = forms[has_choice && options.tries(Strategy::OtherForm)];
+  const bool is_close =
+      has_choice &&
+      (forms[1].cost < biases.close_factor * forms[0].cost ||
+       (options.thorough && forms[1].kind == Form::Scalar && !has_barriers(item) && has_long_stretch(item, options)));
   if (options.decisions) note_choice(forms, best, options);
   for (const Form &form : forms)
     if (&form != &best) erase_with_helpers(*form.item);
   Form form = best.kind == Form::Scalar ? scalar_form(item, options, passes) : best;
-  form.another_is_close = has_choice && forms[1].cost < biases.close_factor * forms[0].cost;
+  form.another_is_close = is_close;
   return form;
 }
 

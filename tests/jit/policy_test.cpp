@@ -191,6 +191,21 @@ TEST(Policy, AProgramThatAlwaysEndsBeforeItsHotCodeComesWaitsForIt) {
   run_until("runs fastest as", [&] { session.run(kernel, {{1}}, out, 100'000'000); });
 }
 
+TEST(Policy, WorkItemsWithLongStretchesOfTheirOwnGetATrialOfScalarCode) {
+  const Session session;
+  constexpr size_t items = 256, length = 4096;
+  const Memory out = session.zeros<cl_int>(items), in = session.zeros<cl_char>(items * length);
+  const Kernel kernel = session.kernel(R"(
+    kernel void k(global int *out, global const char *in, ulong n) {
+      size_t each = (n + get_global_size(0) - 1) / get_global_size(0), first = get_global_id(0) * each;
+      int sum = 0;
+      for (size_t i = first; i < min((size_t)n, first + each); i++) sum += in[i] * in[i];
+      out[get_global_id(0)] = sum;
+    })",
+                                       "k");
+  run_until("region 0: scalar", [&] { session.run(kernel, {{items}, {1}}, out, in, cl_ulong{items * length}); });
+}
+
 TEST(Policy, ALongLaunchGoesOnWithHotCode) {
   const Session session;
   constexpr size_t items = 1 << 16;

@@ -1,8 +1,11 @@
 #include "simd/analysis/column_walks.h"
 
+#include "ir/trip_counts.h"
 #include "simd/analysis/shape_analysis.h"
 #include "simd/memory_class.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
 using namespace llvm;
@@ -22,6 +25,27 @@ bool walks_columns(const BlockOrder &order, const Options &options, unsigned dim
         columns_over_rows += is_near(across.shape(address)) - is_near(within.shape(address));
     }
   return columns_over_rows > 0;
+}
+
+bool has_long_stretch(Function &item, const Options &options) {
+  constexpr unsigned fewest_trips = 64;
+  const BlockOrder order(item);
+  if (order.loops().empty()) return false;
+  const ShapeAnalysis group(order, options);
+  ir::TripCounts trips(item);
+  return any_of(instructions(item), [&](Instruction &step) {
+    auto *load = dyn_cast<LoadInst>(&step);
+    const Loop *loop = trips.loops.getLoopFor(step.getParent());
+    if (!load || !loop || !loop->isInnermost() || load->getPointerAddressSpace() != global_address_space ||
+        group.is_uniform(load->getPointerOperand()))
+      return false;
+    const unsigned most_trips = trips.evolution.getSmallConstantMaxTripCount(loop);
+    const auto *address = dyn_cast<SCEVAddRecExpr>(trips.evolution.getSCEV(load->getPointerOperand()));
+    const auto *stride =
+        address && address->getLoop() == loop ? dyn_cast<SCEVConstant>(address->getOperand(1)) : nullptr;
+    return (most_trips == 0 || most_trips >= fewest_trips) && stride &&
+           stride->getAPInt() == item.getDataLayout().getTypeStoreSize(load->getType()).getFixedValue();
+  });
 }
 
 } // namespace runnel::simd

@@ -12,4 +12,8 @@ namespace runnel::simd {
 ///     p[group_id * pitch + local_id]    is not
 bool walks_columns(const BlockOrder &order, const Options &options, unsigned dimension);
 
+/// Whether each work-item reads a stretch of its own in an innermost loop that may be long. Scalar code may then fill
+/// the lanes with the trips, which its cost does not show.
+bool has_long_stretch(llvm::Function &item, const Options &options);
+
 } // namespace runnel::simd
