@@ -120,7 +120,8 @@ private:
   Overwrites::Outputs outputs_;
 };
 
-/// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that.
+/// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that. It
+/// runs in steps, and so cannot keep copies of sums, which gain more.
 class UpgradingTask final : public Task {
 public:
   UpgradingTask(Event &event, Cores cores, Split split, const PreparedLaunch &first, const GroupedLaunch &grouped,
@@ -218,7 +219,7 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
                             cores.count == core_count() && groups >= units_per_thread * cores.count;
   if (may_run_solo && variant.solo().is_worth_a_try())
     WorkerPool::get().post(std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, running()));
-  else if (choice.is_provisional && expected.value_or(long_launch) >= long_launch)
+  else if (choice.is_provisional && !prepared.copies_sums() && expected.value_or(long_launch) >= long_launch)
     WorkerPool::get().post(std::make_unique<UpgradingTask>(event, cores, split, prepared, grouped, choice));
   else
     WorkerPool::get().post(std::make_unique<GroupsTask>(event, cores, split, running()));

@@ -22,8 +22,9 @@ public:
   /// Whether its atomics would do without locks on one thread.
   bool may_run_solo() const { return may_run_solo_; }
 
+  bool copies_sums() const { return !sums_.empty(); }
   /// Whether it has copies of sums, and the expected time is from before those were in use and warm.
-  bool may_beat_expectation() const { return !sums_.empty() && variant_.launches_with_copies() < 3; }
+  bool may_beat_expectation() const { return copies_sums() && variant_.launches_with_copies() < 3; }
 
   /// Into how many slices its sums are cut, if they are worth adding up on all threads afterwards. Otherwise 0.
   uint64_t slices_of_sums() const;
