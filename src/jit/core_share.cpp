@@ -31,7 +31,10 @@ CoreShare::CoreShare(unsigned cores, uint64_t expected_nanoseconds)
 }
 
 CoreShare::~CoreShare() {
-  paid_off_at += (std::min(now() - start_, most_nanoseconds_) - expected_nanoseconds_) * parts / cores_;
+  // One very long compile must not keep all other kernels from their hot code for many times as long.
+  constexpr int64_t most_overrun = 500'000'000;
+  const int64_t overrun = std::min(now() - start_, most_nanoseconds_) - expected_nanoseconds_;
+  paid_off_at += std::min(overrun, most_overrun) * parts / cores_;
 }
 
 bool WaitForHotCode::is_allowed() { return waited.load(std::memory_order_relaxed) < 3'000'000'000; }
