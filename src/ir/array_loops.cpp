@@ -152,12 +152,14 @@ bool mark_row_loops(Function &function, uint64_t budget) {
   const LoopInfo loops((DominatorTree(function)));
   if (loops.empty()) return false;
   const PostDominatorTree joins(function);
+  // Only a short row fits in registers. Every access of a longer one stays, and takes many instructions in vector code.
+  constexpr uint64_t largest_nest = 2500;
   bool has_marked = false;
   for (Loop *nest : loops.getLoopsInPreorder()) {
     if (!nest->getLoopPredecessor() || hasUnrollTransformation(nest) != TM_Unspecified) continue;
     const SmallPtrSet<const Value *, 8> indices = indices_of_rows(*nest, loops);
     const std::optional<uint64_t> size =
-        indices.empty() ? std::nullopt : rehearse(*nest, loops, joins, indices, budget);
+        indices.empty() ? std::nullopt : rehearse(*nest, loops, joins, indices, std::min(budget, largest_nest));
     if (!size) continue;
     budget -= *size;
     for (Loop *loop : nest->getLoopsInPreorder()) ask_for_unrolling(*loop);

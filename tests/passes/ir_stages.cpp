@@ -81,7 +81,7 @@ Stages ir_stages() {
        [](Job &job) {
          for (Function *function : job.bodies()) ir::mark_array_loops(*function, job.setting("budget"), 320);
        }},
-      {"row-loops", on_each_function([](Function &function) { ir::mark_row_loops(function, 1000); })},
+      {"row-loops", on_each_function([](Function &function) { ir::mark_row_loops(function, 8000); })},
       {"common-stores", on_each_function([](Function &function) { ir::sink_common_stores(function); })},
       {"extended-counters", on_each_function([](Function &function) { ir::narrow_extended_counters(function); })},
       {"atomic-idioms", on_each_function([](Function &function) { ir::recognise_atomic_additions(function); })},

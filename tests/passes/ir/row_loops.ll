@@ -42,3 +42,29 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: @long_row(
+; CHECK-NOT: br {{.*}} !llvm.loop
+define void @long_row(ptr %row) {
+entry:
+  br label %outer
+outer:
+  %span = phi i64 [ 4, %entry ], [ %half, %between ]
+  br label %inner
+inner:
+  %i = phi i64 [ 0, %outer ], [ %next, %inner ]
+  %partner = xor i64 %i, %span
+  %from = getelementptr i32, ptr %row, i64 %partner
+  %to = getelementptr i32, ptr %row, i64 %i
+  %value = load i32, ptr %from
+  store i32 %value, ptr %to
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, 256
+  br i1 %more, label %inner, label %between
+between:
+  %half = lshr i64 %span, 1
+  %again = icmp ne i64 %half, 0
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}
