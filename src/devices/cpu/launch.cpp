@@ -57,7 +57,8 @@ public:
 private:
   void work(Claims::Run run, Claims &claims) override {
     KeptSums *kept = split().threads > 1 && launch_->prepared.slices_of_sums() ? &launch_->sums : nullptr;
-    launch_->nanoseconds += launch_->prepared.run(run, &claims, AtomicsTicket::Wish::Shared, kept);
+    launch_->nanoseconds +=
+        launch_->prepared.run(run, [&] { return claims.next(); }, AtomicsTicket::Wish::Shared, kept);
   }
   void conclude() override {
     if (launch_->sums.copies.empty()) return launch_->conclude();
@@ -120,8 +121,7 @@ private:
   Overwrites::Outputs outputs_;
 };
 
-/// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that. It
-/// runs in steps, and so cannot keep copies of sums, which gain more.
+/// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that.
 class UpgradingTask final : public Task {
 public:
   UpgradingTask(Event &event, Cores cores, Split split, const PreparedLaunch &first, const GroupedLaunch &grouped,
@@ -132,20 +132,25 @@ private:
   static constexpr uint64_t nanoseconds_between_looks = 2'000'000;
 
   void work(Claims::Run run, Claims &claims) override {
-    uint64_t step = split().grain, unreported = 0;
-    for (std::optional next = run; next; next = claims.next())
-      while (next->count) {
-        if (const PreparedLaunch *better = better_.load(std::memory_order_acquire))
-          return void(better->run(*next, &claims));
-        const uint64_t count = std::min(next->count, step), nanoseconds = first_.run({next->first, count}, nullptr);
-        *next = {next->first + count, next->count - count};
-        if (count == step && nanoseconds < nanoseconds_between_looks / 4) step *= 4;
-        unreported += nanoseconds;
-        if (unreported < nanoseconds_between_looks) continue;
-        report(std::exchange(unreported, 0));
+    std::optional left = run;
+    uint64_t step = split().grain, stepped_at = host_time(), reported_at = stepped_at;
+    const auto take_step = [&] {
+      const Claims::Run taken{left->first, std::min(left->count, step)};
+      *left = {taken.first + taken.count, left->count - taken.count};
+      return taken;
+    };
+    first_.run(take_step(), [&]() -> std::optional<Claims::Run> {
+      const uint64_t now = host_time();
+      if (now - std::exchange(stepped_at, now) < nanoseconds_between_looks / 4 && left->count) step *= 4;
+      if (now - reported_at >= nanoseconds_between_looks) {
+        report(now - std::exchange(reported_at, now));
         look_for_better_code();
       }
-    report(unreported);
+      if (!left->count) left = claims.next();
+      return left && !better_.load(std::memory_order_acquire) ? std::optional(take_step()) : std::nullopt;
+    });
+    report(host_time() - reported_at);
+    if (left) better_.load(std::memory_order_acquire)->run(*left, [&] { return claims.next(); });
   }
 
   void report(uint64_t nanoseconds) {
@@ -215,11 +220,11 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
   const auto running = [&] { return std::make_unique<RunningLaunch>(prepared, choice); };
   constexpr uint64_t long_launch = 20'000'000, units_per_thread = 8;
   // On a sub-device, a kernel could be waiting for one on another.
-  const bool may_run_solo = prepared.may_run_solo() && expected && !prepared.may_beat_expectation() &&
-                            cores.count == core_count() && groups >= units_per_thread * cores.count;
+  const bool may_run_solo =
+      prepared.may_run_solo() && expected && cores.count == core_count() && groups >= units_per_thread * cores.count;
   if (may_run_solo && variant.solo().is_worth_a_try())
     WorkerPool::get().post(std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, running()));
-  else if (choice.is_provisional && !prepared.copies_sums() && expected.value_or(long_launch) >= long_launch)
+  else if (choice.is_provisional && expected.value_or(long_launch) >= long_launch)
     WorkerPool::get().post(std::make_unique<UpgradingTask>(event, cores, split, prepared, grouped, choice));
   else
     WorkerPool::get().post(std::make_unique<GroupsTask>(event, cores, split, running()));

@@ -43,11 +43,7 @@ PreparedLaunch::PreparedLaunch(const Launch &launch, const Size3 &local, Variant
       record_.private_offset + needs.private_bytes + needs.private_bytes_per_item * round_up(volume(local), 64);
   // A report of a crash is in terms of the program's own buffers.
   if (needs.accumulators.empty() || reports_crashes()) return;
-  // A time that was taken with copies would be several times as long without them.
-  constexpr uint64_t gain_of_copies = 5;
-  std::optional<uint64_t> with_shared_sums = expected_nanoseconds();
-  if (with_shared_sums && variant_.launches_with_copies()) *with_shared_sums *= gain_of_copies;
-  sums_ = sums_worth_copying(launch, needs, with_shared_sums, threads);
+  sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
 }
 
 PreparedLaunch::PreparedLaunch(const PreparedLaunch &other)
@@ -73,7 +69,7 @@ uint64_t PreparedLaunch::place_local_arguments(const Launch &launch, uint64_t st
   return start;
 }
 
-uint64_t PreparedLaunch::run(Claims::Run first, Claims *more, AtomicsTicket::Wish wish, KeptSums *kept) const {
+uint64_t PreparedLaunch::run(Claims::Run first, const More &more, AtomicsTicket::Wish wish, KeptSums *kept) const {
   const Arena arena(variant_.needs().fibre_lanes ? arena_size_for_fibres(record_, variant_.needs())
                                                  : record_.arena_size);
   const KernelModes modes(variant_.source().unit.options.flush_denormals);
@@ -82,8 +78,7 @@ uint64_t PreparedLaunch::run(Claims::Run first, Claims *more, AtomicsTicket::Wis
   if (variant_.needs().atomics != CodeNeeds::Atomics::None)
     ticket.emplace(may_run_solo_ ? wish : AtomicsTicket::Wish::Shared);
   const auto run_all = [&](const LaunchRecord &record) {
-    for (std::optional run = first; run; run = more ? more->next() : std::nullopt)
-      run_groups(record, arena.data(), *run);
+    for (std::optional run = first; run; run = more ? more() : std::nullopt) run_groups(record, arena.data(), *run);
   };
   const auto run_claims = [&](const LaunchRecord &record) {
     if (ticket && ticket->is_alone()) {
@@ -130,11 +125,7 @@ uint64_t PreparedLaunch::add_up(const KeptSums &kept, Claims::Run slices) const 
 }
 
 void PreparedLaunch::conclude(std::optional<uint64_t> nanoseconds) const {
-  if (nanoseconds) {
-    variant_.time().record(items_, scalars_, *nanoseconds);
-    if (!variant_.needs().accumulators.empty())
-      variant_.launches_with_copies() = sums_.empty() ? 0 : variant_.launches_with_copies() + 1;
-  }
+  if (nanoseconds) variant_.time().record(items_, scalars_, *nanoseconds);
   if (info().uses_printf) flush_kernel_output();
 }
 

@@ -22,15 +22,13 @@ public:
   /// Whether its atomics would do without locks on one thread.
   bool may_run_solo() const { return may_run_solo_; }
 
-  bool copies_sums() const { return !sums_.empty(); }
-  /// Whether it has copies of sums, and the expected time is from before those were in use and warm.
-  bool may_beat_expectation() const { return copies_sums() && variant_.launches_with_copies() < 3; }
-
   /// Into how many slices its sums are cut, if they are worth adding up on all threads afterwards. Otherwise 0.
   uint64_t slices_of_sums() const;
 
+  /// Gives a thread its next units, if it is one of several that share the launch.
+  using More = std::function<std::optional<Claims::Run>()>;
   /// Runs units on this thread, and returns the nanoseconds that they took. With `kept`, it leaves its sums there.
-  uint64_t run(Claims::Run first, Claims *more, AtomicsTicket::Wish wish = AtomicsTicket::Wish::Shared,
+  uint64_t run(Claims::Run first, const More &more, AtomicsTicket::Wish wish = AtomicsTicket::Wish::Shared,
                KeptSums *kept = nullptr) const;
   /// Returns the nanoseconds too.
   uint64_t add_up(const KeptSums &kept, Claims::Run slices) const;

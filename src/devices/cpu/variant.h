@@ -41,8 +41,6 @@ public:
   const LaunchFacts &facts() const { return facts_; }
   TimeEstimate &time() { return time_; }
   SoloRecord &solo() { return solo_; }
-  /// How many of the latest launches that time() knows had copies of sums.
-  std::atomic<uint64_t> &launches_with_copies() { return launches_with_copies_; }
 
   KernelRequest request() const { return {source_.name, facts_, this_processor()}; }
   void load(const KernelCode &code, std::chrono::nanoseconds = {});
@@ -62,7 +60,6 @@ private:
   const LaunchFacts facts_;
   TimeEstimate time_;
   SoloRecord solo_;
-  std::atomic<uint64_t> launches_with_copies_{0};
   std::mutex preparing_;
   std::optional<LoadedObject> object_;
   CodeNeeds needs_;
