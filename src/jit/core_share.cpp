@@ -37,7 +37,7 @@ CoreShare::~CoreShare() {
   paid_off_at += std::min(overrun, most_overrun) * parts / cores_;
 }
 
-bool WaitForHotCode::is_allowed() { return waited.load(std::memory_order_relaxed) < 3'000'000'000; }
+bool WaitForHotCode::is_allowed() { return waited.load(std::memory_order_relaxed) / 1'000'000 < most_milliseconds; }
 
 WaitForHotCode::WaitForHotCode() : start_(now()) {}
 

@@ -28,6 +28,9 @@ private:
 /// Stands for one such wait, while it lasts. A process with many kernels leaves the rest to its next runs.
 class WaitForHotCode {
 public:
+  /// For one wait, and for a process's waits together.
+  static constexpr uint32_t most_milliseconds = 3000;
+
   static bool is_allowed();
 
   WaitForHotCode();

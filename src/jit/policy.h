@@ -118,8 +118,7 @@ private:
     std::atomic<uint64_t> nanoseconds{0};
     uint64_t items = 0;  ///< Of the launches that have added to that time.
     uint64_t repaid = 0; ///< The time at which it last earned a compile.
-    unsigned false_starts = 0;
-    bool has_waited_in_vain = false;
+    FalseStarts false_starts{};
   };
 
   struct BackgroundJob : Job {
@@ -245,7 +244,7 @@ private:
     if (!specialises(Specialise::Hot)) return false;
     for (const Winner<Facts> &winner : winners().load()) {
       if (winner.kind != launch.kind() || !launch.fits(winner.facts)) continue;
-      if (winner.false_starts) return resume(winner, launch), true;
+      if (winner.false_starts.count) return resume(winner, launch), true;
       Variant *best = winner.fastest ? from_cache(*winner.fastest) : &first_for(launch);
       if (!best) continue;
       log("kernel {} starts on its stored winner, {}", name(), describe(winner));
@@ -260,24 +259,24 @@ private:
   void resume(Winner<Facts> unfinished, const Launch &launch) {
     constexpr unsigned most_false_starts = 2;
     constexpr uint64_t quick_compile = 250'000'000;
-    bool waits = unfinished.false_starts >= most_false_starts && !unfinished.has_waited_in_vain &&
+    bool waits = unfinished.false_starts.count >= most_false_starts && !unfinished.false_starts.has_waited_in_vain &&
                  first_for(launch).compile_nanoseconds() < quick_compile && WaitForHotCode::is_allowed();
     if (waits) try {
         log("kernel {} waits for hot code, which earlier runs were too short to get", name());
         const WaitForHotCode waiting;
-        ask(Variant(source_, unfinished.facts).request(), {.budget = longest_wait_for_hot_code});
+        ask(Variant(source_, unfinished.facts).request(),
+            {.budget = {.milliseconds = WaitForHotCode::most_milliseconds}});
       } catch (const CompilerFailure &failure) {
         log("kernel {} keeps the code that it has, as {}", name(), failure.what());
         waits = false;
         // It may still come in the background, which has more time.
-        unfinished.has_waited_in_vain = failure.is_of_request();
+        unfinished.false_starts.has_waited_in_vain = failure.is_of_request();
         winners().store(unfinished);
       }
     add_line(launch);
     const std::lock_guard lock(mutex_);
     Line &line = *line_for(launch);
     line.false_starts = unfinished.false_starts;
-    line.has_waited_in_vain = unfinished.has_waited_in_vain;
     if (waits) start_tuning(line, unfinished.facts);
   }
 
@@ -325,8 +324,8 @@ private:
     job->variant = std::make_unique<Variant>(source_, Variant::hot_facts(tuning.winner.facts, attempt));
     job->attempt = attempt;
     Winner<Facts> unfinished = tuning.winner;
-    unfinished.false_starts = tuning.line ? tuning.line->false_starts + 1 : 0;
-    unfinished.has_waited_in_vain = tuning.line && tuning.line->has_waited_in_vain;
+    if (tuning.line) unfinished.false_starts = tuning.line->false_starts;
+    ++unfinished.false_starts.count;
     const auto share =
         Variant::uses_host_cores ? std::make_shared<CoreShare>(threads_, tuning.best->compile_nanoseconds()) : nullptr;
     const auto stored = tuning.line ? std::optional(winners()) : std::nullopt;
@@ -436,7 +435,6 @@ private:
   /// A kernel earns a compile by running for its time divided by this.
   static constexpr uint64_t eagerness = Variant::uses_host_cores ? 3 : 20;
   static constexpr wire::Budget budget_with_a_way_down{.milliseconds = compiler::limits::step_seconds * 1000};
-  static constexpr wire::Budget longest_wait_for_hot_code{.milliseconds = 3000};
 
   const Variant::Source &source_;
   unsigned threads_;

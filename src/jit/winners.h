@@ -6,17 +6,21 @@
 
 namespace runnel::jit {
 
+/// Processes that have begun on hot code, and ended too soon.
+struct FalseStarts {
+  unsigned count = 0;
+  bool has_waited_in_vain = false; ///< One of them has, so no other does.
+};
+
 /// What a kernel's trials have come to, for launches of one kind that fit the facts.
 template <class Facts> struct Winner {
   uint64_t kind = 0;
   Facts facts;
   /// Those of the fastest code, which may promise less. Nothing if that is the first code.
   std::optional<Facts> fastest;
-  unsigned attempt = 0; ///< That of the fastest hot code.
-  uint64_t untried = 0; ///< A bit for each attempt that has had no trial.
-  /// Unless 0, there is no winner yet: so many processes have begun on hot code for these facts, and ended too soon.
-  unsigned false_starts = 0;
-  bool has_waited_in_vain = false; ///< One of them has, so no other does.
+  unsigned attempt = 0;       ///< That of the fastest hot code.
+  uint64_t untried = 0;       ///< A bit for each attempt that has had no trial.
+  FalseStarts false_starts{}; ///< If there are any, there is no winner yet.
 };
 
 /// A kernel's latest winners in the disk cache, with the newest first.
