@@ -97,6 +97,7 @@ struct Costs {
     int64_t stream_bytes;        ///< Lanes this far apart each make a stream.
     unsigned tall_group;         ///< A group of so many rows has more of them.
     uint64_t first_cache;        ///< Bytes.
+    double integer_registers;    ///< That a scalar loop can give to the values that it carries.
     double usable_registers;     ///< The share that values can fill before any is spilled.
     double temporaries;          ///< Registers that a loop cannot give to the values that it carries.
     double spill_slowdown;       ///< The share that code gets slower by if all its values are spilled.
@@ -112,6 +113,7 @@ struct Costs {
     double doubling_components;    ///< So many double the scalarised form's cost, for its compile time.
     unsigned long_vector_weight;   ///< What a component counts for in a vector of 8 or more, which gains less.
     unsigned spelled_elements;     ///< With so many accesses of single components, they are first put together.
+    double scalar_factor;          ///< On the scalar form, which wins most trials where the costs are close.
     double large_scalar_factor;    ///< On the scalar form of a kernel with helpers, whose divergence is overestimated.
     unsigned many_barriers;        ///< With so many, some regions are sure to gain from lanes.
     double close_factor;           ///< A form that costs less than so many times the best deserves a trial.

@@ -194,7 +194,12 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
   forms.back().cost =
       scalar_cost(ShapeAnalysis(BlockOrder(item), options)) * (use.has_helpers ? biases.large_scalar_factor : 1);
   for (Form &form : forms) form.cost *= options.cost_noise(form.kind + 4 * use.instructions);
-  sort(forms, [](const Form &a, const Form &b) { return std::pair(a.cost, a.kind) < std::pair(b.cost, b.kind); });
+  // Between barriers, a region can stay scalar in a vector form too.
+  const double scalar_factor = has_barriers(item) ? 1 : biases.scalar_factor;
+  const auto rank = [&](const Form &form) {
+    return std::pair(form.cost * (form.kind == Form::Scalar ? scalar_factor : 1), form.kind);
+  };
+  sort(forms, [&](const Form &a, const Form &b) { return rank(a) < rank(b); });
 
   const bool has_choice = forms.size() > 1;
   // The deepest loop outweighs all else in these costs, but its region can stay scalar in a vector form too.

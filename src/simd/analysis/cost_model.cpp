@@ -27,10 +27,12 @@ struct Body {
   double live = 0, most_live = 0;
   SmallPtrSet<const MDNode *, 4> streams; ///< The classes of memory in which each lane walks along a page of its own.
   double carried = 0;                     ///< Registers' worth of values that pass from one iteration to the next.
+  double carried_integers = 0;            ///< The same for the general registers, in scalar code.
 
   /// Each is loaded and stored again in every iteration.
   double spilled_phis(const Target &target) const {
-    return std::max(0.0, carried - target.vector_registers + target.costs.processor.temporaries);
+    return std::max(0.0, carried - target.vector_registers + target.costs.processor.temporaries) +
+           std::max(0.0, carried_integers - target.costs.processor.integer_registers);
   }
 };
 
@@ -167,13 +169,15 @@ private:
     const Instruction *last = last_use_.lookup(&instruction);
     const bool is_vector =
         is_wide(&instruction) || instruction.getType()->isVectorTy() || instruction.getType()->isFloatingPointTy();
+    const bool is_carried = isa<PHINode>(instruction) && loops_.isLoopHeader(instruction.getParent());
+    body.carried_integers += is_scalar() && is_carried && !is_vector;
     if (!last || !is_vector || isa<GetElementPtrInst>(instruction) ||
         loops_.getLoopFor(last->getParent()) != loops_.getLoopFor(instruction.getParent()) ||
         (target_.mask_registers && instruction.getType()->isIntegerTy(1)))
       return;
     const double held = (is_wide(&instruction) || is_scalar() ? registers(instruction.getType()) : 1) *
                         copies(shapes_.shape(&instruction));
-    if (isa<PHINode>(instruction) && loops_.isLoopHeader(instruction.getParent())) body.carried += held;
+    if (is_carried) body.carried += held;
     released_[last] += held;
     body.live += held;
     body.most_live = std::max(body.most_live, body.live);

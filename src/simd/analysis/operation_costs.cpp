@@ -5,7 +5,9 @@
 #include "simd/memory_class.h"
 #include "simd/transform/prefetch.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 
 #include <cmath>
 
@@ -27,6 +29,13 @@ bool is_reduction(const Instruction &instruction) {
   return isa<IntrinsicInst>(instruction) && !instruction.getType()->isVectorTy() &&
          !instruction.getType()->isAggregateType() && !instruction.mayReadOrWriteMemory() &&
          any_of(instruction.operands(), [](const Value *operand) { return operand->getType()->isVectorTy(); });
+}
+
+/// Vector units multiply such factors of a long product directly.
+bool multiplies_halves(const Instruction &product) {
+  return product.getType()->isIntegerTy(64) && all_of(product.operands(), [&](const Value *factor) {
+           return computeKnownBits(factor, product.getDataLayout()).countMaxActiveBits() <= 32;
+         });
 }
 
 } // namespace
@@ -138,7 +147,7 @@ double OperationCosts::wide_cost(const Instruction &instruction) const {
   if (is_real_call(instruction) || instruction.mayReadOrWriteMemory()) {
     const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction);
     if (atomic && shapes_.shape(atomic->getPointerOperand()).is_flat()) return cycles.shared_atomic;
-    if (is_screened_by_gather(instruction, shapes_)) return layout_.lanes * cycles.idle_atomic;
+    if (is_screened_by_gather(instruction, shapes_)) return layout_.lanes * cycles.idle_atomic / 2;
     return primitive_of(instruction) != Primitive::None
                ? cycles.collective
                : layout_.lanes * (narrow_cost(instruction) + cycles.lane_extraction);
@@ -150,7 +159,7 @@ double OperationCosts::wide_cost(const Instruction &instruction) const {
   if (instruction.isIntDivRem())
     return vectors * (isa<Constant>(instruction.getOperand(1)) ? cycles.wide_constant_division : cycles.wide_division);
   if (is_slow_real(instruction)) return vectors * target_.vector_bytes / cycles.divided_bytes;
-  if (instruction.getOpcode() == Instruction::Mul)
+  if (instruction.getOpcode() == Instruction::Mul && !multiplies_halves(instruction))
     return vectors * (instruction.getType()->isIntegerTy(64) ? cycles.wide_long_multiply : cycles.wide_multiply);
   // An extension that only feeds addresses is folded into them.
   if (isa<SExtInst, ZExtInst>(instruction) && all_of(instruction.users(), IsaPred<GetElementPtrInst>)) return 0;
@@ -166,7 +175,9 @@ double OperationCosts::latency(const Instruction &instruction) const {
   }
   if (is_slow_real(instruction) || instruction.isIntDivRem()) return cycles.division;
   if (instruction.getOpcode() == Instruction::Mul)
-    return is_wide(&instruction) ? cycles.wide_multiply : cycles.multiply;
+    return !is_wide(&instruction)           ? cycles.multiply
+           : multiplies_halves(instruction) ? cycles.real
+                                            : cycles.wide_multiply;
   if (isa<CmpInst>(instruction)) return isa<FCmpInst>(instruction) ? cycles.real_compare : cycles.compare;
   if (isa<SelectInst>(instruction)) return is_wide(&instruction) ? cycles.blend : cycles.simple;
   return instruction.getType()->isFPOrFPVectorTy() ? cycles.real : cycles.simple;

@@ -64,6 +64,7 @@ constexpr simd::Target neon() {
                      .stream_bytes = 2048,
                      .tall_group = 8,
                      .first_cache = 32 << 10,
+                     .integer_registers = 26,
                      .usable_registers = 0.8,
                      .temporaries = 4,
                      .spill_slowdown = 1.2,

@@ -63,6 +63,7 @@ inline constexpr simd::Costs x86_costs{
                   .stream_bytes = 2048,
                   .tall_group = 8,
                   .first_cache = 32 << 10,
+                  .integer_registers = 12,
                   .usable_registers = 0.8,
                   .temporaries = 4,
                   .spill_slowdown = 1.2},
