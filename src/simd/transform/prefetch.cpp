@@ -18,8 +18,6 @@ constexpr int64_t far_bytes = 1024;
 constexpr unsigned most_short_trips = 32;
 constexpr size_t most_walks = 128;
 constexpr unsigned most_followed_streams = 12;
-/// From so many streams on, the processor does not make up for starting afresh in each page of each.
-constexpr unsigned stencil_streams = 4;
 /// About as many as run while a line comes from the shared cache.
 constexpr double instructions_ahead = 400;
 constexpr int64_t fewest_bytes_ahead = 4 * line_bytes;
@@ -54,7 +52,7 @@ std::pair<Value *, Type *> accessed(Instruction &instruction) {
 
 class Prefetcher {
 public:
-  Prefetcher(Function &function, bool exceeds_caches) : trips_(function), exceeds_caches_(exceeds_caches) {}
+  Prefetcher(Function &function, uint64_t items) : trips_(function), items_(items) {}
 
   void run() {
     for (const Loop *loop : trips_.loops.getLoopsInPreorder())
@@ -133,6 +131,12 @@ private:
                });
   }
 
+  /// The processor starts afresh in each page of each stream. That shows once the data exceeds the caches, as judged by
+  /// the work-items, and with many streams already once it exceeds a core's own.
+  bool stalls_at_pages(unsigned streams) const {
+    return (streams >= 4 && items_ >= 1 << 21) || (streams >= 8 && items_ >= 1 << 18);
+  }
+
   static void fetch(const Walk &walk, int64_t distance) {
     IRBuilder<> builder(walk.access);
     for (int64_t offset = 0; offset < walk.bytes; offset += line_bytes)
@@ -150,13 +154,13 @@ private:
           std::max({trips_ahead, int64_t{1} + loop.isInnermost(), fewest_bytes_ahead / std::abs(walk.step)});
       if (streams > most_followed_streams || walk.leaps())
         fetch(walk, walk.step * ahead);
-      else if (exceeds_caches_ && streams >= stencil_streams && leads(walk, walks))
+      else if (stalls_at_pages(streams) && leads(walk, walks))
         fetch(walk, page_bytes / 2);
     }
   }
 
   ir::TripCounts trips_;
-  bool exceeds_caches_;
+  uint64_t items_;
   std::map<const Loop *, LoopSteps> steps_;
 };
 
@@ -168,6 +172,6 @@ void emit_prefetch(IRBuilder<> &builder, Value *address, Intent intent) {
   builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch, {address, writes, second_level, data});
 }
 
-void add_prefetches(Function &function, bool exceeds_caches) { Prefetcher(function, exceeds_caches).run(); }
+void add_prefetches(Function &function, uint64_t items) { Prefetcher(function, items).run(); }
 
 } // namespace runnel::simd

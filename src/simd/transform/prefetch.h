@@ -5,12 +5,12 @@
 namespace runnel::simd {
 
 /// Fetches ahead where the processor would not: it follows only walks within a page, and only so many at once. That
-/// leaves loops that walk down a column of a buffer, and tiles or sums that touch many rows in each trip. If the data
-/// `exceeds_caches`, it also leaves the few rows of a stencil, each of which stalls at every new page.
+/// leaves loops that walk down a column of a buffer, and tiles or sums that touch many rows in each trip. With many
+/// `items`, it also leaves the few rows of a stencil, each of which stalls at every new page.
 ///
 ///     for (k = 0; k < n; k++)      =>    for (k = 0; k < n; k++)
 ///       sum += b[k * 1024 + x];            prefetch(&b[(k + 8) * 1024 + x]), sum += b[k * 1024 + x];
-void add_prefetches(llvm::Function &function, bool exceeds_caches);
+void add_prefetches(llvm::Function &function, uint64_t items);
 
 enum class Intent : uint8_t { Read, Write };
 void emit_prefetch(llvm::IRBuilder<> &builder, llvm::Value *address, Intent intent = Intent::Read);

@@ -117,11 +117,9 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group, const Lau
   return needs;
 }
 
-/// Judged by the work-items, each of which is taken to have some words of its own.
-bool exceeds_caches(const LaunchFacts &facts) {
-  constexpr uint64_t many_items = 1 << 21;
-  return SaturatingMultiply(SaturatingMultiply(facts.global_size[0], facts.global_size[1]), facts.global_size[2]) >=
-         many_items;
+/// 0 where the size is unknown.
+uint64_t count_items(const LaunchFacts &facts) {
+  return SaturatingMultiply(SaturatingMultiply(facts.global_size[0], facts.global_size[1]), facts.global_size[2]);
 }
 
 bool has_scalar_regions(const simd::GroupFunction &group) {
@@ -136,7 +134,7 @@ void speculate(Function &function, simd::GroupFunction &group, const simd::Optio
     else if (applies(function))
       group.rivals.push_back(strategy);
   };
-  if (has_scalar_regions(group)) make_or_offer(simd::Strategy::Branchless, has_guarded_stores, unguard_stores);
+  if (has_scalar_regions(group)) make_or_offer(simd::Strategy::Branchless, has_avoidable_branches, avoid_branches);
   make_or_offer(simd::Strategy::FetchListed, simd::has_listed_accesses, simd::prefetch_listed_accesses);
 }
 
@@ -149,7 +147,7 @@ void polish(Function &function, simd::GroupFunction &group, const LaunchFacts &f
   simd::sink_surplus_broadcasts(function, options.target.vector_registers);
   if (is_scalar && options.forced_width != 1 && !has_huge_block(function))
     passes.run(function, pipelines::scalar_extras);
-  if (options.thorough) simd::add_prefetches(function, exceeds_caches(facts));
+  if (options.thorough) simd::add_prefetches(function, count_items(facts));
   skip_idle_updates(function);
   instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
   if (has_scalar_regions(group)) unguard_swaps(function);
