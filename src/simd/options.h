@@ -33,7 +33,7 @@ enum class Strategy : uint8_t {
   PlainRows,    ///< No rows are staged.
   PlainSteps,   ///< Each tile runs a grid-stride loop to its end.
   NoWindows,    ///< Scaled and patterned indices are gathered, or get another layout, which may be faster.
-  Branchless,   ///< Stores that data guards take no branch.
+  Branchless,   ///< Stores that data guards, and the steps of a search, take no branch.
   MoreParts,    ///< Twice the tile.
   MostParts,    ///< Twice that again.
   FetchListed,  ///< What lists of indices point to is fetched ahead.

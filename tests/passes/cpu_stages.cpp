@@ -14,7 +14,9 @@
 #include "targets/cpu/primitives.h"
 #include "targets/cpu/retarget.h"
 #include "targets/cpu/waiting_loops.h"
+#include "targets/cpu/x86/extremes.h"
 #include "targets/cpu/x86/mask_faults.h"
+#include "targets/cpu/x86/masked_counts.h"
 #include "targets/cpu/x86/ternary_logic.h"
 #include "targets/cpu/x86/wide_masks.h"
 
@@ -77,10 +79,15 @@ Stages cpu_stages() {
       {"cpu-memory-classes", classify_memory},
       {"cpu-waiting-loops", [](Job &job) { cpu::yield_in_waiting_loops(job.function("kernel.item")); }},
       {"cpu-conversions", on_each_function(cpu::expand_saturating_conversions)},
-      {"cpu-guarded-stores", on_each_function(cpu::unguard_stores)},
+      {"cpu-guarded-stores", on_each_function(cpu::avoid_branches)},
       {"cpu-huge-blocks", on_each_function(cpu::cut_huge_blocks)},
       {"cpu-huge-functions", split_huge_functions},
       {"cpu-ternary-logic", on_each_function(cpu::form_ternary_logic)},
+      {"cpu-extremes", on_each_function([](Function &function) {
+         cpu::screen_extremes_for_nans(function);
+         cpu::simplify_extremes(function, false);
+       })},
+      {"cpu-masked-counts", on_each_function(cpu::mask_counts)},
       {"cpu-primitives", on_each_function(cpu::lower_primitives)},
       {"cpu-mask-faults", on_each_function(cpu::avoid_mask_faults)},
       {"cpu-memory-order", on_each_function(cpu::strengthen_memory_order)},

@@ -17,6 +17,7 @@
 #include "targets/nvptx/conversions.h"
 #include "targets/nvptx/ptx_target.h"
 #include "targets/nvptx/reconvergence.h"
+#include "targets/nvptx/shared_divisors.h"
 #include "targets/nvptx/wrapping_loops.h"
 
 #include <llvm/Target/TargetMachine.h>
@@ -102,6 +103,7 @@ Stages gpu_stages() {
       {"nvptx-tethers", on_each_function(cuda::lower_tethers)},
       {"nvptx-narrow-integers", on_each_function(cuda::convert_narrow_integers_by_addition)},
       {"nvptx-saturate", on_each_function(cuda::saturate_in_hardware)},
+      {"nvptx-shared-divisors", on_each_function(cuda::share_divisors)},
       {"nvptx-place-reconvergence", on_module(cuda::place_reconvergence_points)},
       {"nvptx-lower-reconvergence", on_each_function(cuda::lower_reconvergence_points)},
       {"ptx", print_ptx},

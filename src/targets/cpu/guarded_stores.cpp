@@ -67,6 +67,24 @@ bool is_swap(const BasicBlock &side) {
   return stores.size() >= 2 && takes_from(stores[0], stores[1]) && takes_from(stores[1], stores[0]);
 }
 
+/// Or LLVM may make a branch of it.
+void keep_as_select(SelectInst *choice) {
+  choice->setMetadata(LLVMContext::MD_unpredictable, MDNode::get(choice->getContext(), {}));
+}
+
+/// Selects by which data decides where a loop's next trip goes on, as in a binary search.
+SmallVector<SelectInst *> steering_selects_of(Function &function) {
+  const LoopInfo loops((DominatorTree(function)));
+  SmallVector<SelectInst *> selects;
+  for (const Loop *loop : loops.getLoopsInPreorder())
+    if (loop->isInnermost() && loop->getLoopLatch())
+      for (const PHINode &phi : loop->getHeader()->phis())
+        if (auto *choice = dyn_cast<SelectInst>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
+            choice && choice->getType()->isIntOrPtrTy() && comes_of_data(choice->getCondition(), *loop))
+          selects.push_back(choice);
+  return selects;
+}
+
 void unguard(BasicBlock &side, AllocaInst &spare) {
   BasicBlock &fork = *side.getSinglePredecessor(), &join = *side.getSingleSuccessor();
   auto &branch = cast<BranchInst>(*fork.getTerminator());
@@ -74,8 +92,7 @@ void unguard(BasicBlock &side, AllocaInst &spare) {
   const auto choose = [&](Value *if_taken, Value *otherwise) {
     if (branch.getSuccessor(1) == &side) std::swap(if_taken, otherwise);
     SelectInst *choice = builder.Insert(SelectInst::Create(branch.getCondition(), if_taken, otherwise));
-    // Or LLVM would make a branch of it again.
-    choice->setMetadata(LLVMContext::MD_unpredictable, MDNode::get(side.getContext(), {}));
+    keep_as_select(choice);
     return choice;
   };
   for (Instruction &step : make_early_inc_range(drop_end(side))) {
@@ -106,9 +123,14 @@ void unguard_all(ArrayRef<BasicBlock *> sides) {
 
 } // namespace
 
-bool has_guarded_stores(Function &function) { return !guarded_stores_of(function).empty(); }
+bool has_avoidable_branches(Function &function) {
+  return !guarded_stores_of(function).empty() || !steering_selects_of(function).empty();
+}
 
-void unguard_stores(Function &function) { unguard_all(guarded_stores_of(function)); }
+void avoid_branches(Function &function) {
+  for_each(steering_selects_of(function), keep_as_select);
+  unguard_all(guarded_stores_of(function));
+}
 
 void unguard_swaps(Function &function) {
   unguard_all(filter_to_vector(guarded_stores_of(function), [](const BasicBlock *side) { return is_swap(*side); }));

@@ -2,16 +2,17 @@
 
 #include <llvm/IR/Function.h>
 
-/// In scalar code that sorts or filters, data decides whether a few stores happen, and no processor can predict that.
+/// In scalar code that sorts, searches or filters, data decides what happens next, and no processor can predict that.
 namespace runnel::cpu {
 
-bool has_guarded_stores(llvm::Function &function);
+bool has_avoidable_branches(llvm::Function &function);
 
-/// Makes them always, but to a spare place where they are not wanted.
+/// Makes guarded stores always, but to a spare place where they are not wanted. The selects that steer a search stay
+/// selects.
 ///
 ///     if (a > b) p[i] = b, p[j] = a;    =>    *(a > b ? &p[i] : &spare) = b, *(a > b ? &p[j] : &spare) = a;
-void unguard_stores(llvm::Function &function);
-/// Only those that exchange two elements, as a sort does. Other guards may well be predictable.
+void avoid_branches(llvm::Function &function);
+/// Only the stores that exchange two elements, as a sort does. Other guards may well be predictable.
 void unguard_swaps(llvm::Function &function);
 
 } // namespace runnel::cpu

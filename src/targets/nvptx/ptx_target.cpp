@@ -8,6 +8,7 @@
 #include "targets/nvptx/narrow_stores.h"
 #include "targets/nvptx/negations.h"
 #include "targets/nvptx/reconvergence.h"
+#include "targets/nvptx/shared_divisors.h"
 #include "targets/nvptx/wrapping_loops.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -123,6 +124,7 @@ public:
     convert_narrow_integers_by_addition(function);
     saturate_in_hardware(function);
     use_absolute_differences(function);
+    share_divisors(function);
     keep_wrapping_loops_rolled(function);
     keep_parameters_in_registers(function);
   }

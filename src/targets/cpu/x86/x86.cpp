@@ -2,7 +2,9 @@
 #include "targets/cpu/isa/avx2.h"
 #include "targets/cpu/isa/avx512.h"
 #include "targets/cpu/isa/sse.h"
+#include "targets/cpu/x86/extremes.h"
 #include "targets/cpu/x86/mask_faults.h"
+#include "targets/cpu/x86/masked_counts.h"
 #include "targets/cpu/x86/ternary_logic.h"
 #include "targets/cpu/x86/wide_masks.h"
 
@@ -36,16 +38,21 @@ bool narrow_to(StringRef cpu, StringMap<bool> &features) {
   return true;
 }
 
-HostTarget with_features(StringRef cpu, const StringMap<bool> &features) {
+/// AMD's gathers are microcoded, and so were Intel's before Skylake, which brought CLFLUSHOPT.
+bool gathers_well(StringRef cpu, const StringMap<bool> &features) {
+  return features.lookup("clflushopt") && !cpu.starts_with("znver") && !cpu.starts_with("bdver");
+}
+
+/// A host that gathers well still does when it is held to an older instruction set.
+HostTarget with_features(StringRef cpu, StringMap<bool> features, bool host_gathers_well = false) {
   HostTarget target{.architecture = Architecture::X86};
   target.cpu = target.tuned_for = cpu == "generic" ? "x86-64" : cpu;
   const bool avx512 = features.lookup("avx512vl") && features.lookup("avx512bw") && features.lookup("avx512dq");
   target.has_fma = features.lookup("fma");
   target.has_half_arithmetic = features.lookup("avx512fp16");
   target.simd = avx512 ? isa::avx512() : features.lookup("avx") ? isa::avx2() : isa::sse();
-  // AMD's gathers are microcoded, and so were Intel's before Skylake, which brought CLFLUSHOPT.
-  const bool is_amd = StringRef(target.cpu).starts_with("znver") || StringRef(target.cpu).starts_with("bdver");
-  target.simd.fast_gather &= avx512 || (features.lookup("avx2") && features.lookup("clflushopt") && !is_amd);
+  target.simd.fast_gather &= avx512 || (features.lookup("avx2") && (host_gathers_well || gathers_well(cpu, features)));
+  if (target.simd.fast_gather) features["fast-gather"] = true;
   target.simd.permutes_words &= features.lookup("avx2");
 
   std::vector<std::string> flags;
@@ -72,7 +79,8 @@ class X86Set final : public InstructionSet {
     for (const std::string &name : processor.absent_features)
       if (features.lookup(name)) X86::updateImpliedFeatures(name, features[name] = false, features);
     const bool is_narrowed = !processor.named.empty() && narrow_to(processor.named, features);
-    HostTarget target = with_features(is_narrowed ? StringRef(processor.named) : own_name, features);
+    HostTarget target = with_features(is_narrowed ? StringRef(processor.named) : own_name, features,
+                                      gathers_well(own_name, own_features));
     target.is_narrowed = is_narrowed;
     target.simd.slowed_gather = target.simd.fast_gather && processor.slowed_gather;
     return target;
@@ -116,7 +124,10 @@ class X86Set final : public InstructionSet {
   }
 
   void polish(Function &function, const simd::Options &options, bool has_lanes) const override {
+    if (options.thorough) screen_extremes_for_nans(function);
+    simplify_extremes(function, options.target.mask_registers);
     if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(function);
+    if (options.target.mask_registers) mask_counts(function);
     if (has_lanes && !options.target.mask_registers) widen_masks_between_blocks(function);
   }
 
