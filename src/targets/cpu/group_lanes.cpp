@@ -146,7 +146,7 @@ std::optional<GroupLanes> consider_group_lanes(const Item &item, const compiler:
   const auto id = [&](Signature::Extent which) { return Signature::at(function, Signature::index(which, dimension)); };
   const double gain = simd::group_lane_gain(order, options, {id(Signature::GroupId), id(Signature::FirstId)});
   // The gain leaves out the lanes that idle, and the waits at barriers. In a small group both count for much.
-  constexpr double likely_gain = 2, possible_gain = 0.3;
+  constexpr double likely_gain = 3, possible_gain = 0.3;
   const bool is_small = items <= options.target.vector_bytes / 2;
   if (gain < possible_gain && !is_small) return std::nullopt;
   return GroupLanes{dimension, gain >= likely_gain};
