@@ -19,6 +19,26 @@ other:
   unreachable
 }
 
+; CHECK-LABEL: define {{.*}}@few_cases_make_a_chain(
+; CHECK: icmp eq i32 %x, 34
+; CHECK: icmp eq i32 %x, 92
+; CHECK-NOT: icmp slt
+; CHECK: icmp eq i32 %x, 10
+; CHECK: phi i32 {{.*}}[ 1, %entry ]
+define i32 @few_cases_make_a_chain(i32 %x) {
+entry:
+  switch i32 %x, label %other [ i32 34, label %done
+                                i32 10, label %line
+                                i32 92, label %done ]
+line:
+  br label %done
+other:
+  br label %done
+done:
+  %length = phi i32 [ 1, %entry ], [ 1, %entry ], [ 2, %line ], [ 1, %other ]
+  ret i32 %length
+}
+
 ; CHECK-LABEL: define {{.*}}@one_block_loop(
 ; CHECK: br i1 %again, label %[[LATCH:[^,]*]], label %done
 ; CHECK: [[LATCH]]:
