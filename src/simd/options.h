@@ -37,6 +37,7 @@ enum class Strategy : uint8_t {
   MoreParts,    ///< Twice the tile.
   MostParts,    ///< Twice that again.
   FetchListed,  ///< What lists of indices point to is fetched ahead.
+  NoFetching,   ///< The rows that a tile streams through are left to the processor's own fetching.
   NearLanes,    ///< Gathers and scatters first test whether their lanes are near each other.
   FewerParts,   ///< Half the tile.
   Refilling,

@@ -52,11 +52,13 @@ std::pair<Value *, Type *> accessed(Instruction &instruction) {
 
 class Prefetcher {
 public:
-  Prefetcher(Function &function, uint64_t items) : trips_(function), items_(items) {}
+  Prefetcher(Function &function, uint64_t items, bool spares_streams)
+      : trips_(function), items_(items), spares_streams_(spares_streams) {}
 
-  void run() {
+  bool run() {
     for (const Loop *loop : trips_.loops.getLoopsInPreorder())
       if (!short_trips(*loop)) fetch_ahead(*loop);
+    return has_streams_;
   }
 
 private:
@@ -152,15 +154,19 @@ private:
     for (const Walk &walk : walks) {
       const int64_t ahead =
           std::max({trips_ahead, int64_t{1} + loop.isInnermost(), fewest_bytes_ahead / std::abs(walk.step)});
-      if (streams > most_followed_streams || walk.leaps())
+      const bool is_unfollowed = streams > most_followed_streams;
+      if (walk.leaps()) {
         fetch(walk, walk.step * ahead);
-      else if (stalls_at_pages(streams) && leads(walk, walks))
-        fetch(walk, page_bytes / 2);
+      } else if (!spares_streams_ && (is_unfollowed || (stalls_at_pages(streams) && leads(walk, walks)))) {
+        fetch(walk, is_unfollowed ? walk.step * ahead : page_bytes / 2);
+        has_streams_ = true;
+      }
     }
   }
 
   ir::TripCounts trips_;
   uint64_t items_;
+  bool spares_streams_, has_streams_ = false;
   std::map<const Loop *, LoopSteps> steps_;
 };
 
@@ -172,6 +178,8 @@ void emit_prefetch(IRBuilder<> &builder, Value *address, Intent intent) {
   builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch, {address, writes, second_level, data});
 }
 
-void add_prefetches(Function &function, uint64_t items) { Prefetcher(function, items).run(); }
+bool add_prefetches(Function &function, uint64_t items, bool spares_streams) {
+  return Prefetcher(function, items, spares_streams).run();
+}
 
 } // namespace runnel::simd

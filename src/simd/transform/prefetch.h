@@ -10,7 +10,10 @@ namespace runnel::simd {
 ///
 ///     for (k = 0; k < n; k++)      =>    for (k = 0; k < n; k++)
 ///       sum += b[k * 1024 + x];            prefetch(&b[(k + 8) * 1024 + x]), sum += b[k * 1024 + x];
-void add_prefetches(llvm::Function &function, uint64_t items);
+///
+/// Whether fetching along rows gains depends on the processor. Returns whether it does any, which `spares_streams`
+/// forbids.
+bool add_prefetches(llvm::Function &function, uint64_t items, bool spares_streams = false);
 
 enum class Intent : uint8_t { Read, Write };
 void emit_prefetch(llvm::IRBuilder<> &builder, llvm::Value *address, Intent intent = Intent::Read);

@@ -147,7 +147,8 @@ void polish(Function &function, simd::GroupFunction &group, const LaunchFacts &f
   simd::sink_surplus_broadcasts(function, options.target.vector_registers);
   if (is_scalar && options.forced_width != 1 && !has_huge_block(function))
     passes.run(function, pipelines::scalar_extras);
-  if (options.thorough) simd::add_prefetches(function, count_items(facts));
+  if (options.thorough && simd::add_prefetches(function, count_items(facts), options.tries(simd::Strategy::NoFetching)))
+    group.rivals.push_back(simd::Strategy::NoFetching);
   skip_idle_updates(function);
   instruction_set().polish(function, options, !is_scalar || group.has_widened_loops);
   if (has_scalar_regions(group)) unguard_swaps(function);
