@@ -67,7 +67,8 @@ struct CodeNeeds {
   uint64_t private_bytes_per_item = 0;
   /// Groups whose size is a multiple of this fill the lanes.
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
-  uint64_t column_dimension = 0; ///< The one that the lanes follow.
+  uint64_t column_dimension = 0;    ///< The one that the lanes follow.
+  uint64_t prefers_tall_groups = 0; ///< 1 if the work-items across that one loop over the same data.
   Bundle bundle;
   uint64_t groups_at_a_time = 1; ///< So many in a row fill the lanes.
   uint64_t attempts = 0;         ///< A bit for each departure that might be faster.

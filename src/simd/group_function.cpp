@@ -1,5 +1,6 @@
 #include "simd/group_function.h"
 
+#include "simd/analysis/column_walks.h"
 #include "simd/analysis/cost_model.h"
 #include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
@@ -194,6 +195,9 @@ GroupFunction build_group_function(Function &item, Options options, ir::PassRunn
   }
   group.is_settled = !options.thorough && regions.regions.size() == 1 &&
                      is_settled(regions.regions[0], group.layouts[0], form, options);
+  group.prefers_tall_groups =
+      regions.regions.size() == 1 &&
+      rows_share_reads(BlockOrder(*regions.regions[0].function), options, group.layouts[0].column_dimension % 3);
   group.has_widened_loops = form.has_widened_loops;
   group.rivals = rivals_of(form, group.layouts, options);
   if (may_refill && !options.forced_width && !options.tries(Strategy::NoRefilling))

@@ -15,10 +15,11 @@ struct GroupFunction {
   /// number rounded up to a multiple of 64.
   uint64_t fixed_bytes = 0;
   uint64_t bytes_per_item = 0;
-  std::vector<Layout> layouts;    ///< Of each region between barriers.
-  std::vector<Strategy> rivals;   ///< Those that the cost model cannot rule out.
-  bool has_widened_loops = false; ///< It is scalar code, but for some of the kernel's own loops.
-  bool is_settled = false;        ///< A thorough compile for constant arguments is unlikely to be much faster.
+  std::vector<Layout> layouts;      ///< Of each region between barriers.
+  std::vector<Strategy> rivals;     ///< Those that the cost model cannot rule out.
+  bool has_widened_loops = false;   ///< It is scalar code, but for some of the kernel's own loops.
+  bool prefers_tall_groups = false; ///< See rows_share_reads().
+  bool is_settled = false;          ///< A thorough compile for constant arguments is unlikely to be much faster.
 };
 
 /// Whether the function or its helpers use sub-group primitives.

@@ -101,8 +101,8 @@ Size3 choose_free_groups(const NDRange &range, const Grouping &grouping, const L
   const size_t items = volume(range.global), largest_useful = needs.private_bytes_per_item ? 2048 : 32768;
   const bool is_short = picoseconds_per_item && items <= short_launch / picoseconds_per_item;
   size_t budget = std::min(is_short ? items : items / (threads * groups_per_thread), largest_useful);
-  // Work-items that loop for long tend to share what their neighbours above and below read. The others stream rows.
-  const bool prefers_blocks = picoseconds_per_item > long_running && range.global[1] > 1;
+  // All others stream rows, which the processor fetches ahead in.
+  const bool prefers_blocks = needs.prefers_tall_groups && picoseconds_per_item > long_running && range.global[1] > 1;
 
   Size3 local;
   for (size_t d = 0; d < 3; ++d) {

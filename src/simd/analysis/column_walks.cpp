@@ -27,6 +27,22 @@ bool walks_columns(const BlockOrder &order, const Options &options, unsigned dim
   return columns_over_rows > 0;
 }
 
+bool rows_share_reads(const BlockOrder &order, const Options &options, unsigned dimension) {
+  constexpr unsigned lanes = 8;
+  const unsigned other = dimension == 0;
+  if (order.loops().empty() || options.local_size[other] == 1) return false;
+  const ShapeAnalysis along(order, options, {dimension, other, lanes}, false),
+      across(order, options, {other, dimension, lanes}, false);
+  return any_of(order.blocks(), [&](const BasicBlock *block) {
+    return order.loops().getLoopFor(block) && any_of(*block, [&](const Instruction &step) {
+             const auto *load = dyn_cast<LoadInst>(&step);
+             return load && load->getPointerAddressSpace() == global_address_space &&
+                    !along.shape(load->getPointerOperand()).is_flat() &&
+                    across.shape(load->getPointerOperand()).is_flat();
+           });
+  });
+}
+
 bool has_long_stretch(Function &item, const Options &options) {
   constexpr unsigned fewest_trips = 64;
   const BlockOrder order(item);

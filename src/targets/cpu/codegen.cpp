@@ -98,6 +98,7 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
 CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group, const LaunchFacts &facts) {
   CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
   needs.is_settled = group.is_settled;
+  needs.prefers_tall_groups = group.prefers_tall_groups;
   needs.fibre_lanes = item.needs_fibres ? sub_group_size() : 0;
   needs.accumulators = item.accumulators;
   const auto need = [&](unsigned dimension, uint64_t size) {
