@@ -92,7 +92,7 @@ Stages cpu_stages() {
       {"cpu-mask-faults", on_each_function(cpu::avoid_mask_faults)},
       {"cpu-memory-order", on_each_function(cpu::strengthen_memory_order)},
       {"cpu-word-masks", on_each_function(cpu::keep_masks_in_words)},
-      {"cpu-wide-masks", on_each_function(cpu::widen_masks_between_blocks)},
+      {"cpu-wide-masks", on_each_function(cpu::widen_masks)},
   };
   for (auto &stage : stages) stage.second = for_named_cpu(stage.second);
   return stages;

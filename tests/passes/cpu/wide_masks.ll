@@ -1,5 +1,7 @@
 ; STAGE: cpu-wide-masks
-; CHECK: [[WIDE:%.*]] = sext <8 x i1> %mask to <8 x i32>
+; CHECK: sext <8 x i1> %mask to <8 x i32>
+; CHECK: arithmetic.fence
+; CHECK-NEXT: [[WIDE:%.*]] = bitcast
 ; CHECK-NEXT: %near = select <8 x i1> %mask
 ; CHECK: [[AGAIN:%.*]] = icmp slt <8 x i32> [[WIDE]], zeroinitializer
 ; CHECK-NEXT: %far = select <8 x i1> [[AGAIN]]
@@ -16,7 +18,8 @@ next:
 ; A piece of a huge function may get a mask as an argument.
 ; CHECK-LABEL: @passed(
 ; CHECK-NEXT: entry:
-; CHECK-NEXT: [[PASSED:%.*]] = sext <4 x i1> %on to <4 x i32>
+; CHECK-NEXT: sext <4 x i1> %on to <4 x i32>
+; CHECK: [[PASSED:%.*]] = bitcast <4 x float>
 ; CHECK: phi <4 x i32> [ {{%.*}}, %narrow ], [ [[PASSED]], %entry ]
 define <4 x float> @passed(<4 x i1> %on, <4 x float> %x, i1 %c) {
 entry:
@@ -28,4 +31,16 @@ done:
   %mask = phi <4 x i1> [ %less, %narrow ], [ %on, %entry ]
   %result = select <4 x i1> %mask, <4 x float> %x, <4 x float> zeroinitializer
   ret <4 x float> %result
+}
+
+; CHECK-LABEL: @long_logic(
+; CHECK: [[BOTH:%.*]] = and <8 x i64>
+; CHECK-NEXT: [[ON:%.*]] = icmp slt <8 x i64> [[BOTH]], zeroinitializer
+; CHECK-NEXT: select <8 x i1> [[ON]], <8 x i64> %a
+define <8 x i64> @long_logic(<8 x i64> %a, <8 x i64> %b, <8 x i64> %c) {
+  %same = icmp eq <8 x i64> %a, %b
+  %less = icmp ult <8 x i64> %b, %c
+  %both = select <8 x i1> %same, <8 x i1> %less, <8 x i1> zeroinitializer
+  %result = select <8 x i1> %both, <8 x i64> %a, <8 x i64> %c
+  ret <8 x i64> %result
 }

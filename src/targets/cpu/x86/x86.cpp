@@ -128,7 +128,7 @@ class X86Set final : public InstructionSet {
     simplify_extremes(function, options.target.mask_registers);
     if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(function);
     if (options.target.mask_registers) mask_counts(function);
-    if (has_lanes && !options.target.mask_registers) widen_masks_between_blocks(function);
+    if (has_lanes && !options.target.mask_registers) widen_masks(function);
   }
 
   void finish(Function &function) const override {
