@@ -169,6 +169,15 @@ void note_choice(ArrayRef<Form> by_cost, const Form &best, const Options &option
                        choose_layout(order, options, vector->space.tile_capacity(), vector->item_bytes).layout, true);
 }
 
+/// Whether it has atomics, or loops that work-items leave at different times.
+bool is_irregular(const ShapeAnalysis &group) {
+  return any_of(group.order().blocks(), [&](BasicBlock *block) {
+    const Loop *loop = group.order().loops().getLoopFor(block);
+    return (loop && loop->isLoopExiting(block) && group.branch_diverges(block)) ||
+           any_of(*block, std::mem_fn(&Instruction::isAtomic));
+  });
+}
+
 Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passes) {
   const Costs::Biases &biases = options.target.costs.biases;
   const bool has_pixels = VectorUse(item, options).has_narrow_triples;
@@ -191,11 +200,12 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
     forms.push_back(costed_copy(Form::Packed, item, options, passes));
   }
   forms.push_back({Form::Scalar, &item, PrivateSpace(1)});
-  forms.back().cost =
-      scalar_cost(ShapeAnalysis(BlockOrder(item), options)) * (use.has_helpers ? biases.large_scalar_factor : 1);
-  for (Form &form : forms) form.cost *= options.cost_noise(form.kind + 4 * use.instructions);
+  const BlockOrder order(item);
+  const ShapeAnalysis group(order, options);
+  forms.back().cost = scalar_cost(group) * (use.has_helpers ? biases.large_scalar_factor : 1);
   // Between barriers, a region can stay scalar in a vector form too.
-  const double scalar_factor = has_barriers(item) ? 1 : biases.scalar_factor;
+  const double scalar_factor = is_irregular(group) && !has_barriers(item) ? biases.scalar_factor : 1;
+  for (Form &form : forms) form.cost *= options.cost_noise(form.kind + 4 * use.instructions);
   const auto rank = [&](const Form &form) {
     return std::pair(form.cost * (form.kind == Form::Scalar ? scalar_factor : 1), form.kind);
   };
