@@ -43,7 +43,11 @@ PreparedLaunch::PreparedLaunch(const Launch &launch, const Size3 &local, Variant
       record_.private_offset + needs.private_bytes + needs.private_bytes_per_item * round_up(volume(local), 64);
   // A report of a crash is in terms of the program's own buffers.
   if (needs.accumulators.empty() || reports_crashes()) return;
-  sums_ = sums_worth_copying(launch, needs, expected_nanoseconds(), threads);
+  // A time that was taken with copies would be several times as long without them, so they must not end on that.
+  constexpr uint64_t gain_of_copies = 5;
+  std::optional<uint64_t> with_shared_sums = expected_nanoseconds();
+  if (with_shared_sums && variant_.was_timed_with_copies()) *with_shared_sums *= gain_of_copies;
+  sums_ = sums_worth_copying(launch, needs, with_shared_sums, threads);
 }
 
 PreparedLaunch::PreparedLaunch(const PreparedLaunch &other)
@@ -126,6 +130,7 @@ uint64_t PreparedLaunch::add_up(const KeptSums &kept, Claims::Run slices) const 
 
 void PreparedLaunch::conclude(std::optional<uint64_t> nanoseconds) const {
   if (nanoseconds) variant_.time().record(items_, scalars_, *nanoseconds);
+  if (nanoseconds && !variant_.needs().accumulators.empty()) variant_.was_timed_with_copies() = !sums_.empty();
   if (info().uses_printf) flush_kernel_output();
 }
 

@@ -21,6 +21,7 @@ public:
   std::optional<uint64_t> expected_nanoseconds() const { return variant_.time().predict(items_, scalars_); }
   /// Whether its atomics would do without locks on one thread.
   bool may_run_solo() const { return may_run_solo_; }
+  bool copies_sums() const { return !sums_.empty(); }
 
   /// Into how many slices its sums are cut, if they are worth adding up on all threads afterwards. Otherwise 0.
   uint64_t slices_of_sums() const;

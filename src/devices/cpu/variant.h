@@ -41,6 +41,8 @@ public:
   const LaunchFacts &facts() const { return facts_; }
   TimeEstimate &time() { return time_; }
   SoloRecord &solo() { return solo_; }
+  /// Whether the latest launch that time() knows had copies of sums.
+  std::atomic<bool> &was_timed_with_copies() { return was_timed_with_copies_; }
 
   KernelRequest request() const { return {source_.name, facts_, this_processor()}; }
   void load(const KernelCode &code, std::chrono::nanoseconds = {});
@@ -60,6 +62,7 @@ private:
   const LaunchFacts facts_;
   TimeEstimate time_;
   SoloRecord solo_;
+  std::atomic<bool> was_timed_with_copies_{false};
   std::mutex preparing_;
   std::optional<LoadedObject> object_;
   CodeNeeds needs_;
