@@ -216,11 +216,11 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
   if (has_choice && forms[0].kind == Form::Scalar &&
       count_if(make_pointer_range(item), has_barrier) >= biases.many_barriers)
     std::swap(forms[0], forms[1]);
+  const bool scalar_may_surprise =
+      forms[0].kind != Form::Scalar && options.thorough && !has_barriers(item) && has_long_stretch(item, options);
+  if (scalar_may_surprise && forms[1].kind != Form::Scalar) std::swap(forms[1], forms[2]);
   const Form &best = forms[has_choice && options.tries(Strategy::OtherForm)];
-  const bool is_close =
-      has_choice &&
-      (forms[1].cost < biases.close_factor * forms[0].cost ||
-       (options.thorough && forms[1].kind == Form::Scalar && !has_barriers(item) && has_long_stretch(item, options)));
+  const bool is_close = has_choice && (forms[1].cost < biases.close_factor * forms[0].cost || scalar_may_surprise);
   if (options.decisions) note_choice(forms, best, options);
   for (const Form &form : forms)
     if (&form != &best) erase_with_helpers(*form.item);
