@@ -218,6 +218,25 @@ TEST(Policy, ALongLaunchGoesOnWithHotCode) {
   EXPECT_TRUE(is_right(session, out, items, n, n));
 }
 
+TEST(Policy, ALaunchThatGoesOnWithHotCodeKeepsTheSumsOfBoth) {
+  const Session session;
+  constexpr size_t items = 1 << 17, bins = 64;
+  int n = 5000;
+  run_until("in the middle of a launch", [&] {
+    n += n / 2;
+    const Memory counts = session.zeros<cl_uint>(bins), out = session.zeros<cl_uint>(items);
+    const std::string source = "kernel void k(global uint *counts, global uint *p, int n) { uint x = get_global_id(0);"
+                               "for (int i = 0; i < n; i++) x = x * 5 + (x >> 3 ^ " +
+                               std::to_string(n) +
+                               ");"
+                               "p[get_global_id(0)] = x; atomic_inc(counts + x % 64); }";
+    session.run(session.kernel(source, "k"), {{items}}, counts, out, n);
+    std::vector<cl_uint> expected(bins);
+    for (const cl_uint x : session.read<cl_uint>(out)) ++expected[x % bins];
+    EXPECT_EQ(session.read<cl_uint>(counts), expected);
+  });
+}
+
 TEST(Policy, AKernelMayGoOrItsProcessForkWhileItsHotCodeIsMade) {
   const Session session;
   const Memory out = session.zeros<cl_uint>(4096);

@@ -1,6 +1,7 @@
 // The stages of src/simd. Each takes every function but the helpers for an item function, whose parameters %x, %y and
 // %z are the local ids. No two of those may share a helper.
 #include "simd/analysis/access_groups.h"
+#include "simd/analysis/column_walks.h"
 #include "simd/analysis/layout_choice.h"
 #include "simd/analysis/waiting.h"
 #include "simd/group_function.h"
@@ -242,6 +243,8 @@ Stages simd_stages() {
       {"groups", report([](Analysed &it) { print_groups(it.tile); })},
       {"layout", report(print_layout)},
       {"regions", report(print_regions)},
+      {"shared-reads",
+       report([](Analysed &it) { outs() << (rows_share_reads(it.order, it.options, 0) ? "shared\n" : "own\n"); })},
       {"waiting", report(print_waiting)},
       {"patience", report(print_patience)},
       {"canonical", transform([](Analysed &) {})},

@@ -47,3 +47,23 @@ copy:
 latch:
   br label %loop
 }
+
+; CHECK-LABEL: @searches(
+; CHECK: %next = select i1 %is_less, i64 %middle, i64 %low, !unpredictable
+define i64 @searches(ptr %sorted, i32 %key) {
+entry:
+  br label %loop
+loop:
+  %low = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %step = phi i64 [ 512, %entry ], [ %half, %loop ]
+  %middle = add i64 %low, %step
+  %at = getelementptr i32, ptr %sorted, i64 %middle
+  %value = load i32, ptr %at
+  %is_less = icmp slt i32 %value, %key
+  %next = select i1 %is_less, i64 %middle, i64 %low
+  %half = lshr i64 %step, 1
+  %again = icmp ne i64 %half, 0
+  br i1 %again, label %loop, label %done
+done:
+  ret i64 %next
+}
