@@ -72,8 +72,8 @@ void make_canonical(Function &function, ir::PassRunner &passes) {
   EliminateUnreachableBlocks(function);
   constexpr unsigned most_chained_cases = 16;
   for (BasicBlock &block : function)
-    if (auto *choice = dyn_cast<SwitchInst>(block.getTerminator()); choice && choice->getNumCases() <= most_chained_cases)
-      chain_cases(*choice);
+    if (auto *fork = dyn_cast<SwitchInst>(block.getTerminator()); fork && fork->getNumCases() <= most_chained_cases)
+      chain_cases(*fork);
   ir::make_loops_reducible(function, passes);
   passes.run(function, "lower-switch,loop-simplify,lcssa");
   split_latches(function);
