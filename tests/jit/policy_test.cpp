@@ -9,6 +9,7 @@
 #include <fstream>
 #include <functional>
 #include <numeric>
+#include <thread>
 
 namespace runnel::test {
 namespace {
@@ -220,7 +221,8 @@ TEST(Policy, ALongLaunchGoesOnWithHotCode) {
 
 TEST(Policy, ALaunchThatGoesOnWithHotCodeKeepsTheSumsOfBoth) {
   const Session session;
-  constexpr size_t items = 1 << 17, bins = 64;
+  // With fewer work-items for each thread, the first code would get no copies of the sums.
+  const size_t items = std::max(16U, std::thread::hardware_concurrency()) << 13, bins = 64;
   int n = 5000;
   run_until("in the middle of a launch", [&] {
     n += n / 2;
@@ -258,17 +260,18 @@ TEST(Policy, AKernelMayGoOrItsProcessForkWhileItsHotCodeIsMade) {
 }
 
 TEST(Policy, CodeThatTheBackEndCannotEmitStepsDown) {
-#ifndef __x86_64__
-  GTEST_SKIP() << "only x86's back end fails on this kernel";
+#ifdef __x86_64__
+  if (!__builtin_cpu_supports("avx"))
 #endif
+    GTEST_SKIP() << "the back end fails only on AVX's masked store through a short pointer";
   const Session session;
   const char *source = R"(kernel void k(global int *o) {
     __attribute__((address_space(270))) int *narrow = (__attribute__((address_space(270))) int *)(long)o;
-    if (o[64] == 77) narrow[get_global_id(0)] = 1;
+    if (o[get_global_id(0)] == 77) narrow[get_global_id(0)] = 1;
     o[get_global_id(0)] = 5;
   })";
   for (const bool is_cached : {false, true}) {
-    const Memory out = session.zeros<cl_int>(65);
+    const Memory out = session.zeros<cl_int>(64);
     const std::string log = log_of([&] { session.run(session.kernel(source, "k"), {{64}}, out); });
     EXPECT_EQ(log.find("gets simpler code") == std::string::npos, is_cached) << log;
     const std::vector<cl_int> results = session.read<cl_int>(out);
