@@ -16,7 +16,7 @@ if(RUNNEL_CONDA_PREFIX)
 endif()
 
 # Values of RUNNEL_CPU that any host covers, or nearly any.
-set(RUNNEL_OLDEST_CPU x86-64-v2)
+set(RUNNEL_OLDEST_CPU x86-64)
 set(RUNNEL_COMMON_CPU x86-64-v3)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   set(RUNNEL_OLDEST_CPU aarch64)

@@ -24,7 +24,7 @@ StringMap<bool> features_of(StringRef cpu) {
   if (X86::parseArchX86(cpu, true) == X86::CK_None) return {};
   SmallVector<StringRef> listed;
   X86::getFeaturesForCPU(cpu, listed);
-  StringMap<bool> features{{"64bit", true}};
+  StringMap<bool> features{{"64bit", true}, {"sse2", true}}; // LLVM lists neither for plain x86-64.
   for (const StringRef name : listed) X86::updateImpliedFeatures(name, features[name] = true, features);
   return features;
 }
