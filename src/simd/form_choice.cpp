@@ -200,11 +200,14 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
     forms.push_back(costed_copy(Form::Packed, item, options, passes));
   }
   forms.push_back({Form::Scalar, &item, PrivateSpace(1)});
-  const BlockOrder order(item);
-  const ShapeAnalysis group(order, options);
-  forms.back().cost = scalar_cost(group) * (use.has_helpers ? biases.large_scalar_factor : 1);
-  // Between barriers, a region can stay scalar in a vector form too.
-  const double scalar_factor = is_irregular(group) && !has_barriers(item) ? biases.scalar_factor : 1;
+  double scalar_factor = 1;
+  {
+    const BlockOrder order(item);
+    const ShapeAnalysis group(order, options);
+    forms.back().cost = scalar_cost(group) * (use.has_helpers ? biases.large_scalar_factor : 1);
+    // Between barriers, a region can stay scalar in a vector form too.
+    if (is_irregular(group) && !has_barriers(item)) scalar_factor = biases.scalar_factor;
+  }
   for (Form &form : forms) form.cost *= options.cost_noise(form.kind + 4 * use.instructions);
   const auto rank = [&](const Form &form) {
     return std::pair(form.cost * (form.kind == Form::Scalar ? scalar_factor : 1), form.kind);
