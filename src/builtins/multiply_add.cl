@@ -4,9 +4,8 @@
 
 #define MAD(N, T)                                                                                                      \
   BUILTIN T##N mad(T##N x, T##N y, T##N z) { return x * y + z; }
-// A fused half operation would be a call of the C library.
-FOR_WIDTHS(MAD, half)
 #pragma OPENCL FP_CONTRACT ON
+FOR_WIDTHS(MAD, half)
 FOR_WIDTHS(MAD, float)
 FOR_WIDTHS(MAD, double)
 #pragma OPENCL FP_CONTRACT OFF
@@ -14,6 +13,7 @@ FOR_WIDTHS(MAD, double)
 // The sum is inexact only where the product is far too small to bring it near a tie between halves.
 #define HALF_FMA(N, ...)                                                                                               \
   BUILTIN half##N fma(half##N x, half##N y, half##N z) {                                                               \
+    if (__runnel_relaxed_math()) return mad(x, y, z);                                                                  \
     return convert_half##N(CAST(double, N, x) * CAST(double, N, y) + CAST(double, N, z));                              \
   }
 FOR_WIDTHS(HALF_FMA)

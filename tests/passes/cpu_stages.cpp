@@ -6,6 +6,7 @@
 #include "targets/cpu/conversions.h"
 #include "targets/cpu/debuggable.h"
 #include "targets/cpu/entry_function.h"
+#include "targets/cpu/excess_precision.h"
 #include "targets/cpu/guarded_stores.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/huge_blocks.h"
@@ -79,6 +80,7 @@ Stages cpu_stages() {
       {"cpu-memory-classes", classify_memory},
       {"cpu-waiting-loops", [](Job &job) { cpu::yield_in_waiting_loops(job.function("kernel.item")); }},
       {"cpu-conversions", on_each_function(cpu::expand_saturating_conversions)},
+      {"cpu-excess-precision", on_each_function(cpu::keep_halves_in_floats)},
       {"cpu-guarded-stores", on_each_function(cpu::avoid_branches)},
       {"cpu-huge-blocks", on_each_function(cpu::cut_huge_blocks)},
       {"cpu-huge-functions", split_huge_functions},

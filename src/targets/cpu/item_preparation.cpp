@@ -10,6 +10,7 @@
 #include "support/settings.h"
 #include "targets/cpu/accumulators.h"
 #include "targets/cpu/barrier_loops.h"
+#include "targets/cpu/excess_precision.h"
 #include "targets/cpu/host_target.h"
 #include "targets/cpu/memory_classes.h"
 #include "targets/cpu/pipelines.h"
@@ -113,6 +114,8 @@ Item prepare_item(Function &kernel, const compiler::CodeOptions &code, const com
     optimise_all(item, info, facts, passes);
   else
     passes.run(*item.function, pipelines::unoptimised);
+  if (code.optimise && code.relaxed_math && !HostTarget::get().has_half_arithmetic)
+    for (Function *function : ir::call_tree(*item.function)) keep_halves_in_floats(*function);
   item.needs_fibres = info.uses_sub_groups && yield_in_waiting_loops(*item.function);
   return item;
 }
