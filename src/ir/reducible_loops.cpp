@@ -1,6 +1,8 @@
 #include "ir/reducible_loops.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CycleInfo.h>
@@ -36,6 +38,15 @@ void make_loops_reducible(Function &function, PassRunner &passes) {
   passes.run(function, "lower-switch");
   split_double_back_edges(function);
   passes.run(function, "fix-irreducible");
+}
+
+void join_back_edges(Function &function) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> edges;
+  FindFunctionBackedges(function, edges);
+  MapVector<const BasicBlock *, SmallSetVector<BasicBlock *, 2>> latches;
+  for (const auto &[latch, header] : edges) latches[header].insert(const_cast<BasicBlock *>(latch));
+  for (const auto &[header, ways] : latches)
+    if (ways.size() > 1) SplitBlockPredecessors(const_cast<BasicBlock *>(header), ways.getArrayRef(), ".again");
 }
 
 } // namespace runnel::ir

@@ -5,6 +5,8 @@
 #include "ir/defined_behaviour.h"
 #include "ir/helpers.h"
 #include "ir/inlining.h"
+#include "ir/reducible_loops.h"
+#include "ir/scope_exits.h"
 #include "ir/tethers.h"
 #include "simd/analysis/small_objects.h"
 #include "support/settings.h"
@@ -103,6 +105,10 @@ Item prepare_item(Function &kernel, const compiler::CodeOptions &code, const com
   for (Function &function : *kernel.getParent()) {
     if (function.isDeclaration()) continue;
     fix_semantics(function, code);
+    if (code.optimise && !info.uses_sub_groups) {
+      ir::straighten_scope_exits(function);
+      ir::join_back_edges(function);
+    }
     passes.run(function, code.optimise ? pipelines::before_inlining : pipelines::unoptimised);
     ir::freeze_loads(function);
   }
