@@ -2,6 +2,7 @@
 
 #include "ir/atomic_idioms.h"
 #include "ir/common_stores.h"
+#include "ir/counted_exits.h"
 #include "ir/extended_counters.h"
 #include "ir/finite_counters.h"
 #include "ir/loop_vectoriser_faults.h"
@@ -119,6 +120,7 @@ struct PassRunner::State {
       if (name == "trim-fills") return passes.addPass(OwnPass<trim_private_fills>()), true;
       if (name == "low-halves") return passes.addPass(OwnPass<keep_low_halves>()), true;
       if (name == "extended-counters") return passes.addPass(OwnPass<narrow_extended_counters>()), true;
+      if (name == "counted-exits") return passes.addPass(OwnPass<separate_counted_exits>()), true;
       if (name == "common-stores") return passes.addPass(OwnPass<sink_common_stores>()), true;
       if (name == "retry-loops") return passes.addPass(OwnPass<straighten_retry_loops>()), true;
       if (name == "atomic-idioms") return passes.addPass(OwnPass<recognise_atomic_additions>()), true;

@@ -17,10 +17,10 @@ inline constexpr const char *before_inlining = "lower-expect,promote,early-cse,c
 inline constexpr const char *before_vectorising =
     "low-halves,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,sccp,correlated-propagation,retry-loops,"
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,finite-counters,loop-rotate,licm),"
-    "extended-counters,simplifycfg," RUNNEL_COMBINE ",atomic-idioms,loop(narrow-indvars,loop-deletion)";
+    "extended-counters,simplifycfg," RUNNEL_COMBINE ",atomic-idioms,counted-exits,loop(narrow-indvars,loop-deletion)";
 
 #define RUNNEL_AFTER_UNROLLING                                                                                         \
-  "simplifycfg,promote,early-cse<memssa>," RUNNEL_COMBINE ",dse,trim-fills,adce,simplifycfg,loop-mssa(licm)"
+  "simplifycfg,promote,early-cse<memssa>," RUNNEL_COMBINE ",dse,trim-fills,adce,simplifycfg,counted-exits,loop-mssa(licm)"
 
 inline constexpr const char *unroll = RUNNEL_UNROLL_FULLY ",instsimplify," RUNNEL_AFTER_UNROLLING;
 
@@ -42,7 +42,7 @@ inline constexpr const char *after_serialising =
 
 inline constexpr const char *after_vectorising =
     "promote,early-cse<memssa>,simplifycfg," RUNNEL_COMBINE
-    ",loop-mssa(licm),loop(wide-indvars,loop-deletion),early-cse<memssa>,adce,simplifycfg";
+    ",counted-exits,loop-mssa(licm),loop(wide-indvars,loop-deletion),early-cse<memssa>,adce,simplifycfg";
 
 /// The same for first code in vectors, where widening the counters of the loops over tiles is not worth its time.
 inline constexpr const char *quickly_after_vectorising =
