@@ -69,6 +69,7 @@ struct CodeNeeds {
   std::array<uint64_t, 3> vector_shape{1, 1, 1};
   uint64_t column_dimension = 0;    ///< The one that the lanes follow.
   uint64_t prefers_tall_groups = 0; ///< 1 if the work-items across that one loop over the same data.
+  uint64_t takes_any_width = 0;     ///< 1 if free groups may be as narrow along x as suits the threads.
   Bundle bundle;
   uint64_t groups_at_a_time = 1; ///< So many in a row fill the lanes.
   uint64_t attempts = 0;         ///< A bit for each departure that might be faster.

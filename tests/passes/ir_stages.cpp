@@ -5,6 +5,7 @@
 #include "ir/builtin_linking.h"
 #include "ir/code_size.h"
 #include "ir/common_stores.h"
+#include "ir/counted_exits.h"
 #include "ir/debug_info.h"
 #include "ir/defined_behaviour.h"
 #include "ir/extended_counters.h"
@@ -13,6 +14,8 @@
 #include "ir/inlining.h"
 #include "ir/opaque_types.h"
 #include "ir/printf_lowering.h"
+#include "ir/reducible_loops.h"
+#include "ir/scope_exits.h"
 #include "ir/semantics.h"
 #include "ir/spir.h"
 #include "ir/tethers.h"
@@ -83,6 +86,9 @@ Stages ir_stages() {
        }},
       {"row-loops", on_each_function([](Function &function) { ir::mark_row_loops(function, 8000); })},
       {"common-stores", on_each_function([](Function &function) { ir::sink_common_stores(function); })},
+      {"counted-exits", on_each_function([](Function &function) { ir::separate_counted_exits(function); })},
+      {"scope-exits", on_each_function([](Function &function) { ir::straighten_scope_exits(function); })},
+      {"back-edges", on_each_function(ir::join_back_edges)},
       {"extended-counters", on_each_function([](Function &function) { ir::narrow_extended_counters(function); })},
       {"atomic-idioms", on_each_function([](Function &function) { ir::recognise_atomic_additions(function); })},
       {"define-behaviour", on_module(ir::define_behaviour)},

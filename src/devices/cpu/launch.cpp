@@ -14,22 +14,25 @@ namespace {
 CpuKernel &kernel_of(const Launch &launch) { return static_cast<CpuKernel &>(*launch.kernel); }
 
 /// Launches may race to add to a meter, as it is only a guide.
-void report_time(const Policy::Choice &choice, uint64_t nanoseconds) {
+/// A trial also charges for the threads that `split` has no work for.
+void report_time(const Policy::Choice &choice, uint64_t nanoseconds, const Split &split = {}) {
   constexpr auto relaxed = std::memory_order_relaxed;
   if (choice.meter) choice.meter->store(choice.meter->load(relaxed) + nanoseconds, relaxed);
-  if (choice.sample) choice.sample->store(nanoseconds + 1, relaxed);
+  if (choice.sample)
+    choice.sample->store(nanoseconds * split.threads / std::min<uint64_t>(split.units, split.threads) + 1, relaxed);
 }
 
 /// What the tasks that run one launch hand on to each other.
 struct RunningLaunch {
   PreparedLaunch prepared;
   Policy::Choice choice;
+  Split split;
   bool is_typical = true; ///< Whether its time says anything of the next launch's.
   std::atomic<uint64_t> nanoseconds{0};
   KeptSums sums;
 
   void conclude() const {
-    report_time(choice, nanoseconds);
+    report_time(choice, nanoseconds, split);
     prepared.conclude(is_typical ? std::optional(nanoseconds.load()) : std::nullopt);
   }
 };
@@ -217,7 +220,7 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
     return Progress::Finished;
   }
   const Split split = split_groups(groups, may_block ? std::nullopt : expected, cores.count);
-  const auto running = [&] { return std::make_unique<RunningLaunch>(prepared, choice); };
+  const auto running = [&] { return std::make_unique<RunningLaunch>(prepared, choice, split); };
   constexpr uint64_t long_launch = 20'000'000, units_per_thread = 8;
   // Copies of sums spare the locks already. On a sub-device, a kernel could be waiting for one on another.
   const bool may_run_solo = prepared.may_run_solo() && !prepared.copies_sums() && expected &&

@@ -1,6 +1,7 @@
 #include "devices/cpu/launch_shape.h"
 
 #include "devices/cpu/description.h"
+#include "support/round_up.h"
 
 #include <algorithm>
 #include <bit>
@@ -77,7 +78,10 @@ Grouping choose_grouping(const compiler::KernelInfo &kernel, const NDRange &rang
   if (!named[0]) return free_grouping(range.global, {}, threads);
   if (kernel.observes_groups && !may_merge(kernel, range.global, named)) return {named};
   const Size3 merged = kernel.observes_groups ? named : Size3{};
-  if (volume(range.global) >= threads * widest_vector * 8) return free_grouping(range.global, merged, threads);
+  const bool leaves_threads_idle =
+      range.dimensions == 1 && named[0] > 1 && range.global[0] < named[0] * threads && !kernel.uses_printf;
+  if (volume(range.global) >= threads * widest_vector * 8 || leaves_threads_idle)
+    return free_grouping(range.global, merged, threads);
   if (volume(named) > 1 || shares_within_groups(kernel)) return {named};
   // A few groups of one work-item each tend to be long. Four at a time hide each other's latency, and
   // more would read more streams than the cache has ways.
@@ -108,8 +112,14 @@ Size3 choose_free_groups(const NDRange &range, const Grouping &grouping, const L
   for (size_t d = 0; d < 3; ++d) {
     const size_t multiple = facts.hot ? facts.local_multiple[d] : grouping.grain[d];
     local[d] = facts.local_size[d] ? facts.local_size[d] : std::max(needs.vector_shape[d], multiple);
-    budget /= local[d];
   }
+  // Where a few work-items take long, threads come before lanes.
+  if (needs.takes_any_width && threads > 1 && !is_short) {
+    const size_t share = volume(needs.vector_shape) == 1 ? budget : (items - 1) / threads + 1;
+    const size_t width = std::max<size_t>(share / (local[1] * local[2]), 1);
+    local[0] = std::min(local[0], width > widest_vector ? round_up(width, widest_vector) : width);
+  }
+  budget /= volume(local);
   const size_t along = needs.column_dimension, across = along == 0 ? 1 : 0, last = 3 - along - across;
   for (const size_t d : prefers_blocks ? Size3{across, along, last} : Size3{along, across, last}) {
     if (facts.local_size[d] || budget <= 1) continue;

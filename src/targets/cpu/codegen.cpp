@@ -6,6 +6,7 @@
 #include "ir/portable_module.h"
 #include "ir/spir.h"
 #include "protocol/sub_groups.h"
+#include "simd/analysis/decisions.h"
 #include "simd/analysis/waiting.h"
 #include "simd/group_function.h"
 #include "simd/transform/indirect_prefetch.h"
@@ -95,6 +96,8 @@ simd::Options vectoriser_options(const LaunchFacts &facts) {
           .layout_seed = settings::layout_seed.number().value_or(0)};
 }
 
+bool says_nothing_of_width(const LaunchFacts &facts) { return !facts.local_size[0] && facts.local_multiple[0] == 1; }
+
 CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group, const LaunchFacts &facts) {
   CodeNeeds needs{item.local_bytes, group.fixed_bytes, group.bytes_per_item};
   needs.is_settled = group.is_settled;
@@ -127,6 +130,21 @@ bool has_scalar_regions(const simd::GroupFunction &group) {
   return any_of(group.layouts, std::mem_fn(&simd::Layout::is_scalar));
 }
 
+bool is_all_scalar(const simd::GroupFunction &group) {
+  return all_of(group.layouts, std::mem_fn(&simd::Layout::is_scalar));
+}
+
+/// Scalar code gains nothing from the width of its groups, and in a small launch threads would lack work for it.
+std::optional<LaunchFacts> for_narrower_groups(const simd::GroupFunction &group, LaunchFacts facts) {
+  constexpr uint64_t enough_for_any_machine = 2048;
+  if (!is_all_scalar(group) || facts.uniform_groups || facts.bundled_dimension || facts.local_size[0] == 1 ||
+      says_nothing_of_width(facts) || count_items(facts) == 0 || count_items(facts) > enough_for_any_machine)
+    return std::nullopt;
+  facts.local_size[0] = 0;
+  facts.local_multiple[0] = 1;
+  return facts;
+}
+
 /// Makes the last changes that only a trial can judge, or offers them for one.
 void speculate(Function &function, simd::GroupFunction &group, const simd::Options &options) {
   const auto make_or_offer = [&](simd::Strategy strategy, bool (*applies)(Function &), void (*make)(Function &)) {
@@ -142,7 +160,7 @@ void speculate(Function &function, simd::GroupFunction &group, const simd::Optio
 void polish(Function &function, simd::GroupFunction &group, const LaunchFacts &facts, const simd::Options &options,
             ir::PassRunner &passes) {
   if (!HostTarget::get().saturates_conversions) expand_saturating_conversions(function);
-  const bool is_scalar = all_of(group.layouts, [](const simd::Layout &layout) { return layout.is_scalar(); });
+  const bool is_scalar = is_all_scalar(group);
   passes.run(function,
              options.thorough || is_scalar ? pipelines::after_vectorising : pipelines::quickly_after_vectorising);
   simd::sink_surplus_broadcasts(function, options.target.vector_registers);
@@ -174,11 +192,14 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   if (kernel.hasFnAttribute(ir::prefers_scalar_attribute) || !code.optimise || item.reuses_locals ||
       facts.fallback != compiler::Fallback::None)
     options.forced_width = 1;
+  const auto start_again = [&](const LaunchFacts &other_facts) {
+    job.load(unit, &info, module.getContext());
+    if (decisions) *decisions = {};
+    return optimise(job, unit, info, other_facts, dumps, decisions);
+  };
   if (options.forced_width != 1 && !options.tries(simd::Strategy::SingleGroups) && !HostTarget::get().is_watched)
-    if (const std::optional<LaunchFacts> bundle = bundled(*item.function, info, facts, options, passes)) {
-      job.load(unit, &info, module.getContext());
-      return optimise(job, unit, info, *bundle, dumps, decisions);
-    }
+    if (const std::optional<LaunchFacts> bundle = bundled(*item.function, info, facts, options, passes))
+      return start_again(*bundle);
   const bool is_self_contained =
       code.optimise && !item.follows_stored_pointers && !info.uses_printf && !unit.variable_bytes;
   const uint64_t blind_outputs = is_self_contained ? find_blind_outputs(*item.function, facts) : 0;
@@ -191,6 +212,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
     dumps.write_ir(module, "item");
   }
   simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
+  if (const std::optional<LaunchFacts> narrower = for_narrower_groups(group, facts)) return start_again(*narrower);
   invariant(!item.group_lanes || group.bytes_per_item == 0, "groups in lanes need memory only for a tile");
   if (lanes) group.rivals.push_back(simd::Strategy::OtherGroups);
   for (const auto [index, layout] : enumerate(group.layouts))
@@ -224,6 +246,8 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
     invariant(variable.getAddressSpace() != spir::Local, "local variables have moved to the arena");
   CodeNeeds needs = needs_of(item, group, facts);
   needs.blind_outputs = blind_outputs;
+  // The lines that a small launch prints stay in order.
+  needs.takes_any_width = says_nothing_of_width(facts) && !info.uses_printf;
   using enum CodeNeeds::Atomics;
   needs.atomics = !has_locked_atomics(module) ? None : may_unlock ? Unlockable : Locked;
   return needs;
