@@ -32,6 +32,8 @@ struct LaunchFacts {
   std::array<uint64_t, 3> merged_size{};
   /// Only the compiler sets this, for a bundle of groups (targets/cpu/bundles.h).
   std::optional<unsigned> bundled_dimension;
+  /// Likewise, the true size of a launch that the other facts show in rows (targets/cpu/flat_launches.h).
+  uint64_t flat_size = 0;
   /// 0 for the cost model's choice, or bits of CodeNeeds::attempts.
   unsigned attempt = 0;
   compiler::Fallback fallback = compiler::Fallback::None;
@@ -70,6 +72,7 @@ struct CodeNeeds {
   uint64_t column_dimension = 0;    ///< The one that the lanes follow.
   uint64_t prefers_tall_groups = 0; ///< 1 if the work-items across that one loop over the same data.
   uint64_t takes_any_width = 0;     ///< 1 if free groups may be as narrow along x as suits the threads.
+  uint64_t row_length = 0;          ///< Unless 0, groups are free, and each but the last must be a multiple of this.
   Bundle bundle;
   uint64_t groups_at_a_time = 1; ///< So many in a row fill the lanes.
   uint64_t attempts = 0;         ///< A bit for each departure that might be faster.

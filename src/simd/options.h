@@ -25,6 +25,7 @@ struct Target {
 /// A departure from the cost model's choice, for a trial to judge. One that wins is kept while those after it are
 /// tried. Those that have gained most for each trial come first.
 enum class Strategy : uint8_t {
+  InRows, ///< Of a flat launch. Other code can take over in the middle of one, as it needs no whole rows.
   NoRefilling,
   OtherGroups,  ///< A whole group in each lane or not.
   SingleGroups, ///< No bundles.

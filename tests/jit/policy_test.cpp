@@ -207,6 +207,26 @@ TEST(Policy, WorkItemsWithLongStretchesOfTheirOwnGetATrialOfScalarCode) {
   run_until("region 0: scalar", [&] { session.run(kernel, {{items}, {1}}, out, in, cl_ulong{items * length}); });
 }
 
+TEST(Policy, AFlatLaunchGetsATrialInRows) {
+  const Session session;
+  constexpr cl_uint width = 500, height = 300, items = width * height + 28;
+  const Memory out = session.zeros<cl_uint>(items);
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *out, uint width, uint height) {
+      uint i = get_global_id(0);
+      out[i < width * height ? i % width * height + i / width : i] += i;
+    })",
+                                       "k");
+  cl_uint launches = 0;
+  const std::string log = run_until("of the time as attempt 1\n", [&] {
+    session.run(kernel, {{items}}, out, width, height);
+    ++launches;
+  });
+  EXPECT_THAT(log, HasSubstr("in rows of 500"));
+  std::vector<cl_uint> expected(items);
+  for (cl_uint i = 0; i < items; ++i) expected[i < width * height ? i % width * height + i / width : i] = i * launches;
+  EXPECT_EQ(session.read<cl_uint>(out), expected);
+}
+
 TEST(Policy, ALongLaunchGoesOnWithHotCode) {
   const Session session;
   constexpr size_t items = 1 << 16;

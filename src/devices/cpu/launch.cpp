@@ -176,6 +176,7 @@ private:
     Size3 local = first_.local_size();
     const size_t bundled = before.most > 1 ? std::exchange(local[before.dimension], 1) : 1;
     if (bundled < bundle.least || bundled > bundle.most || variant.needs().groups_at_a_time > 1) return false;
+    if (variant.needs().row_length && local[0] % variant.needs().row_length != 0) return false;
     for (size_t d = 0; d < 3; ++d)
       if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
         return false;
@@ -197,7 +198,7 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
   const Launch &launch = grouped.launch();
   Variant &variant = choice.variant;
   const Grouping grouping = grouped.grouping_for(variant.facts());
-  const Size3 local = grouping.local[0]
+  const Size3 local = grouping.local[0] && !variant.needs().row_length
                           ? bundle_groups(launch.range, grouping.local, variant.needs().bundle, cores.count)
                           : choose_free_groups(launch.range, grouping, variant.facts(), variant.needs(),
                                                variant.time().picoseconds_per_item(), cores.count);

@@ -110,7 +110,7 @@ Size3 choose_free_groups(const NDRange &range, const Grouping &grouping, const L
 
   Size3 local;
   for (size_t d = 0; d < 3; ++d) {
-    const size_t multiple = facts.hot ? facts.local_multiple[d] : grouping.grain[d];
+    const size_t multiple = needs.row_length ? 1 : facts.hot ? facts.local_multiple[d] : grouping.grain[d];
     local[d] = facts.local_size[d] ? facts.local_size[d] : std::max(needs.vector_shape[d], multiple);
   }
   // Where a few work-items take long, threads come before lanes.

@@ -118,6 +118,10 @@ CodeNeeds needs_of(const Item &item, const simd::GroupFunction &group, const Lau
     needs.bundle = {*facts.bundled_dimension, facts.local_multiple[*facts.bundled_dimension], groups_per_bundle};
     needs.attempts |= 1U << static_cast<unsigned>(simd::Strategy::SingleGroups);
   }
+  if (facts.flat_size) {
+    needs.row_length = facts.global_size[0];
+    needs.vector_shape = {needs.row_length * std::min(needs.vector_shape[1], largest_group / needs.row_length), 1, 1};
+  }
   return needs;
 }
 
@@ -137,8 +141,9 @@ bool is_all_scalar(const simd::GroupFunction &group) {
 /// Scalar code gains nothing from the width of its groups, and in a small launch threads would lack work for it.
 std::optional<LaunchFacts> for_narrower_groups(const simd::GroupFunction &group, LaunchFacts facts) {
   constexpr uint64_t enough_for_any_machine = 2048;
-  if (!is_all_scalar(group) || facts.uniform_groups || facts.bundled_dimension || facts.local_size[0] == 1 ||
-      says_nothing_of_width(facts) || count_items(facts) == 0 || count_items(facts) > enough_for_any_machine)
+  if (!is_all_scalar(group) || facts.uniform_groups || facts.bundled_dimension || facts.flat_size ||
+      facts.local_size[0] == 1 || says_nothing_of_width(facts) || count_items(facts) == 0 ||
+      count_items(facts) > enough_for_any_machine)
     return std::nullopt;
   facts.local_size[0] = 0;
   facts.local_multiple[0] = 1;
@@ -197,6 +202,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
     if (decisions) *decisions = {};
     return optimise(job, unit, info, other_facts, dumps, decisions);
   };
+  if (item.in_rows && options.adds(simd::Strategy::InRows)) return start_again(*item.in_rows);
   if (options.forced_width != 1 && !options.tries(simd::Strategy::SingleGroups) && !HostTarget::get().is_watched)
     if (const std::optional<LaunchFacts> bundle = bundled(*item.function, info, facts, options, passes))
       return start_again(*bundle);
@@ -214,6 +220,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   simd::GroupFunction group = simd::build_group_function(*item.function, options, passes);
   if (const std::optional<LaunchFacts> narrower = for_narrower_groups(group, facts)) return start_again(*narrower);
   invariant(!item.group_lanes || group.bytes_per_item == 0, "groups in lanes need memory only for a tile");
+  if (item.in_rows) group.rivals.push_back(simd::Strategy::InRows);
   if (lanes) group.rivals.push_back(simd::Strategy::OtherGroups);
   for (const auto [index, layout] : enumerate(group.layouts))
     log("kernel {}{}, region {}: {}{}", info.name,
@@ -223,6 +230,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
         index, layout.describe(),
         group.has_widened_loops   ? ", with its own loops in lanes"
         : facts.bundled_dimension ? ", in bundles of groups"
+        : facts.flat_size         ? fmt::format(", in rows of {}", facts.global_size[0])
         : item.group_lanes        ? ", with a group in each lane"
                                   : "");
   ir::verify(*group.function, "the vectoriser");

@@ -68,6 +68,11 @@ private:
     return load(builder_.getInt64Ty(), entry_->getArg(0), offset + dimension * sizeof(uint64_t));
   }
 
+  /// The groups of a flat launch in rows lie along y.
+  Value *group_count(unsigned dimension) {
+    return field(offsetof(LaunchRecord, group_count), facts_.flat_size && dimension < 2 ? 1 - dimension : dimension);
+  }
+
   void unpack_scalars() {
     Type *size = builder_.getInt64Ty();
     set(3, in_arena(field(offsetof(LaunchRecord, private_offset))));
@@ -102,6 +107,10 @@ private:
     const uint64_t known = facts_.local_size[dimension];
     Value *enqueued = known ? builder_.getInt64(known) : field(offsetof(LaunchRecord, local_size), dimension);
     Value *global = field(offsetof(LaunchRecord, global_size), dimension);
+    if (facts_.flat_size) global = builder_.getInt64(facts_.global_size[dimension]);
+    if (facts_.flat_size && dimension == 1)
+      enqueued =
+          builder_.CreateUDiv(field(offsetof(LaunchRecord, local_size)), builder_.getInt64(facts_.local_size[0]));
     Value *offset =
         facts_.no_global_offset ? builder_.getInt64(0) : field(offsetof(LaunchRecord, global_offset), dimension);
     Value *start = builder_.CreateMul(id, enqueued, "", true, true);
@@ -113,7 +122,7 @@ private:
     set_extent(Signature::FirstId, builder_.CreateLShr(builder_.CreateAdd(start, offset),
                                                        Signature::first_id_alignment(facts_, dimension), "", true));
     set_extent(Signature::GlobalSize, global);
-    set_extent(Signature::GroupCount, field(offsetof(LaunchRecord, group_count), dimension));
+    set_extent(Signature::GroupCount, group_count(dimension));
     set_extent(Signature::EnqueuedSize, enqueued);
     set_extent(Signature::GlobalOffset, offset);
   }
@@ -126,10 +135,9 @@ private:
   /// Row by row, so that nothing is divided for each group.
   CallInst *loop_over_groups(std::optional<unsigned> group_lanes) {
     // Where the lanes follow y, there is one group along x.
-    const unsigned along = group_lanes.value_or(0), across = 1 - along;
+    const unsigned along = group_lanes.value_or(facts_.flat_size != 0), across = 1 - along;
     Value *first = entry_->getArg(2), *end = builder_.CreateAdd(first, entry_->getArg(3));
-    Value *row_length = field(offsetof(LaunchRecord, group_count), along),
-          *rows = field(offsetof(LaunchRecord, group_count), across);
+    Value *row_length = group_count(along), *rows = group_count(across);
     Value *first_row = builder_.getInt64(0), *end_row = builder_.getInt64(1);
     const bool is_flat = facts_.global_size[2] == 1;
     if (!is_flat || facts_.global_size[across] != 1) {

@@ -7,6 +7,7 @@
 #include "ir/spir.h"
 #include "simd/transform/pad_triples.h"
 #include "targets/cpu/bundles.h"
+#include "targets/cpu/flat_launches.h"
 #include "targets/cpu/item_signature.h"
 #include "targets/cpu/lone_items.h"
 #include "targets/cpu/retarget.h"
@@ -23,8 +24,6 @@ namespace {
 
 using compiler::ArgumentKind;
 using Signature = ItemSignature;
-
-constexpr uint64_t largest_group = 1 << 16;
 
 void limit(Argument &parameter, uint64_t lowest, uint64_t end) {
   const unsigned bits = parameter.getType()->getIntegerBitWidth();
@@ -172,6 +171,10 @@ Item build_item(Function &kernel, const compiler::KernelInfo &info, const Launch
   passes.run(*item.function, "promote");
   if (has_lone_items(facts) && !info.uses_sub_groups) drop_barriers(*item.function);
   fold_image_formats(*item.function, facts);
+  if (facts.flat_size)
+    lay_out_in_rows(*item.function, facts, passes);
+  else
+    item.in_rows = find_rows(*item.function, info, facts, passes);
   lower_work_item_functions(*item.function, facts);
   return item;
 }

@@ -17,6 +17,7 @@ struct Item {
   bool reuses_locals = false; ///< Merged groups share their local variables, and so must run one after another.
   bool follows_stored_pointers = false;
   std::optional<unsigned> group_lanes; ///< The dimension whose groups are its work-items (group_lanes.h).
+  std::optional<LaunchFacts> in_rows;  ///< If it would be better built again for these (flat_launches.h).
   std::vector<Accumulator> accumulators;
 };
 

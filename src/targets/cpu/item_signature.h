@@ -5,6 +5,7 @@
 
 namespace runnel::cpu {
 
+inline constexpr uint64_t largest_group = 1 << 16;
 /// Of a group function whose work-items are groups (group_lanes.h).
 inline constexpr uint64_t most_groups_in_a_call = 1024;
 

@@ -20,7 +20,8 @@ inline constexpr const char *before_vectorising =
     "extended-counters,simplifycfg," RUNNEL_COMBINE ",atomic-idioms,counted-exits,loop(narrow-indvars,loop-deletion)";
 
 #define RUNNEL_AFTER_UNROLLING                                                                                         \
-  "simplifycfg,promote,early-cse<memssa>," RUNNEL_COMBINE ",dse,trim-fills,adce,simplifycfg,counted-exits,loop-mssa(licm)"
+  "simplifycfg,promote,early-cse<memssa>," RUNNEL_COMBINE                                                              \
+  ",dse,trim-fills,adce,simplifycfg,counted-exits,loop-mssa(licm)"
 
 inline constexpr const char *unroll = RUNNEL_UNROLL_FULLY ",instsimplify," RUNNEL_AFTER_UNROLLING;
 
