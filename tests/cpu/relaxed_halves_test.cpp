@@ -78,5 +78,22 @@ TEST(RelaxedHalves, ConversionsAndVolatileVariablesStillRound) {
   }
 }
 
+TEST(RelaxedHalves, SoDoConversionsOfArithmeticOnWidenedHalves) {
+  const Session session;
+  const Memory out = session.zeros<float>(4);
+  session.run(session.kernel(R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global float *out, float x) {
+      half a = x, kept;
+      out[0] = (half)((float)a * (float)a);
+      out[1] = convert_half_rte((float)a * a);
+      out[2] = (half)fma((float)a, (float)a, -0.25f);
+      vstore_half((float)a * a, 0, &kept);
+      out[3] = vload_half(0, &kept);
+    })",
+                             "k", "-cl-fast-relaxed-math"),
+              {{1}}, out, 65.0F);
+  EXPECT_EQ(session.read<float>(out), std::vector<float>(4, 65 * 65 - 1));
+}
+
 } // namespace
 } // namespace runnel::test

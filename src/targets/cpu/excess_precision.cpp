@@ -3,9 +3,10 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
+using namespace PatternMatch;
 
 namespace runnel::cpu {
 namespace {
@@ -18,17 +19,10 @@ Type *floats_like(const Value *value) {
   return value->getType()->getWithNewType(Type::getFloatTy(value->getContext()));
 }
 
-/// What fix_semantics() makes of `mad` on halves.
-bool is_widened_multiply_add(const Value *value) {
-  const auto *call = dyn_cast<IntrinsicInst>(value);
-  return call && call->getIntrinsicID() == Intrinsic::fma && is_float(call) &&
-         all_of(call->args(), [](const Value *input) { return isa<FPExtInst, Constant>(input); });
-}
-
-/// The library's own arithmetic has no flags, and a program's own conversions still round.
+/// The library's own arithmetic has no flags. A conversion with no fence is what fix_semantics() makes of `mad`.
 bool may_skip_rounding(const Instruction &step) {
   if (!is_half(&step)) return false;
-  if (isa<FPTruncInst>(step)) return is_widened_multiply_add(step.getOperand(0));
+  if (isa<FPTruncInst>(step)) return match(step.getOperand(0), m_Intrinsic<Intrinsic::fma>());
   return isa<BinaryOperator>(step) && step.hasAllowReassoc();
 }
 
@@ -45,7 +39,23 @@ Value *convert_where_made(Value *value, Type *type, Function &function) {
   return builder.CreateFPCast(value, type);
 }
 
+bool rounds_to_half(const Value *step) { return isa<FPTruncInst>(step) && is_half(step); }
+
+void drop_fences(Function &function) {
+  for (Instruction &fence : make_early_inc_range(instructions(function)))
+    if (match(&fence, m_Intrinsic<Intrinsic::arithmetic_fence>()) && all_of(fence.users(), rounds_to_half)) {
+      fence.replaceAllUsesWith(fence.getOperand(0));
+      fence.eraseFromParent();
+    }
+}
+
 } // namespace
+
+void fence_conversions_to_half(Function &function) {
+  for (Instruction &step : instructions(function))
+    if (Value *real = rounds_to_half(&step) ? step.getOperand(0) : nullptr)
+      step.setOperand(0, IRBuilder<>(&step).CreateArithmeticFence(real, real->getType()));
+}
 
 void keep_halves_in_floats(Function &function) {
   SetVector<Instruction *> widened;
@@ -77,6 +87,7 @@ void keep_halves_in_floats(Function &function) {
       step->replaceAllUsesWith(step->getOperand(0));
       step->eraseFromParent();
     }
+  drop_fences(function);
 }
 
 } // namespace runnel::cpu

@@ -102,8 +102,10 @@ Item prepare_item(Function &kernel, const compiler::CodeOptions &code, const com
     ir::tether_sub_group_functions(*kernel.getParent());
     ir::tether_lock_releases(*kernel.getParent());
   }
+  const bool has_excess_precision = code.optimise && code.relaxed_math && !HostTarget::get().has_half_arithmetic;
   for (Function &function : *kernel.getParent()) {
     if (function.isDeclaration()) continue;
+    if (has_excess_precision) fence_conversions_to_half(function);
     fix_semantics(function, code);
     if (code.optimise && !info.uses_sub_groups) {
       ir::straighten_scope_exits(function);
@@ -120,7 +122,7 @@ Item prepare_item(Function &kernel, const compiler::CodeOptions &code, const com
     optimise_all(item, info, facts, passes);
   else
     passes.run(*item.function, pipelines::unoptimised);
-  if (code.optimise && code.relaxed_math && !HostTarget::get().has_half_arithmetic)
+  if (has_excess_precision)
     for (Function *function : ir::call_tree(*item.function)) keep_halves_in_floats(*function);
   item.needs_fibres = info.uses_sub_groups && yield_in_waiting_loops(*item.function);
   return item;
