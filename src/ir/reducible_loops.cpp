@@ -45,8 +45,15 @@ void join_back_edges(Function &function) {
   FindFunctionBackedges(function, edges);
   MapVector<const BasicBlock *, SmallSetVector<BasicBlock *, 2>> latches;
   for (const auto &[latch, header] : edges) latches[header].insert(const_cast<BasicBlock *>(latch));
-  for (const auto &[header, ways] : latches)
-    if (ways.size() > 1) SplitBlockPredecessors(const_cast<BasicBlock *>(header), ways.getArrayRef(), ".again");
+  for (const auto &[header, ways] : latches) {
+    if (ways.size() == 1) continue;
+    BasicBlock *latch = SplitBlockPredecessors(const_cast<BasicBlock *>(header), ways.getArrayRef(), ".again");
+    for (BasicBlock *way : ways)
+      if (MDNode *pragmas = way->getTerminator()->getMetadata(LLVMContext::MD_loop)) {
+        latch->getTerminator()->setMetadata(LLVMContext::MD_loop, pragmas);
+        way->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+      }
+  }
 }
 
 } // namespace runnel::ir

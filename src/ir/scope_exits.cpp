@@ -27,7 +27,7 @@ BasicBlock *way_on(BasicBlock &block, StoreInst &note) {
 }
 
 bool leave_directly(BranchInst &jump) {
-  constexpr unsigned most_scopes = 16; // Each way gets a copy of all that they hold.
+  constexpr unsigned most_variables = 32; // Each way out gets a copy of their ends.
   auto *note = dyn_cast_or_null<StoreInst>(jump.getPrevNode());
   if (!note || jump.isConditional() || !isa<AllocaInst>(note->getPointerOperand()) ||
       !isa<ConstantInt>(note->getValueOperand()))
@@ -35,9 +35,11 @@ bool leave_directly(BranchInst &jump) {
   SmallVector<Instruction *> ends;
   bool has_changed = false;
   BasicBlock *block = jump.getSuccessor(0);
-  for (unsigned scopes = 0; scopes < most_scopes; ++scopes) {
+  for (size_t variables = 0;;) {
     BasicBlock *next = way_on(*block, *note);
     if (!next || isa<PHINode>(next->front())) break;
+    variables += count_if(*block, ends_a_life);
+    if (variables > most_variables) break;
     append_range(ends, make_pointer_range(make_filter_range(*block, ends_a_life)));
     if (isa<SwitchInst>(block->getTerminator())) {
       for (const Instruction *end : std::exchange(ends, {})) end->clone()->insertBefore(jump.getIterator());
