@@ -177,7 +177,7 @@ private:
     const size_t bundled = before.most > 1 ? std::exchange(local[before.dimension], 1) : 1;
     if (bundled < bundle.least || bundled > bundle.most || variant.needs().groups_at_a_time > 1) return false;
     if (variant.needs().row_length && local[0] % variant.needs().row_length != 0) return false;
-    for (size_t d = 0; d < 3; ++d)
+    for (size_t d = variant.needs().takes_any_width ? 1 : 0; d < 3; ++d)
       if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
         return false;
     return facts.merged_size == choice_.variant.facts().merged_size;

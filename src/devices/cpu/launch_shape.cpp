@@ -9,7 +9,7 @@
 namespace runnel::cpu {
 namespace {
 
-constexpr size_t widest_vector = 16;
+constexpr size_t widest_vector = 16, fewest_groups_per_thread = 4;
 
 /// The largest divisor that is a multiple of `step` and at most `limit`, or 0.
 size_t largest_divisor(size_t number, size_t limit, size_t step) {
@@ -39,12 +39,12 @@ bool may_merge(const compiler::KernelInfo &kernel, const Size3 &global, const Si
 
 /// Free groups, with a grain that is fine enough to give each thread several.
 Grouping free_grouping(const Size3 &global, const Size3 &merged, unsigned threads) {
-  constexpr size_t groups_per_thread = 4;
   Grouping grouping{{}, merged};
   Size3 &grain = grouping.grain;
   for (size_t d = 0; d < 3; ++d) grain[d] = std::min(grain[d], global[d] & -global[d]);
   for (size_t d = 3; d-- > 0;)
-    while (grain[d] > (d == 0 ? widest_vector : 1) && volume(global) < volume(grain) * threads * groups_per_thread)
+    while (grain[d] > (d == 0 ? widest_vector : 1) &&
+           volume(global) < volume(grain) * threads * fewest_groups_per_thread)
       grain[d] /= 2;
   return grouping;
 }
@@ -60,8 +60,8 @@ size_t group_size_limit(const compiler::KernelInfo &kernel) {
 }
 
 Size3 choose_local_size(const compiler::KernelInfo &kernel, const NDRange &range, unsigned threads) {
-  constexpr size_t groups_per_thread = 4, largest_useful = 1024;
-  const size_t balanced = volume(range.global) / (threads * groups_per_thread);
+  constexpr size_t largest_useful = 1024;
+  const size_t balanced = volume(range.global) / (threads * fewest_groups_per_thread);
   size_t budget =
       std::min(std::bit_floor(std::clamp(balanced, widest_vector, largest_useful)), group_size_limit(kernel));
   Size3 local;
@@ -115,7 +115,8 @@ Size3 choose_free_groups(const NDRange &range, const Grouping &grouping, const L
   }
   // Where a few work-items take long, threads come before lanes.
   if (needs.takes_any_width && threads > 1 && !is_short) {
-    const size_t share = volume(needs.vector_shape) == 1 ? budget : (items - 1) / threads + 1;
+    const size_t share =
+        volume(needs.vector_shape) == 1 ? items / (threads * fewest_groups_per_thread) : (items - 1) / threads + 1;
     const size_t width = std::max<size_t>(share / (local[1] * local[2]), 1);
     local[0] = std::min(local[0], width > widest_vector ? round_up(width, widest_vector) : width);
   }
