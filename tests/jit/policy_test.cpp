@@ -265,12 +265,14 @@ TEST(Policy, AKernelMayGoOrItsProcessForkWhileItsHotCodeIsMade) {
   for (int launches = 1; launches < 200; launches *= 3) {
     const Kernel kernel = session.kernel(churn(200 + launches), "k");
     const auto run = [&] { session.run(kernel, {{4096}}, out, 2000); };
-    log_of([&] {
+    const std::string log = log_of([&] {
       for (int launch = 0; launch < launches; ++launch) run();
     });
+    // On a busy machine, the parent may have held every trial by now.
+    const bool has_verdict = log.find("runs fastest as") != std::string::npos;
     const pid_t child = fork();
     if (child == 0) {
-      run_until("runs fastest as", run);
+      has_verdict ? log_of(run) : run_until("runs fastest as", run);
       _exit(!is_right(session, out, 4096, 2000, 200 + launches) || testing::Test::HasFailure());
     }
     int status = -1;
