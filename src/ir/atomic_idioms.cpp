@@ -13,6 +13,8 @@ using namespace llvm::PatternMatch;
 namespace runnel::ir {
 namespace {
 
+constexpr const char *was_relaxed = "runnel.was_relaxed";
+
 Value *without_casts(Value *value) {
   while (isa<BitCastInst, FreezeInst>(value)) value = cast<Instruction>(value)->getOperand(0);
   return value;
@@ -38,9 +40,11 @@ AtomicRMWInst *add_atomically(IRBuilder<> &builder, AtomicCmpXchgInst &exchange,
   builder.SetCurrentDebugLocation(exchange.getDebugLoc());
   const bool is_real = sum.getType()->isFloatingPointTy();
   if (subtracts(sum)) amount = is_real ? builder.CreateFNeg(amount) : builder.CreateNeg(amount);
+  const AtomicOrdering order =
+      exchange.hasMetadata(was_relaxed) ? AtomicOrdering::Monotonic : exchange.getMergedOrdering();
   AtomicRMWInst *old =
       builder.CreateAtomicRMW(is_real ? AtomicRMWInst::FAdd : AtomicRMWInst::Add, exchange.getPointerOperand(), amount,
-                              exchange.getAlign(), exchange.getMergedOrdering(), exchange.getSyncScopeID());
+                              exchange.getAlign(), order, exchange.getSyncScopeID());
   old->copyMetadata(exchange, {LLVMContext::MD_tbaa});
   Value *result = builder.CreateInsertValue(PoisonValue::get(exchange.getType()),
                                             builder.CreateBitCast(old, exchange.getCompareOperand()->getType()), 0);
@@ -247,6 +251,18 @@ bool add_at_first_try(AtomicCmpXchgInst &exchange) {
 }
 
 } // namespace
+
+void order_exchanges(Function &function) {
+  constexpr AtomicOrdering both_ways = AtomicOrdering::AcquireRelease;
+  for (Instruction &access : instructions(function))
+    if (auto *update = dyn_cast<AtomicRMWInst>(&access); update && update->getOperation() == AtomicRMWInst::Xchg) {
+      update->setOrdering(getMergedAtomicOrdering(update->getOrdering(), both_ways));
+    } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&access)) {
+      if (exchange->getMergedOrdering() == AtomicOrdering::Monotonic)
+        exchange->setMetadata(was_relaxed, MDNode::get(function.getContext(), {}));
+      exchange->setSuccessOrdering(getMergedAtomicOrdering(exchange->getSuccessOrdering(), both_ways));
+    }
+}
 
 bool straighten_retry_loops(Function &function) {
   bool found = false;

@@ -21,4 +21,8 @@ bool straighten_retry_loops(llvm::Function &function);
 ///     while (cmpxchg(p, old, old + x) != old);
 bool recognise_atomic_additions(llvm::Function &function);
 
+/// Locks are made of relaxed exchanges, across which LLVM moves any access that it knows to be elsewhere, such as that
+/// of a neighbouring field. This makes them acquire and release. One that is later found to add is relaxed again.
+void order_exchanges(llvm::Function &function);
+
 } // namespace runnel::ir

@@ -51,6 +51,28 @@ TEST(VectorCode, AProductOfOddSizesSeesEachLaunchsAndEachPlanesOwnData) {
   }
 }
 
+TEST(VectorCode, ALockGuardsDataThatLiesBesideIt) {
+  const Session session;
+  constexpr size_t items = 1 << 14;
+  for (const char *take : {"while (atomic_xchg(lock, 1));", "while (atomic_cmpxchg(lock, 0, 1));",
+                           "int seen; do seen = *lock & ~1; while (atomic_cmpxchg(lock, seen, seen | 1) != seen);"})
+    for (const char *linkage : {"static", "__attribute__((noinline))"}) {
+      const Kernel kernel =
+          session.kernel(std::string(linkage) + " void take(volatile global int *lock) {" + take + R"(}
+        kernel void k(global int *record) {
+          for (int turn = 0; turn < 3 && record[1] >= 0; turn++) {
+            take(record);
+            record[1]++;
+            atomic_xchg(record, 0);
+          }
+        })",
+                         "k");
+      const Memory record = session.zeros<cl_int>(2);
+      for (int launch = 0; launch < 4; ++launch) session.run(kernel, {{items}}, record);
+      EXPECT_EQ(session.read<cl_int>(record)[1], 4 * 3 * items) << linkage << ' ' << take;
+    }
+}
+
 TEST(VectorCode, ALockWhoseBoundIsOnlyASafeguardIsTakenInTurn) {
   const Session session;
   for (const std::string step : {"1", "step"}) {

@@ -2,6 +2,7 @@
 
 #include "ir/argument_promotion.h"
 #include "ir/array_loops.h"
+#include "ir/atomic_idioms.h"
 #include "ir/defined_behaviour.h"
 #include "ir/helpers.h"
 #include "ir/inlining.h"
@@ -107,6 +108,7 @@ Item prepare_item(Function &kernel, const compiler::CodeOptions &code, const com
     if (function.isDeclaration()) continue;
     if (has_excess_precision) fence_conversions_to_half(function);
     fix_semantics(function, code);
+    ir::order_exchanges(function);
     if (code.optimise && !info.uses_sub_groups) {
       ir::straighten_scope_exits(function);
       ir::join_back_edges(function);
