@@ -17,10 +17,13 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
@@ -80,6 +83,25 @@ struct SafeIndVars : PassInfoMixin<SafeIndVars> {
   IndVarSimplifyPass indvars;
 };
 
+/// LLVM 22's instcombine folds a select into a masked load that has no other use, by loading again where the select
+/// stands, whatever has been stored in between. So each gets another use meanwhile.
+struct SafeCombine : PassInfoMixin<SafeCombine> {
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &manager) {
+    using namespace PatternMatch;
+    SmallVector<WeakVH> uses;
+    for (Instruction &load : instructions(function))
+      if (match(&load, m_Intrinsic<Intrinsic::masked_load>()))
+        uses.emplace_back(
+            IRBuilder<>(load.getNextNode()).CreateIntrinsic(Intrinsic::fake_use, ArrayRef<Value *>(&load)));
+    PreservedAnalyses kept = combine.run(function, manager);
+    for (Value *use : uses)
+      if (use) cast<Instruction>(use)->eraseFromParent();
+    return kept;
+  }
+
+  InstCombinePass combine{InstCombineOptions().setVerifyFixpoint(false)};
+};
+
 template <bool (*transform)(Function &)> struct OwnPass : PassInfoMixin<OwnPass<transform>> {
   static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
     return transform(function) ? PreservedAnalyses::none() : PreservedAnalyses::all();
@@ -117,6 +139,7 @@ struct PassRunner::State {
       return true;
     });
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager &passes, auto) {
+      if (name == "combine") return passes.addPass(SafeCombine()), true;
       if (name == "trim-fills") return passes.addPass(OwnPass<trim_private_fills>()), true;
       if (name == "low-halves") return passes.addPass(OwnPass<keep_low_halves>()), true;
       if (name == "extended-counters") return passes.addPass(OwnPass<narrow_extended_counters>()), true;

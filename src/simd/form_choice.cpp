@@ -108,11 +108,11 @@ unsigned tile_capacity(Function &item, const Options &options) {
 
 Form vector_form(Form::Kind kind, Function &item, const Options &options, ir::PassRunner &passes) {
   for (Function *function : ir::call_tree(item))
-    if (split_long_products(*function)) passes.run(*function, "early-cse,instcombine<no-verify-fixpoint>");
+    if (split_long_products(*function)) passes.run(*function, "early-cse,combine");
   if (kind == Form::Scalarised) {
     for (Function *function : ir::call_tree(item)) {
       scalarise(*function, passes);
-      passes.run(*function, "promote,early-cse,instcombine<no-verify-fixpoint>");
+      passes.run(*function, "promote,early-cse,combine");
     }
   } else {
     expand_private_fills(item);
@@ -194,7 +194,7 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
   if (use.may_pack()) {
     // It would take two of a pixel's three bytes together, which then no longer travel as one word.
     if (use.spells_out_elements() && !has_pixels) {
-      passes.run(item, "slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,early-cse");
+      passes.run(item, "slp-vectorizer,vector-combine,combine,early-cse");
       make_canonical(item, passes);
     }
     forms.push_back(costed_copy(Form::Packed, item, options, passes));

@@ -27,8 +27,7 @@ struct Form {
 };
 
 /// Passes that clean up after the vectoriser's own.
-inline constexpr const char *tidy_passes =
-    "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),adce";
+inline constexpr const char *tidy_passes = "early-cse<memssa>,combine,simplifycfg,loop-mssa(licm),adce";
 
 bool must_be_vector(const Options &options);
 

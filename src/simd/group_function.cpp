@@ -140,7 +140,7 @@ Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &o
   if (layout.runs_down) {
     make_canonical(region, passes);
   } else if (peel_common_trips(ShapeAnalysis(order, options, layout, false))) {
-    passes.run(region, "simplifycfg,instcombine<no-verify-fixpoint>,early-cse<memssa>,adce");
+    passes.run(region, "simplifycfg,combine,early-cse<memssa>,adce");
     make_canonical(region, passes);
   }
   return layout;

@@ -138,7 +138,7 @@ private:
   bool choose_layout_for(StripPlan &plan) {
     Function &trip = *plan.trip.function;
     const unsigned strip = plan.options.local_size[0];
-    passes_.run(trip, "adce,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+    passes_.run(trip, "adce,early-cse,combine,simplifycfg");
     anchor_addresses(trip, plan.options, passes_);
     make_canonical(trip, passes_);
     plan.options.largest_table = largest_table(trip, plan.options);
@@ -204,7 +204,7 @@ Function *widen_own_loops(Function &item, const Options &options, ir::PassRunner
   Function &copy = *CloneFunction(&item, values);
   split_long_products(copy);
   scalarise(copy, passes);
-  passes.run(copy, "promote,early-cse,instcombine<no-verify-fixpoint>,adce");
+  passes.run(copy, "promote,early-cse,combine,adce");
   split_records(copy);
   classify_private_arrays(copy);
   passes.run(copy, tidy_passes);

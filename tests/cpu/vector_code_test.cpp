@@ -51,6 +51,42 @@ TEST(VectorCode, AProductOfOddSizesSeesEachLaunchsAndEachPlanesOwnData) {
   }
 }
 
+TEST(VectorCode, AGuardedLoadKeepsWhatALaterStoreReplaces) {
+  const Session session;
+  constexpr size_t items = 1000, records = 4;
+  std::vector<cl_int> keys(records * items), after(keys.size()), taken(items), sorted(keys.size());
+  for (size_t index = 0; index < keys.size(); ++index)
+    after[index] = keys[index] = static_cast<cl_int>(index * 7919 % 1009);
+  for (size_t item = 0; item < items; ++item) {
+    std::array<cl_int, records> own{};
+    for (size_t k = 0; k < records; ++k) own[k] = keys[k * items + item];
+    taken[item] = own[1] % 2 ? std::exchange(after[item], -1) : own[2];
+    std::ranges::sort(own);
+    for (size_t k = 0; k < records; ++k) sorted[k * items + item] = own[k] * 4;
+  }
+  const char *source = R"(
+    typedef struct { int key, value; } Record;
+    void order(Record *a, Record *b) { if (b->key < a->key) { Record t = *a; *a = *b; *b = t; } }
+    kernel void sort(global int *out, global const int *keys, int count) {
+      int i = get_global_id(0), n = get_global_size(0);
+      Record r[4];
+      for (int k = 0; k < 4; k++) r[k] = (Record){keys[k * n + i], 3 * keys[k * n + i]};
+      order(r, r + 1), order(r + 2, r + 3), order(r, r + 2), order(r + 1, r + 3), order(r + 1, r + 2);
+      for (int k = 0; k < count; k++) out[k * n + i] = r[k].key + r[k].value;
+    }
+    kernel void take(global int *out, global int *keys) {
+      int i = get_global_id(0), n = get_global_size(0), taken = keys[2 * n + i];
+      if (keys[n + i] % 2) { taken = keys[i]; keys[i] = -1; }
+      out[i] = taken;
+    })";
+  const Memory in = session.buffer(keys), all = session.zeros<cl_int>(keys.size()), one = session.zeros<cl_int>(items);
+  session.run(session.kernel(source, "sort"), {{items}}, all, in, cl_int{records});
+  EXPECT_EQ(session.read<cl_int>(all), sorted);
+  session.run(session.kernel(source, "take"), {{items}}, one, in);
+  EXPECT_EQ(session.read<cl_int>(one), taken);
+  EXPECT_EQ(session.read<cl_int>(in), after);
+}
+
 TEST(VectorCode, ALockGuardsDataThatLiesBesideIt) {
   const Session session;
   constexpr size_t items = 1 << 14;

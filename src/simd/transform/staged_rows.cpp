@@ -248,7 +248,7 @@ bool stage_rows(Function &item, const Options &options, ir::PassRunner &passes) 
     }
   }
   for (Plan &plan : plans) Stager(plan).run();
-  if (!plans.empty()) passes.run(item, "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce");
+  if (!plans.empty()) passes.run(item, "early-cse,combine,simplifycfg,adce");
   return !plans.empty();
 }
 
