@@ -173,6 +173,29 @@ TEST(RandomFlow, OfListsSwapsAndTallies) {
       {{128}, {64}});
 }
 
+TEST(RandomFlow, OfValuesThatOutliveTheirPlaces) {
+  compare_with_unoptimised(
+      R"(
+    #define AT(T, k) ((global T *)(out + 512 + (k) % 4 * 512))[i]
+    #define SWAP(a, b) {{ uint t = a; a = b; b = t; }}
+    kernel void k(global uint *out, global const int *in, int n) {{
+      local uint shared[2][64];
+      int i = get_global_id(0), l = get_local_id(0), g = get_group_id(0);
+      uint v = in[i], w = in[i + 128], own[40] = {{i, 1, 2, 3}};
+      shared[0][l] = shared[1][l] = l;
+      for (int k = 0; k < 3; k++) AT(uint, k) = in[i + 64 * k] + k;
+      {}
+      out[i] = v + 3 * w + own[n % 4] + 5 * shared[0][l] + 7 * shared[1][l];
+    }})",
+      {{"(l + {0}) % 3 == 0", "v & 1", "in[i + {0}] > 1", "l < 40", "in[{0}] > 2", "v < w"},
+       {"v = AT(uint, {0} % 3); AT(uint, {0} % 3) = w + 1;", "if (w & 2) {{ v = AT(uint, 0); AT(uint, 0) = 9; }}",
+        "if (v % 3) {{ w = AT(uchar, 3); AT(uchar, 3) = v; }}", "if (v < w + 2) SWAP(AT(uint, 1), AT(uint, 2))",
+        "if (in[i] > 2) {{ w = shared[{0} & 1][l]; shared[n & 1][l] = v; }}", "SWAP(own[{0} % 4], own[n % 4])",
+        "if (w & 1) {{ v = own[{0} % 4]; own[{0} % 4] = w * 3; }}", "w = w * 5 + v;"},
+       "l % 4"},
+      {{128}, {64}});
+}
+
 TEST(RandomFlow, OfPicturesAndTables) {
   compare_with_unoptimised(
       R"(
