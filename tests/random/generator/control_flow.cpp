@@ -24,6 +24,7 @@ void Generator::choose_statement_kinds() {
       {&Generator::copy_struct, 2},
       {&Generator::call_helper, 3},
       {&Generator::store, 8},
+      {&Generator::displace, 4},
       {&Generator::store_vector, 2},
       {&Generator::store_bounded, 3},
       {&Generator::store_uniformly, 3},
@@ -51,6 +52,7 @@ void Generator::choose_statement_kinds() {
       {&Generator::irreducible_loop, 3},
       {&Generator::barrier, 6},
       {&Generator::exchange, 12},
+      {&Generator::use_local_slice, 4},
       {&Generator::broadcast, 5},
       {&Generator::fill_with_halo, 6},
       {&Generator::reduce, 4},
@@ -61,7 +63,9 @@ void Generator::choose_statement_kinds() {
       {&Generator::assign, 16}, {&Generator::branch, 11}, {&Generator::jump, 10}, {&Generator::local_atomic, 20}};
   for (const StatementKind &kind : optional_kinds)
     if (random_.chance(55)) statement_kinds_.push_back(kind);
-  if (has_lone_items_) statement_kinds_.push_back({&Generator::record_sweep, 40});
+  if (has_lone_items_)
+    statement_kinds_.insert(statement_kinds_.end(),
+                            {{&Generator::record_sweep, 40}, {&Generator::use_local_slice, 10}});
   if (has_column_groups_) statement_kinds_.push_back({&Generator::read_column, 40});
   deep_barriers_ = uses_groups_ && random_.chance(45);
   if (deep_barriers_)

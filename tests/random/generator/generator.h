@@ -150,6 +150,7 @@ private:
   Launch random_launch();
   Launch launch_of_lone_items();
   Launch launch_of_columns();
+  Launch flat_launch();
   Launch::Sizes random_group();
   template <class Measure> Index over_launches(const Text &text, Measure measure) const;
   Index remembered(const char *prefix, const Index &index);
@@ -171,6 +172,7 @@ private:
   Index index(const Scope &scope, int depth = 2);
   Index index_leaf(const Scope &scope);
   Index uniform_index_leaf();
+  Index row_or_column();
   Index index_operation(const Scope &scope, int depth);
   Index wrapping_index(const Index &operand);
   Index key(const Scope &scope, Type type, Wide base);
@@ -237,6 +239,7 @@ private:
   std::vector<Text> writable_names(Type element, size_t count);
   Place owned_element(Type element, const Scope &scope);
   Text store(const Scope &scope);
+  Text displace(const Scope &scope);
   Text store_vector(const Scope &scope);
   Text store_bounded(const Scope &scope);
   Text store_uniformly(const Scope &scope);
@@ -297,6 +300,7 @@ private:
   Text tile_element(const Tile &tile, const Scope &scope);
   Text share(const Tile &tile, const Text &writes, const Scope &scope);
   Text exchange(const Scope &scope);
+  Text use_local_slice(const Scope &scope);
   Text read_column(const Scope &scope);
   Text broadcast(const Scope &scope);
   Text reduce(const Scope &scope);
@@ -333,6 +337,8 @@ private:
   bool has_lone_items_ = false;
   /// Every group is one work-item wide, and there are many side by side.
   bool has_column_groups_ = false;
+  /// Unless 0, the launches have one dimension, and the kernel divides its id into rows of this length.
+  int64_t row_length_ = 0;
   /// Never both. Collectives keep a sub-group in lock step, where OpenCL does not promise that a lock is ever released.
   bool uses_locks_ = false, uses_collectives_ = false;
   /// Control flow mostly stays converged, so that barriers end up deep inside it.

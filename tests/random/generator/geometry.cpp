@@ -47,7 +47,13 @@ Launch Generator::launch_of_columns() {
   return launch;
 }
 
+Launch Generator::flat_launch() {
+  const size_t items = row_length_ * random_.between(32, 45) + (random_.chance(40) ? random_.below(row_length_) : 0);
+  return {.global = {items, 1, 1}, .local = {1, 1, 1}, .driver_picks_group = true};
+}
+
 Launch Generator::random_launch() {
+  if (row_length_) return flat_launch();
   if (has_lone_items_) return launch_of_lone_items();
   if (has_column_groups_) return launch_of_columns();
   Launch launch{.local = random_group()};
@@ -67,7 +73,7 @@ Launch Generator::random_launch() {
 }
 
 void Generator::choose_launches() {
-  test_.dimensions = has_column_groups_ ? 2 : random_.pick({1, 1, 1, 2, 2, 3});
+  test_.dimensions = has_column_groups_ ? 2 : row_length_ ? 1 : random_.pick({1, 1, 1, 2, 2, 3});
   test_.launches = {random_launch()};
   if (random_.chance(45)) test_.launches.push_back(random_.chance(60) ? test_.launches[0] : random_launch());
   for (const Launch &launch : test_.launches) most_items_ = std::max<int64_t>(most_items_, volume(launch.global));

@@ -152,6 +152,15 @@ Text Generator::store(const Scope &scope) {
   return random_.chance(50) ? format("{} = {};\n", target.text, stored) : combine_into(target, {stored, type});
 }
 
+/// `if (c) { old = p[i]; p[i] = x; }`, where the old value goes to a variable or to the new one's place.
+Text Generator::displace(const Scope &scope) {
+  const Type type = any_type().element();
+  const Text target = owned_element(type, scope).text, held = variable_of(type, false).name, old = fresh_name("t");
+  const Text source = random_.chance(60) ? variable_of(type, false).name : owned_element(type, scope).text;
+  return format("if {0} {{\n{1} {2} = {3};\n{3} = {4};\n{5} = {2};\n}}\n", condition(scope), type.name(), old, target,
+                source, random_.chance(50) ? held : source);
+}
+
 Text Generator::store_vector(const Scope &scope) {
   Type type = any_type();
   if (!type.is_vector()) type.lanes = random_.pick({2, 3, 4});

@@ -82,6 +82,30 @@ Text Generator::exchange(const Scope &scope) {
   return share(tile, writes, scope);
 }
 
+/// Each work-item keeps a table in its own part of local memory, with no barrier.
+Text Generator::use_local_slice(const Scope &scope) {
+  if (!uses_groups_) return "";
+  const Type counting = index_type();
+  const int64_t length = affordable_trips(scope, random_.pick({3, 8, has_lone_items_ ? 300 : 5}));
+  const Index own = local_number(counting), cell{fresh_name("i"), counting, 0, length - 1};
+  if (own.high >= 64) return "";
+  const Tile tile = new_tile(any_type().element(), static_cast<int>((own.high + 1) * length), false);
+  const bool is_interleaved = random_.chance(50);
+  const auto element = [&](const Index &at) -> Place {
+    const Index whole = is_interleaved ? cast(at, counting) * constant(own.high + 1) + own
+                                       : own * constant(length) + cast(at, counting);
+    return {format("{}[{}]", tile.name, whole.text), tile.type};
+  };
+  Scope inside = scope;
+  inside.counters.push_back({cell, true});
+  const Text fill = format("for ({0} {1} = 0; {1} < {2}; {1}++) {3} = {4};\n", counting.name(), cell.text, length,
+                           element(cell).text, value(tile.type, inside, 1));
+  const Place changed = element(index_below(scope, length));
+  const Text update = cuttable(combine_into(changed, element(index_below(scope, length))));
+  const Place receiver = place(scope);
+  return fill + update + combine_into(receiver, element(index_below(scope, length)));
+}
+
 Text Generator::read_column(const Scope &scope) {
   if (!scope.converged) return "";
   const Tile tile = new_tile(any_type().element(), 0, false);

@@ -24,12 +24,25 @@ Index Generator::index_leaf(const Scope &scope) {
     return whole & random_.pick({1, 3, 7, 15, 63});
   }
   if (scope.uniform_only || random_.chance(15)) return uniform_index_leaf();
+  if (row_length_ && random_.chance(75)) return row_or_column();
   switch (random_.below(uses_groups_ ? 6 : 4)) {
   case 0: return remembered("gid", cast(global_id(any_dimension()), index_type()));
   case 1: return remembered("item", item_number(index_type()));
   case 4: return remembered("lid", cast(local_id(any_dimension()), index_type()));
   case 5: return local_number(index_type());
   default: return position(any_dimension(), index_type());
+  }
+}
+
+Index Generator::row_or_column() {
+  const Index id = position(0, index_type());
+  const Index length = known_at_launch(row_length_, id.type), plane = constant(row_length_ * 3, id.type);
+  switch (random_.below(6)) {
+  case 0: return id / plane;
+  case 1: return id % plane / length;
+  case 2:
+  case 3: return id / length;
+  default: return id % length;
   }
 }
 

@@ -58,6 +58,7 @@ TestCase Generator::run() {
   uses_groups_ = random_.chance(70);
   has_lone_items_ = random_.chance(20);
   has_column_groups_ = uses_groups_ && !has_lone_items_ && random_.chance(12);
+  if (!uses_groups_ && !has_lone_items_ && random_.chance(30)) row_length_ = random_.pick({16, 17, 24, 32, 33});
   choose_launches();
   choose_types();
   choose_statement_kinds();
