@@ -262,18 +262,16 @@ TEST(Policy, ALaunchThatGoesOnWithHotCodeKeepsTheSumsOfBoth) {
 TEST(Policy, AKernelMayGoOrItsProcessForkWhileItsHotCodeIsMade) {
   const Session session;
   const Memory out = session.zeros<cl_uint>(4096);
-  for (int launches = 1; launches < 200; launches *= 3) {
-    const Kernel kernel = session.kernel(churn(200 + launches), "k");
+  for (int salt = 201; salt <= 206; ++salt) {
+    const Kernel kernel = session.kernel(churn(salt), "k");
     const auto run = [&] { session.run(kernel, {{4096}}, out, 2000); };
-    const std::string log = log_of([&] {
-      for (int launch = 0; launch < launches; ++launch) run();
-    });
-    // On a busy machine, the parent may have held every trial by now.
-    const bool has_verdict = log.find("runs fastest as") != std::string::npos;
+    // A compile logs its regions before it emits them.
+    const std::string log = run_until(salt == 201 ? "kernel k, region" : "(hot, attempt 0)", run);
+    ASSERT_THAT(log, Not(HasSubstr("runs fastest as")));
     const pid_t child = fork();
     if (child == 0) {
-      has_verdict ? log_of(run) : run_until("runs fastest as", run);
-      _exit(!is_right(session, out, 4096, 2000, 200 + launches) || testing::Test::HasFailure());
+      run_until("runs fastest as", run);
+      _exit(!is_right(session, out, 4096, 2000, salt) || testing::Test::HasFailure());
     }
     int status = -1;
     waitpid(child, &status, 0);
