@@ -53,12 +53,11 @@ bool leave_directly(BranchInst &jump) {
 
 } // namespace
 
-bool straighten_scope_exits(Function &function) {
+void straighten_scope_exits(Function &function) {
   bool has_changed = false;
   for (BasicBlock &block : function)
     if (auto *jump = dyn_cast<BranchInst>(block.getTerminator())) has_changed |= leave_directly(*jump);
   if (has_changed) EliminateUnreachableBlocks(function);
-  return has_changed;
 }
 
 } // namespace runnel::ir

@@ -11,6 +11,6 @@ namespace runnel::ir {
 ///     if (a) { note = 1; goto out; }          if (a) { end(x); return; }
 ///     f(); note = 0;                    =>    f(); end(x);
 ///     out: end(x); if (note) return;
-bool straighten_scope_exits(llvm::Function &function);
+void straighten_scope_exits(llvm::Function &function);
 
 } // namespace runnel::ir

@@ -15,13 +15,12 @@ MDNode *memory_class(LLVMContext &context, ArrayRef<StringRef> path) {
   return builder.createTBAAStructTagNode(type, type, 0);
 }
 
-/// Locks are made of exchanges, which OpenCL C 1.x cannot give an order.
 static bool orders_other_accesses(const Instruction &access) {
   if (const auto *load = dyn_cast<LoadInst>(&access)) return isStrongerThanMonotonic(load->getOrdering());
   if (const auto *store = dyn_cast<StoreInst>(&access)) return isStrongerThanMonotonic(store->getOrdering());
-  if (const auto *update = dyn_cast<AtomicRMWInst>(&access))
-    return isStrongerThanMonotonic(update->getOrdering()) || update->getOperation() == AtomicRMWInst::Xchg;
-  return isa<AtomicCmpXchgInst>(access);
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&access)) return isStrongerThanMonotonic(update->getOrdering());
+  const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&access);
+  return exchange && isStrongerThanMonotonic(exchange->getMergedOrdering());
 }
 
 void set_memory_class(Instruction &access, MDNode *tag) {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char *fold_divisors = "sccp,instsimplify";
 
-SmallVector<CallInst *> calls_of(Function &item, std::string_view name) {
+SmallVector<CallInst *> queries_of(Function &item, std::string_view name) {
   SmallVector<CallInst *> calls;
   for (Instruction &step : instructions(item))
     if (auto *call = dyn_cast<CallInst>(&step); call &&
@@ -107,10 +107,10 @@ std::optional<LaunchFacts> find_rows(Function &item, const compiler::KernelInfo 
     return std::nullopt;
   passes.run(item, fold_divisors);
   for (const char *query : {"get_global_id", "get_global_size"})
-    if (any_of(calls_of(item, query), [](const CallInst *call) { return !isa<ConstantInt>(call->getArgOperand(0)); }))
+    if (any_of(queries_of(item, query), [](const CallInst *call) { return !isa<ConstantInt>(call->getArgOperand(0)); }))
       return std::nullopt;
   uint64_t length = UINT64_MAX;
-  for (CallInst *id : calls_of(item, "get_global_id"))
+  for (CallInst *id : queries_of(item, "get_global_id"))
     if (dimension_of(*id) == 0) length = std::min(length, shortest_row(*id));
   if (length > longest_row || items < fewest_rows * length) return std::nullopt;
   facts.flat_size = items;
@@ -123,9 +123,9 @@ std::optional<LaunchFacts> find_rows(Function &item, const compiler::KernelInfo 
 
 void lay_out_in_rows(Function &item, const LaunchFacts &facts, ir::PassRunner &passes) {
   passes.run(item, fold_divisors);
-  for (CallInst *size : calls_of(item, "get_global_size"))
+  for (CallInst *size : queries_of(item, "get_global_size"))
     replace_by_constant(*size, dimension_of(*size) == 0 ? facts.flat_size : 1);
-  const SmallVector<CallInst *> ids = calls_of(item, "get_global_id");
+  const SmallVector<CallInst *> ids = queries_of(item, "get_global_id");
   IRBuilder<> builder(&*item.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   const auto ask = [&](unsigned dimension) {
     return builder.CreateCall(ids[0]->getCalledFunction(), builder.getInt32(dimension));

@@ -18,16 +18,15 @@ namespace runnel::gpu {
 namespace {
 
 // Nothing here threads jumps or merges equal tails, either of which would change who reaches a collective together.
-#define RUNNEL_COMBINE "instcombine<no-verify-fixpoint>"
 #define RUNNEL_HOIST                                                                                                   \
   "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,finite-counters,loop-rotate,licm)"
 
 constexpr const char *shape_loops = "sccp,correlated-propagation,retry-loops," RUNNEL_HOIST
-                                    ",simplifycfg," RUNNEL_COMBINE ",atomic-idioms,loop(wide-indvars,loop-deletion)";
+                                    ",simplifycfg,combine,atomic-idioms,loop(wide-indvars,loop-deletion)";
 constexpr const char *unroll_fully =
     "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling;no-upperbound>,instsimplify,simplifycfg,"
-    "promote,infer-address-spaces,early-cse<memssa>," RUNNEL_COMBINE ",loop-mssa(licm)";
-constexpr const char *remove_redundancy = "gvn,memcpyopt,promote," RUNNEL_COMBINE ",dse,trim-fills,adce,simplifycfg";
+    "promote,infer-address-spaces,early-cse<memssa>,combine,loop-mssa(licm)";
+constexpr const char *remove_redundancy = "gvn,memcpyopt,promote,combine,dse,trim-fills,adce,simplifycfg";
 
 bool indexes_private_array(const Instruction &instruction, const Loop &loop, ScalarEvolution &evolution) {
   const Value *address = getLoadStorePointerOperand(&instruction);
@@ -75,7 +74,7 @@ void tidy(Function &function, ir::PassRunner &passes) {
 
 void simplify(Function &item, ir::PassRunner &passes) {
   if (!computes_on_half_vectors(item)) passes.run(item, "scalarizer<no-variable-insert-extract>");
-  passes.run(item, "infer-address-spaces,early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,promote");
+  passes.run(item, "infer-address-spaces,early-cse<memssa>,combine,simplifycfg,promote");
 }
 
 Unrolling optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes,
@@ -110,15 +109,14 @@ void optimise_helpers(Function &item, const Tuning &tuning, ir::PassRunner &pass
     simplify(*helper, passes);
     optimise(*helper, tuning, passes);
     Function &promoted = promotion.promote(*helper);
-    passes.run(promoted, "promote," RUNNEL_COMBINE ",simplifycfg,adce");
+    passes.run(promoted, "promote,combine,simplifycfg,adce");
     ir::summarise_for_callers(promoted);
   }
 }
 
 void polish(Function &entry, ir::PassRunner &passes) {
-  passes.run(entry,
-             "early-cse<memssa>," RUNNEL_COMBINE ",simplifycfg,loop-mssa(licm),loop-unroll<O3;no-peeling;upperbound>,"
-             "early-cse<memssa>," RUNNEL_COMBINE ",infer-alignment,div-rem-pairs,adce,simplifycfg");
+  passes.run(entry, "early-cse<memssa>,combine,simplifycfg,loop-mssa(licm),loop-unroll<O3;no-peeling;upperbound>,"
+                    "early-cse<memssa>,combine,infer-alignment,div-rem-pairs,adce,simplifycfg");
 }
 
 } // namespace runnel::gpu

@@ -307,10 +307,8 @@ bool move_rows_in_vectors(Function &item, RowLoops which, const ThreadIds &ids, 
   if (plans.empty()) return false;
   for (const Plan &plan : plans)
     for (const auto &[row, first_offset] : plan.rows) RowMover(row, first_offset, plan.trips).run();
-  passes.run(
-      item,
-      "promote,instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O3;no-peeling;no-partial;no-runtime>,"
-      "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
+  passes.run(item, "promote,combine,simplifycfg,loop-unroll<O3;no-peeling;no-partial;no-runtime>,"
+                   "combine,simplifycfg,early-cse<memssa>,combine,adce,simplifycfg");
   return true;
 }
 
