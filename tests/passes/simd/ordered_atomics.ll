@@ -65,7 +65,7 @@ define void @unlock(i32 %x, i64 %pitch, ptr %p, ptr %flag) {
   %a = getelementptr float, ptr %p, i64 %row
   %b = getelementptr float, ptr %a, i64 1
   store float 1.0, ptr %a
-  %held = atomicrmw xchg ptr %flag, i32 0 monotonic
+  %held = atomicrmw xchg ptr %flag, i32 0 acq_rel
   store float 2.0, ptr %b
   ret void
 }
