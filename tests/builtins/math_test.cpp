@@ -151,6 +151,7 @@ TEST_P(Math, SpecialFunctions) {
                     UNARY(tgamma, ulps(16, 4)),
                     // The specification sets no bound, and none in ulps holds near the negative roots.
                     {"lgamma(x)", type, REFERENCE(lgammal(x)), 16, static_cast<double>(16 * type.ulp_at(1))},
+                    {"lgamma(fabs(x))", type, REFERENCE(lgammal(fabsl(x))), 16},
                     {stored("int", "lgamma_r(x"), int_type, REFERENCE(only_if(std::isfinite(x), gamma_sign(x)))},
                 }),
             "");

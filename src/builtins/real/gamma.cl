@@ -21,9 +21,8 @@ HELPER Recurrence recurrence(double x) {
   return (Recurrence){product, t * POLYNOMIAL(t, RECIPROCAL_GAMMA), inverted};
 }
 
-// log(gamma(a)) - (a - 1/2) log(a) + a
-HELPER double stirling_remainder(double a) {
-  double w = 1 / a;
+// log(gamma(a)) - (a - 1/2) log(a) + a, where w = 1 / a
+HELPER double stirling_remainder(double w) {
   return madd(w, POLYNOMIAL(w * w, STIRLING), HALF_LOG_TWO_PI);
 }
 
@@ -37,7 +36,7 @@ BUILTIN double tgamma(double x) {
   }
   double a = at_most(MAGNITUDE(x), 200);
   Pair main = times(log_as_pair(near_one(a)), a - 0.5), less = exact_sum(main.high, -a);
-  Pair logarithm = exact_sum(less.high, stirling_remainder(a));
+  Pair logarithm = exact_sum(less.high, stirling_remainder(1 / a));
   logarithm.low += main.low + less.low;
   if (x > 0) return exp_of_pair(logarithm);
   // 1 / gamma(a) underflows before the result does, so it is taken times e^8.
@@ -49,11 +48,17 @@ BUILTIN double lgamma_r(double x, private int *sign) {
   double a = MAGNITUDE(x);
   *sign = is_pole(x) ? 0 : x < 0 && FLOOR(0.5 * x) * 2 != FLOOR(x) ? -1 : 1;
   if (is_pole(x) | (a == INFINITY)) return INFINITY;
-  if (a < STIRLING_START) {
-    Recurrence r = recurrence(x);
-    return log(MAGNITUDE(r.product)) * pick(r.inverted, -1, 1) - log1p(r.excess) + 0;
-  }
-  double result = madd(a - 0.5, log(a) - 1, stirling_remainder(a) - 0.5);
+  // Both ways share one division and one logarithm, as neighbouring work-items often take different ones.
+  bool is_small = a < STIRLING_START;
+  Recurrence r = {1, 0, false};
+  if (is_small) r = recurrence(x);
+  double w = 1 / pick(is_small, 1 + r.excess, a);
+  double quotient = pick(r.inverted, MAGNITUDE(madd(r.product, r.excess, r.product)), r.product * w);
+  double logarithm = log(pick(is_small, quotient, a));
+  // Near the roots at 1 and 2, what the quotient has lost counts. The product is near 1 there.
+  double lost = fused(-quotient, r.excess, r.product - quotient) * (2 - r.product);
+  if (is_small) return pick(r.inverted, -logarithm, logarithm + pick(x < 2.5, lost, 0));
+  double result = madd(a - 0.5, logarithm - 1, stirling_remainder(w) - 0.5);
   return x > 0 ? result : log(M_PI / MAGNITUDE(a * sinpi(a))) - result;
 }
 #endif
