@@ -11,10 +11,13 @@ namespace runnel::gpu {
 
 /// A departure from the compiler's choice, for a trial to judge. One that wins is kept while those after it are tried.
 enum class Strategy : uint8_t {
+  ThinWarps, ///< For free groups: blocks of less than a warp, whose few work-items seldom wait for each other.
+  ThinnerWarps,
   PrivateStacks, ///< No array moves to local memory.
   PlainRows,     ///< No row moves in vectors.
   MoreItems,     ///< A thread runs twice as many.
   LessUnrolling,
+  MoreUnrolling,  ///< Of the loops that read memory, as for few threads.
   OtherRegisters, ///< The assembler leaves room for several blocks, or not.
   LargeBlocks,    ///< For free groups, whatever size the program names.
 };
@@ -92,6 +95,8 @@ struct KernelCode {
   bool has_loops = false;
   /// Unless 0, the size that the blocks of free groups are to have.
   uint64_t block_threads = 0;
+  /// Unless 0, blocks of less than a warp are to fill the card about so many times over, if the range is that small.
+  uint64_t thin_waves = 0;
   /// A bit for each Strategy that might be faster.
   unsigned rivals = 0;
   /// What its functions declare. A thread that needs more has spilled registers.

@@ -201,6 +201,7 @@ std::function<void()> twin_of(const std::string &name, const unsigned (&grid)[3]
   if (name == "sized") {
     const bool is_large = block[0] > 256;
     mock_counts.grids_of_large_blocks += is_large;
+    mock_counts.grids_of_thin_warps += block[0] < 32;
     const std::chrono::milliseconds time(is_large ? mock_trouble.large_block_milliseconds
                                                   : mock_trouble.small_block_milliseconds);
     return [time] { std::this_thread::sleep_for(time); };

@@ -6,7 +6,7 @@
 /// What the mock libcuda has been asked to do.
 struct MockCounts {
   std::atomic<size_t> starts, contexts, modules, modules_with_pinned_ids, records, graphs, bytes_up, bytes_down;
-  std::atomic<size_t> libraries, grids_of_large_blocks;
+  std::atomic<size_t> libraries, grids_of_large_blocks, grids_of_thin_warps;
   std::atomic<size_t> open_contexts, pinned_blocks, loads; ///< At present.
 };
 extern __attribute__((visibility("default"))) MockCounts mock_counts;

@@ -193,6 +193,26 @@ TEST_F(Mock, ATrialKeepsTheFasterBlocks) {
   }
 }
 
+TEST_F(Mock, ASmallLaunchOfSearchesGetsATrialInThinWarps) {
+  const Session on = session();
+  const Memory values = on.zeros<cl_uint>(256);
+  mock_trouble.small_block_milliseconds = 20;
+  const Kernel kernel = on.kernel(R"(kernel void sized(global uint *p) {
+    uint at = get_global_id(0);
+    while (p[at]) at = p[at];
+    p[get_global_id(0)] = at;
+  })",
+                                  "sized");
+  const auto runs_in_thin_warps = [&] {
+    const size_t before = mock_counts.grids_of_thin_warps;
+    on.run(kernel, {{256}}, values);
+    return mock_counts.grids_of_thin_warps != before;
+  };
+  EXPECT_FALSE(runs_in_thin_warps());
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (!runs_in_thin_warps()) ASSERT_LT(std::chrono::steady_clock::now(), deadline);
+}
+
 [[noreturn]] void exit_after_a_launch_with_eager_loading() {
   setenv("MOCK_CUDA_LOADING_MODE", "1", 1);
   const Session on(0, gpus().front());

@@ -34,6 +34,8 @@ Grids::Grids(const Launch &launch, const Variant::Code &code, const std::optiona
   const bool is_free = code.has_free_groups;
   block_ = is_free ? choose_free_block(range, code.best_threads, source_.card.gpu.multiprocessors) : range.local;
   if (is_free && code.block_threads) block_ = choose_large_block(range, code.block_threads).value_or(block_);
+  if (is_free && code.thin_waves)
+    block_ = choose_thin_block(range, code.thin_waves, source_.card.gpu.multiprocessors).value_or(block_);
   const size_t stride = range.dimensions == 1 && code.items_per_thread > 1 ? warp_size : 1;
   threads_[range.dimensions - 1] = divide_up(threads_[range.dimensions - 1], stride * code.items_per_thread) * stride;
   for (size_t d = 0; d < 3; ++d) {

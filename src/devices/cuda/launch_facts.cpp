@@ -64,7 +64,7 @@ void describe_arguments(gpu::Facts &facts, const compiler::KernelInfo &kernel, c
 /// Whether groups of one work-item can share blocks, and are so many that they would else have to take turns.
 bool has_lone_items(const compiler::KernelInfo &kernel, const NDRange &range, size_t multiprocessors) {
   // A block's copies of larger variables would not fit in local memory, and would thrash the caches.
-  constexpr size_t resident_blocks = 32, most_privatised = 768;
+  constexpr size_t most_privatised = 768;
   static const bool is_tested = settings::layout_seed.number().has_value();
   return kernel.observes_groups && volume(range.local) == 1 && !kernel.uses_sub_groups &&
          kernel.local_bytes <= most_privatised &&

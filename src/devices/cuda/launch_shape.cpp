@@ -62,4 +62,10 @@ std::optional<Size3> choose_large_block(const NDRange &range, size_t threads) {
   return volume(block) == threads && fits_one_grid(range, block) ? std::optional(block) : std::nullopt;
 }
 
+std::optional<Size3> choose_thin_block(const NDRange &range, size_t waves, size_t multiprocessors) {
+  const size_t each = volume(range.global) / multiprocessors;
+  const Size3 block = block_of(range, std::bit_floor(std::max<size_t>(each / (waves * resident_blocks), 1)));
+  return each >= 2 && volume(block) < warp_size && fits_one_grid(range, block) ? std::optional(block) : std::nullopt;
+}
+
 } // namespace runnel::cuda

@@ -53,6 +53,7 @@ public:
     bool has_free_groups = false;
     size_t best_threads = 0;
     size_t block_threads = 0; ///< Unless 0, the size that they are to have anyway.
+    size_t thin_waves = 0;
   };
 
   Variant(const KernelSource &source, gpu::Facts facts) : source_(source), facts_(std::move(facts)) {}

@@ -9,6 +9,7 @@
 #include "ir/reducible_loops.h"
 #include "ir/semantics.h"
 #include "ir/symbol_graph.h"
+#include "ir/trip_counts.h"
 #include "support/error.h"
 #include "support/settings.h"
 #include "targets/gpu/address_spaces.h"
@@ -82,6 +83,13 @@ bool has_loops(const Function *function) {
   return !back_edges.empty();
 }
 
+/// As in a search, whose length nothing foretells.
+bool has_uncounted_loops(Function *function) {
+  ir::TripCounts counts(*function);
+  return any_of(counts.loops.getLoopsInPreorder(),
+                [&](const Loop *loop) { return !counts.evolution.hasLoopInvariantBackedgeTakenCount(loop); });
+}
+
 uint64_t private_bytes_of(Function &entry) {
   uint64_t bytes = 0;
   for (const Function *function : ir::call_tree(entry))
@@ -108,6 +116,7 @@ ThreadIds thread_ids(Function &item, const Subject &subject) {
 Tuning tuning_for(const Subject &subject) {
   Tuning tuning = subject.target.tuning();
   if (subject.facts.tries(Strategy::LessUnrolling)) tuning.unrolled_loop = tuning.lightly_unrolled_loop;
+  if (subject.facts.tries(Strategy::MoreUnrolling)) tuning.fewest_trips_in_flight /= 2;
   if (subject.facts.tries(Strategy::MoreItems)) tuning.most_items *= 2;
   if (subject.facts.lone_threads) { // Registers are then free.
     tuning.trips_in_flight *= 2;
@@ -134,13 +143,18 @@ unsigned optimise_item(Function &item, const Subject &subject, const Tuning &tun
   return rivals;
 }
 
+uint64_t thin_waves(const Facts &facts) {
+  if (!facts.tries(Strategy::ThinWarps) || facts.may_interleave) return 0;
+  return facts.tries(Strategy::ThinnerWarps) ? 4 : 1;
+}
+
 /// Those that the finished code shows.
 unsigned rivals_of(const KernelCode &code, const Facts &facts) {
   unsigned rivals = 0;
   if (code.stack_bytes) rivals |= bit_of(Strategy::PrivateStacks);
   if (code.items_per_thread > 1) rivals |= bit_of(Strategy::MoreItems);
   if (code.has_loops) rivals |= bit_of(Strategy::OtherRegisters);
-  if (facts.free_groups && !facts.few_threads && !code.needs_own_blocks && !code.stack_bytes)
+  if (facts.free_groups && !facts.few_threads && !code.thin_waves && !code.needs_own_blocks && !code.stack_bytes)
     rivals |= bit_of(Strategy::LargeBlocks);
   return rivals;
 }
@@ -160,7 +174,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
   const bool optimises = options.optimise;
   const Facts &facts = subject.facts;
   const Tuning tuning = tuning_for(subject);
-  const unsigned rivals = optimises ? optimise_item(*item.function, subject, tuning, passes) : 0;
+  unsigned rivals = optimises ? optimise_item(*item.function, subject, tuning, passes) : 0;
   const unsigned last_position = item.function->arg_size() - 3 + facts.dimensions - 1;
   const Interleaved several = optimises && facts.may_interleave && !needs_own_blocks
                                   ? interleave(*item.function, last_position, interleave_stride(subject), tuning)
@@ -172,7 +186,12 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
                             ? move_stacks_to_local_memory(entry, subject)
                             : Stacks{};
   for (Function *function : ir::call_tree(entry)) {
-    if (optimises && facts.few_threads) unroll_reading_loops(*function, tuning, passes);
+    if (optimises && (facts.few_threads || facts.tries(Strategy::MoreUnrolling)))
+      unroll_reading_loops(*function, tuning, passes);
+    else if (optimises && has_reading_loops(*function))
+      rivals |= bit_of(Strategy::MoreUnrolling);
+    if (optimises && facts.free_groups && !needs_own_blocks && has_uncounted_loops(function))
+      rivals |= bit_of(Strategy::ThinWarps);
     if (optimises) polish(*function, passes);
     if (optimises && facts.small && !facts.guarded) share_address_bases(*function);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
@@ -188,7 +207,8 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
           .stacked_array_bytes = stacks.array_bytes,
           .items_per_thread = several.count,
           .needs_own_blocks = needs_own_blocks,
-          .has_loops = any_of(ir::call_tree(entry), has_loops)};
+          .has_loops = any_of(ir::call_tree(entry), has_loops),
+          .thin_waves = thin_waves(facts)};
   if (optimises) code.rivals = rivals | rivals_of(code, facts);
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);

@@ -26,20 +26,25 @@ uint64_t foreseen_words(Instruction &instruction, const Loop &loop, ScalarEvolut
   return divideCeil(load->getDataLayout().getTypeStoreSize(load->getType()), 4);
 }
 
-/// 0 if unrolling would not help.
-uint64_t trips_at_once(const Loop &loop, ScalarEvolution &evolution, const Tuning &tuning) {
+/// For each trip, or 0 if unrolling would not start the loads any sooner.
+uint64_t foreseen_words(const Loop &loop, ScalarEvolution &evolution) {
   // A branch would keep the loads of later trips behind it.
   if (loop.getNumBlocks() != 1 || hasUnrollTransformation(&loop) != TM_Unspecified ||
       !evolution.hasLoopInvariantBackedgeTakenCount(&loop) || !all_of(*loop.getHeader(), lets_loads_pass))
     return 0;
   uint64_t words = 0;
   for (Instruction &instruction : *loop.getHeader()) words += foreseen_words(instruction, loop, evolution);
+  return words;
+}
+
+/// 0 if unrolling would not help.
+uint64_t trips_at_once(const Loop &loop, ScalarEvolution &evolution, const Tuning &tuning) {
+  const uint64_t words = foreseen_words(loop, evolution);
   if (!words) return 0;
   const uint64_t trips = bit_floor(std::min(
       {tuning.trips_in_flight, tuning.words_in_flight / words, tuning.unrolled_loop / loop.getHeader()->size()}));
   const uint64_t most = evolution.getSmallConstantMaxTripCount(&loop);
-  constexpr uint64_t usual = 4; // No more than polish() and the assembler would do.
-  return trips > usual && (!most || most >= trips) ? trips : 0;
+  return trips >= tuning.fewest_trips_in_flight && (!most || most >= trips) ? trips : 0;
 }
 
 /// For a loop with branches, which LLVM leaves rolled. 0 if it is to stay so.
@@ -56,6 +61,12 @@ uint64_t trips_between_jumps(const Loop &loop, ScalarEvolution &evolution, const
 }
 
 } // namespace
+
+bool has_reading_loops(Function &function) {
+  ir::TripCounts counts(function);
+  return any_of(counts.loops.getLoopsInPreorder(),
+                [&](const Loop *loop) { return foreseen_words(*loop, counts.evolution) != 0; });
+}
 
 void unroll_reading_loops(Function &function, const Tuning &tuning, ir::PassRunner &passes) {
   bool asked = false;

@@ -12,5 +12,6 @@ namespace runnel::gpu {
 ///     for (i = 0; i < n; i++)    =>    for (i = 0; i + 32 <= n; i += 32) { sum += a[i]; ... sum += a[i + 31]; }
 ///       sum += a[i];                   for (; i < n; i++) sum += a[i];
 void unroll_reading_loops(llvm::Function &function, const Tuning &tuning, ir::PassRunner &passes);
+bool has_reading_loops(llvm::Function &function);
 
 } // namespace runnel::gpu

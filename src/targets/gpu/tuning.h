@@ -19,7 +19,8 @@ struct Tuning {
   uint64_t trips_along_rows = 8;          ///< How far a loop is unrolled whose rows move in vectors.
   uint64_t counted_trips_along_rows = 16; ///< The same if its count is known.
   uint64_t trips_in_flight = 32; ///< With few threads, how many trips of a loop have their loads started together.
-  uint64_t words_in_flight = 64; ///< How many registers those loads may take.
+  uint64_t fewest_trips_in_flight = 8;     ///< Half as many are often unrolled by polish() or the assembler anyway.
+  uint64_t words_in_flight = 64;           ///< How many registers those loads may take.
   uint64_t unrolled_branching_loop = 4000; ///< With few threads, the size to which a loop with branches is unrolled.
 
   uint64_t fewest_resident_threads = 448; ///< Private arrays take no more local memory than leaves room for so many.
