@@ -127,10 +127,10 @@ std::optional<GroupLanes> consider_group_lanes(const Item &item, const compiler:
   const uint64_t fewest_groups = options.layout_seed ? 2 : 64;
   const uint64_t items = product_of(facts.local_size);
   Function &function = *item.function;
-  if (!facts.hot || !facts.small || !facts.uniform_groups || facts.merged_size[0] || items < 2 ||
-      !kernel.uses_barriers || kernel.uses_sub_groups || simd::has_collectives(function) || kernel.uses_printf ||
-      item.follows_stored_pointers || !ir::helpers_of(function).empty() ||
-      function.getInstructionCount() > most_instructions)
+  const bool shares_memory = kernel.uses_barriers || kernel.local_bytes || kernel.has_local_arguments();
+  if (!facts.hot || !facts.small || !facts.uniform_groups || facts.merged_size[0] || items == 0 || !shares_memory ||
+      kernel.uses_sub_groups || simd::has_collectives(function) || kernel.uses_printf || item.follows_stored_pointers ||
+      !ir::helpers_of(function).empty() || function.getInstructionCount() > most_instructions)
     return std::nullopt;
   const unsigned dimension = facts.global_size[0] == facts.local_size[0];
   if (facts.global_size[dimension] < fewest_groups * facts.local_size[dimension] ||
@@ -143,6 +143,7 @@ std::optional<GroupLanes> consider_group_lanes(const Item &item, const compiler:
   const simd::BlockOrder order(function);
   if (!simd::passes_barriers_together(simd::ShapeAnalysis(order, options))) return std::nullopt;
   if (options.layout_seed) return GroupLanes{dimension, options.cost_noise(function.getInstructionCount()) > 0.1};
+  if (items == 1) return GroupLanes{dimension, true}; // The cost model may still leave them scalar.
   const auto id = [&](Signature::Extent which) { return Signature::at(function, Signature::index(which, dimension)); };
   const double gain = simd::group_lane_gain(order, options, {id(Signature::GroupId), id(Signature::FirstId)});
   // The gain leaves out the lanes that idle, and the waits at barriers. In a small group both count for much.
