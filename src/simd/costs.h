@@ -104,6 +104,17 @@ struct Costs {
     double loop_vectoriser_gain; ///< How much faster LLVM makes a scalar loop that suits it.
   } processor;
 
+  /// A processor overlaps far less than its latencies and its window suggest, which decides how large a tile should
+  /// be. These are fitted to the times of 290 kernels at each size, on a Zen 5 and two Xeons, with AVX-512 and AVX2.
+  struct Stalls {
+    double window;        ///< In place of Processor::window.
+    double factor;        ///< On the latency of a loop.
+    double gather_factor; ///< On that of one with gathers, which also wait for the caches.
+    double stream_factor; ///< On all, if each lane walks along a long row: more lanes then evict each other.
+    int64_t long_row;     ///< Bytes.
+    double doubling_size; ///< So many instructions in all parts double a tile's cost.
+  } stalls;
+
   /// What tilts a choice beyond its cycles.
   struct Biases {
     double short_row_factor;       ///< On a layout whose rows do not fill one vector.
@@ -113,7 +124,6 @@ struct Costs {
     double doubling_components;    ///< So many double the scalarised form's cost, for its compile time.
     unsigned long_vector_weight;   ///< What a component counts for in a vector of 8 or more, which gains less.
     unsigned spelled_elements;     ///< With so many accesses of single components, they are first put together.
-    double scalar_factor;          ///< On the scalar form of irregular code, which wins most close trials.
     double large_scalar_factor;    ///< On the scalar form of a kernel with helpers, whose divergence is overestimated.
     unsigned many_barriers;        ///< With so many, some regions are sure to gain from lanes.
     double close_factor;           ///< A form that costs less than so many times the best deserves a trial.
@@ -151,6 +161,8 @@ struct Costs {
     unsigned exact_variants;         ///< Vector functions of one helper that each serve just one pattern.
     unsigned table_registers;        ///< That a SmallTable may fill.
     unsigned slowed_table_registers; ///< The same under Target::slowed_gather.
+    /// On the cost of irregular code's scalar form. Where data decide, the trial of hot code should have both forms.
+    double scalar_factor;
   } first, hot;
 };
 

@@ -206,7 +206,7 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
     const ShapeAnalysis group(order, options);
     forms.back().cost = scalar_cost(group) * (use.has_helpers ? biases.large_scalar_factor : 1);
     // Between barriers, a region can stay scalar in a vector form too.
-    if (is_irregular(group) && !has_barriers(item)) scalar_factor = biases.scalar_factor;
+    if (is_irregular(group) && !has_barriers(item)) scalar_factor = options.budget().scalar_factor;
   }
   for (Form &form : forms) form.cost *= options.cost_noise(form.kind + 4 * use.instructions);
   const auto rank = [&](const Form &form) {

@@ -24,10 +24,16 @@ struct Body {
   double instructions = 0;
   double longest_chain = 0;
   double recurrence = 0; ///< The longest chain from one iteration to the next.
+  bool has_gathers = false;
   double live = 0, most_live = 0;
   SmallPtrSet<const MDNode *, 4> streams; ///< The classes of memory in which each lane walks along a page of its own.
   double carried = 0;                     ///< Registers' worth of values that pass from one iteration to the next.
   double carried_integers = 0;            ///< The same for the general registers, in scalar code.
+
+  /// What a processor that looks so many instructions ahead cannot hide behind the next iteration.
+  double latency(double window) const {
+    return std::max(recurrence, longest_chain * instructions / (instructions + window));
+  }
 
   /// Each is loaded and stored again in every iteration.
   double spilled_phis(const Target &target) const {
@@ -48,25 +54,32 @@ public:
   Estimate(const ShapeAnalysis &shapes, HelperCosts &helpers)
       : OperationCosts(shapes), loops_(shapes.order().loops()), helpers_(helpers) {}
 
-  double per_work_item() {
+  VectorCost per_work_item() {
     find_last_uses();
     for (BasicBlock *block : shapes_.order().blocks()) visit(*block);
     const Costs::Processor &processor = costs_.processor;
-    double total = 0;
+    const Costs::Stalls &stalls = costs_.stalls;
+    VectorCost total;
     for (const auto &[loop, body] : bodies_) {
       const double spilled = std::max(0.0, body.most_live - target_.vector_registers * processor.usable_registers) /
                              std::max(body.most_live, 1.0);
-      const double exposed = body.longest_chain * body.instructions / (body.instructions + processor.window);
       // The processor fetches ahead in only so many streams.
       const double unforeseen =
           std::max(1.0, static_cast<double>(body.streams.size() * layout_.width()) / processor.streams);
       const double busy =
           body.busy * (1 + processor.spill_slowdown * spilled) + body.spilled_phis(target_) + control_.trip_overhead;
-      total += std::sqrt(unforeseen) * iterations(loop) * std::max({busy, body.recurrence, exposed}) /
-               (is_scalar() && loop && maps_short_records(*loop, loops_) ? processor.loop_vectoriser_gain : 1);
-      total += iterations(loop) * body.in_helpers;
+      const double gain = is_scalar() && loop && maps_short_records(*loop, loops_) ? processor.loop_vectoriser_gain : 1;
+      const auto cycles = [&](double latency) {
+        return iterations(loop) * (std::sqrt(unforeseen) * std::max(busy, latency) / gain + body.in_helpers) /
+               layout_.width();
+      };
+      const double stall = walks_long_rows_   ? stalls.stream_factor
+                           : body.has_gathers ? stalls.gather_factor
+                                              : stalls.factor;
+      total.cycles += cycles(body.latency(processor.window));
+      total.with_stalls += cycles(stall * body.latency(stalls.window));
     }
-    return total / layout_.width();
+    return total;
   }
 
 private:
@@ -75,7 +88,7 @@ private:
       const BlockOrder order(helper);
       const Layout part{layout_.column_dimension, layout_.row_dimension, layout_.lanes};
       const ShapeAnalysis shapes(order, shapes_.options(), part, CallPattern::of(call, shapes_));
-      const double cost = Estimate(shapes, helpers_).per_work_item() * part.lanes;
+      const double cost = Estimate(shapes, helpers_).per_work_item().cycles * part.lanes;
       helpers_[&helper] = cost;
     }
     return helpers_[&helper] * layout_.parts() + narrow_cost(call);
@@ -130,6 +143,12 @@ private:
       return inherited * control_.equality_likelihood;
     return inherited *
            (other_side_leaves || (!is_scalar() && shapes_.branch_diverges(dominator)) ? 1 : control_.side_likelihood);
+  }
+
+  bool is_in_long_row(const Instruction &access) const {
+    const Shape shape = shapes_.shape(getLoadStorePointerOperand(&access));
+    return getLoadStoreAddressSpace(&access) == global_address_space && shape.has_stride() &&
+           std::abs(shape.stride) >= costs_.stalls.long_row;
   }
 
   /// Whether each lane walks along a long row that no other work-item reads.
@@ -218,6 +237,8 @@ private:
     if (!is_scalar())
       for (const auto &[anchor, group] : group_accesses(block, shapes_)) {
         if (group.kind >= AccessGroup::Chunks && is_push(*anchor)) searches_.insert(loop);
+        body.has_gathers |= group.kind >= AccessGroup::Chunks && weight >= control_.negligible;
+        walks_long_rows_ |= loop && is_in_long_row(*anchor);
         const bool streams = loop && is_stream(*anchor, *loop);
         if (streams) body.streams.insert(anchor->getMetadata(LLVMContext::MD_tbaa));
         busy += group_cost(group) *
@@ -256,20 +277,20 @@ private:
   HelperCosts &helpers_;
   MapVector<const Loop *, Body> bodies_;
   SmallPtrSet<const Loop *, 4> searches_; ///< They keep a stack, whose depth differs between lanes.
+  bool walks_long_rows_ = false;
   DenseMap<const BasicBlock *, double> likelihood_;
   DenseMap<const Value *, const Instruction *> last_use_;
   DenseMap<const Instruction *, double> released_;
   DenseMap<const Instruction *, Chain> chains_;
 };
 
-double cost_of(const ShapeAnalysis &shapes) {
+} // namespace
+
+VectorCost vector_cost(const ShapeAnalysis &shapes) {
   HelperCosts helpers;
   return Estimate(shapes, helpers).per_work_item();
 }
 
-} // namespace
-
-double vector_cost(const ShapeAnalysis &shapes) { return cost_of(shapes); }
-double scalar_cost(const ShapeAnalysis &group) { return cost_of(group); }
+double scalar_cost(const ShapeAnalysis &group) { return vector_cost(group).cycles; }
 
 } // namespace runnel::simd

@@ -27,22 +27,75 @@ uint64_t known_length(const Layout &layout, const Options &options) {
   return layout.column_dimension == Layout::linear ? size[0] * size[1] * size[2] : size[layout.column_dimension];
 }
 
-CostedLayout estimate(const BlockOrder &order, const Options &options, const Layout &layout) {
+/// What a layout's cycles leave out.
+double overhead_factor(const Function &item, const Options &options, const Layout &layout) {
   const Costs::Biases &biases = options.target.costs.biases;
-  const bool ragged = is_ragged(layout, options);
-  const uint64_t length = known_length(layout, options);
-  const bool has_whole_tiles = options.thorough && (!length || length >= 2 * uint64_t{layout.row_length()});
-  double cost = vector_cost(ShapeAnalysis(order, options, layout, ragged && !has_whole_tiles));
-  if (length)
-    cost *= static_cast<double>(alignTo(length, layout.row_length())) / length *
-            (length < layout.lanes ? biases.short_row_factor : 1);
-  else if (ragged)
-    cost *= 1 + layout.row_length() / biases.usual_row_length;
-  cost *= options.cost_noise(xxh3_64bits(layout.describe()) + order[0]->getParent()->getInstructionCount());
-  if (options.busy_bytes * layout.width() > options.target.costs.processor.first_cache) cost *= layout.parts();
-  cost *= 1 + biases.parts_doubled * std::log2(layout.parts());
-  return {layout, cost * (layout.column_dimension == 0 ? 1 : biases.other_dimension_factor)};
+  double factor = options.cost_noise(xxh3_64bits(layout.describe()) + item.getInstructionCount());
+  if (const uint64_t length = known_length(layout, options))
+    factor *= static_cast<double>(alignTo(length, layout.row_length())) / length *
+              (length < layout.lanes ? biases.short_row_factor : 1);
+  else if (is_ragged(layout, options))
+    factor *= 1 + layout.row_length() / biases.usual_row_length;
+  if (options.busy_bytes * layout.width() > options.target.costs.processor.first_cache) factor *= layout.parts();
+  factor *= 1 + biases.parts_doubled * std::log2(layout.parts());
+  return factor * (layout.column_dimension == 0 ? 1 : biases.other_dimension_factor);
 }
+
+/// Cycles choose among layouts of one size. In hot code, stalls choose among the sizes.
+class Contest {
+public:
+  Contest(const BlockOrder &order, const Options &options) : order_(order), options_(options) {}
+
+  void enter(const Layout &layout) {
+    const uint64_t length = known_length(layout, options_);
+    const bool has_whole_tiles = options_.thorough && (!length || length >= 2 * uint64_t{layout.row_length()});
+    const VectorCost cost =
+        vector_cost(ShapeAnalysis(order_, options_, layout, is_ragged(layout, options_) && !has_whole_tiles));
+    const double factor = overhead_factor(*order_[0]->getParent(), options_, layout);
+    const Entry entry{layout, cost.cycles * factor, cost.with_stalls * factor};
+    Entry *rival = find_if(entries_, [&](const Entry &other) {
+      return other.layout.lanes == layout.lanes && other.layout.parts() == layout.parts();
+    });
+    if (rival == entries_.end())
+      entries_.push_back(entry);
+    else if (entry.cycles < rival->cycles)
+      *rival = entry;
+  }
+
+  bool is_empty() const { return entries_.empty(); }
+
+  CostedLayout cheapest() const {
+    const Entry &best = *min_element(entries_, [](const Entry &a, const Entry &b) { return a.cycles < b.cycles; });
+    return {best.layout, best.cycles};
+  }
+
+  Contest without_losers() const {
+    Contest rest = *this;
+    erase_if(rest.entries_, [cycles = cheapest().cost](const Entry &entry) { return entry.cycles > cycles; });
+    return rest;
+  }
+
+  /// With the cost of the cheapest.
+  CostedLayout winner() const {
+    if (!options_.thorough) return cheapest();
+    const double size = size_with_helpers(*order_[0]->getParent());
+    const auto rank = [&](const Entry &entry) {
+      return entry.with_stalls * (1 + size * entry.layout.parts() / options_.target.costs.stalls.doubling_size);
+    };
+    return {min_element(entries_, [&](const Entry &a, const Entry &b) { return rank(a) < rank(b); })->layout,
+            cheapest().cost};
+  }
+
+private:
+  struct Entry {
+    Layout layout;
+    double cycles, with_stalls;
+  };
+
+  const BlockOrder &order_;
+  const Options &options_;
+  SmallVector<Entry> entries_;
+};
 
 /// The fewest bits, from 8 to 32, that hold the values of most of the arithmetic and of the loads in lanes.
 unsigned usual_bits(const ShapeAnalysis &tile) {
@@ -109,57 +162,57 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   unsigned lanes = options.sub_group_size ? options.sub_group_size
                                           : std::clamp(options.target.vector_bytes / item_bytes, 2U, widest);
   if (options.forced_width) lanes = std::min(lanes, options.forced_width);
-  CostedLayout best{{}, std::numeric_limits<double>::infinity()};
-  const auto consider = [&](const Layout &layout) {
-    if (const CostedLayout candidate = estimate(order, options, layout); candidate.cost < best.cost) best = candidate;
-  };
   // What a bundle gains is in the caches, of which the cost model knows little.
   const bool lies_across =
       options.is_bundle && !has_barriers(*order[0]->getParent()) && walks_columns(order, options, 1);
+  Contest singles(order, options);
   for (const Layout &layout : single_parts(options, lanes))
-    if (!lies_across || layout.column_dimension == 1) consider(layout);
+    if (!lies_across || layout.column_dimension == 1) singles.enter(layout);
+  const Layout single = singles.cheapest().layout;
 
-  const Layout single = best.layout;
   // Twice the usual columns hide a long chain's latency. What outlives a barrier has no room for their idle lanes.
   const unsigned usual_columns = options.target.costs.limits.columns;
   const unsigned most_columns = usual_columns << param(*order[0]->getParent(), Param::GroupMemory)->use_empty();
   if (options.forced_width) {
     const unsigned parts = std::min(options.forced_width, widest) / lanes;
-    if (parts > 1) best.cost = std::numeric_limits<double>::infinity();
+    Contest forced(order, options);
     for (Layout layout : with_more_parts(single, options, parts, usual_columns))
-      if (std::exchange(layout.columns, parts / layout.rows) == (layout.rows == 1 ? 2 : 1)) consider(layout);
-    return best;
+      if (std::exchange(layout.columns, parts / layout.rows) == (layout.rows == 1 ? 2 : 1)) forced.enter(layout);
+    return (forced.is_empty() ? singles : forced).cheapest();
   }
   const unsigned size = size_with_helpers(*order[0]->getParent());
   const unsigned budget = options.budget().tile_size;
   const unsigned most_parts =
       std::min({is_ragged(single, options) ? options.budget().ragged_parts : options.budget().parts,
                 widest / single.lanes, budget / size});
+  Contest tiles = singles.without_losers();
   for (const Layout &layout :
        with_more_parts(single, options, most_parts, options.layout_seed ? most_columns : usual_columns))
-    consider(layout);
+    tiles.enter(layout);
   if (options.tries(Strategy::FewerParts) || options.tries(Strategy::MoreParts)) {
+    const CostedLayout chosen = tiles.winner();
     const unsigned parts = options.tries(Strategy::FewerParts)
-                               ? best.layout.parts() / 2
-                               : best.layout.parts() * (options.tries(Strategy::MostParts) ? 4 : 2);
-    const CostedLayout chosen = std::exchange(best, {single, std::numeric_limits<double>::infinity()});
-    if (parts > most_parts) return chosen;
-    for (const Layout &layout : with_more_parts(single, options, parts, most_columns))
-      if (layout.parts() == parts) consider(layout);
-    return {parts > 1 && best.layout.parts() == 1 ? chosen.layout : best.layout, chosen.cost};
+                               ? chosen.layout.parts() / 2
+                               : chosen.layout.parts() * (options.tries(Strategy::MostParts) ? 4 : 2);
+    if (parts <= 1) return {single, chosen.cost};
+    Contest others(order, options);
+    for (const Layout &layout : with_more_parts(single, options, std::min(parts, most_parts), most_columns))
+      if (layout.parts() == parts) others.enter(layout);
+    return {others.is_empty() ? chosen.layout : others.cheapest().layout, chosen.cost};
   }
   // Doubles fill a register with half as many lanes, bytes take more, and few lanes make few streams.
-  if (options.sub_group_size || single.lanes != lanes || size >= budget || item_bytes != 4) return best;
+  if (options.sub_group_size || single.lanes != lanes || size >= budget || item_bytes != 4) return tiles.winner();
   const unsigned narrowing = 32 / usual_bits(ShapeAnalysis(order, options, single, false));
   for (const unsigned other : {lanes / 2, options.thorough ? lanes / 4 : 0, lanes * narrowing}) {
     Layout layout = single;
     layout.lanes = other;
     if (other < 2 || other == lanes || other > std::min(widest, 64U)) continue;
-    consider(layout);
+    tiles.enter(layout);
     if (other > lanes && options.thorough)
-      for (const Layout &tile : with_more_parts(layout, options, most_parts / narrowing, 1)) consider(tile);
+      for (const Layout &tile : with_more_parts(layout, options, most_parts / narrowing, 1)) tiles.enter(tile);
   }
-  return best;
+  // So few lanes are for the sake of their addresses.
+  return tiles.cheapest().layout.lanes <= lanes / 4 ? tiles.cheapest() : tiles.winner();
 }
 
 bool is_ragged(const Layout &layout, const Options &options) {

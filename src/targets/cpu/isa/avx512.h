@@ -11,6 +11,7 @@ constexpr simd::Target avx512() {
   costs.memory.sparsest_load = 8;
   costs.memory.sparsest_store = 2;
   costs.latencies.blend = 1;
+  costs.control.search_trips = 0.25;
   costs.processor.loop_vectoriser_gain = 8;
   costs.limits.visited_elements = 16;
   costs.hot.table_registers = 8;

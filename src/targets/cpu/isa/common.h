@@ -19,6 +19,8 @@ inline constexpr simd::Costs common_costs{
                 .mask = 1,
                 .masks_held = 4,
                 .surplus_mask = 2},
+    .stalls =
+        {.window = 20, .factor = 3, .gather_factor = 6, .stream_factor = 1.5, .long_row = 512, .doubling_size = 5000},
     .biases = {.short_row_factor = 1.2,
                .usual_row_length = 256,
                .parts_doubled = 0.04,
@@ -26,7 +28,6 @@ inline constexpr simd::Costs common_costs{
                .doubling_components = 40'000,
                .long_vector_weight = 10,
                .spelled_elements = 8,
-               .scalar_factor = 0.8,
                .large_scalar_factor = 1.5,
                .many_barriers = 8,
                .close_factor = 3,
@@ -56,7 +57,8 @@ inline constexpr simd::Costs common_costs{
               .packed_sparsity = 5,
               .exact_variants = 2,
               .table_registers = 4,
-              .slowed_table_registers = 4},
+              .slowed_table_registers = 4,
+              .scalar_factor = 0.8},
     .hot = {.inlined_size = 50'000,
             .unrolled_size = 8000,
             .function_blocks = 8000,
@@ -65,7 +67,8 @@ inline constexpr simd::Costs common_costs{
             .ragged_parts = 16,
             .packed_size = 20'000,
             .packed_sparsity = 10,
-            .exact_variants = 4},
+            .exact_variants = 4,
+            .scalar_factor = 1.4},
 };
 
 } // namespace runnel::cpu::isa

@@ -67,6 +67,7 @@ inline constexpr simd::Costs x86_costs{
                   .usable_registers = 0.8,
                   .temporaries = 4,
                   .spill_slowdown = 1.2},
+    .stalls = common_costs.stalls,
     .biases = common_costs.biases,
     .limits = common_costs.limits,
     .first = common_costs.first,
