@@ -63,6 +63,8 @@ public:
     std::atomic<uint64_t> *sample = nullptr;
     /// Whether it is first code, and upgrade() may come to have better.
     bool is_provisional = false;
+    /// In a challenger's turn, the code that it is to beat.
+    Variant *holder = nullptr;
   };
 
   Policy(const Variant::Source &source, unsigned threads) : source_(source), threads_(threads) {}
@@ -257,7 +259,6 @@ private:
   /// A program that always runs briefly would otherwise lose a core to the same compile each time, and never gain by
   /// it.
   void resume(Winner<Facts> unfinished, const Launch &launch) {
-    constexpr unsigned most_false_starts = 2;
     constexpr uint64_t quick_compile = 250'000'000;
     bool waits = unfinished.false_starts.count >= most_false_starts && !unfinished.false_starts.has_waited_in_vain &&
                  first_for(launch).compile_nanoseconds() < quick_compile && WaitForHotCode::is_allowed();
@@ -325,13 +326,15 @@ private:
     job->attempt = attempt;
     Winner<Facts> unfinished = tuning.winner;
     if (tuning.line) unfinished.false_starts = tuning.line->false_starts;
-    ++unfinished.false_starts.count;
+    ++(tuning.line ? unfinished.false_starts.count : unfinished.unfinished_attempts);
     const auto share =
         Variant::uses_host_cores ? std::make_shared<CoreShare>(threads_, tuning.best->compile_nanoseconds()) : nullptr;
-    const auto stored = tuning.line ? std::optional(winners()) : std::nullopt;
+    const bool is_remembered = tuning.line || (attempt && Variant::uses_host_cores && specialises(Specialise::Hot));
+    const auto stored = is_remembered ? std::optional(winners()) : std::nullopt;
     run_in_background([job, request = job->variant->request(), unfinished, share, stored] {
       try {
         if (stored) stored->store(unfinished);
+        if (job->attempt) log("kernel {} begins on attempt {}", request.kernel.name, job->attempt);
         const auto start = std::chrono::steady_clock::now();
         const Terms terms{.priority = Priority::Background,
                           .stop = job->stop_token(),
@@ -369,6 +372,7 @@ private:
     if (!job->is_loaded) return;
     tuning.challenger = variants_.emplace_back(std::move(made)).get();
     tuning.challengers_attempt = job->attempt;
+    tuning.winner.unfinished_attempts = 0;
     postpone_attempts(tuning, *tuning.challenger);
     if (job->attempt == 0) tuning.winner.untried = tuning.challenger->attempts();
     const Line *line = std::exchange(tuning.line, nullptr);
@@ -393,9 +397,15 @@ private:
   }
 
   /// A compile takes a core from the launches, and each one that loses makes the next less likely to repay that.
+  /// Nor should a program that always ends during the same compile lose a core to it in every run.
   void postpone_attempts(Tuning &tuning, const Variant &latest) const {
     constexpr unsigned most_doublings = 4;
-    const uint64_t patience = latest.compile_nanoseconds() << std::min(tuning.losses, most_doublings);
+    unsigned doublings = std::min(tuning.losses, most_doublings);
+    if (const unsigned unfinished = tuning.winner.unfinished_attempts; unfinished >= most_false_starts) {
+      log("kernel {} puts off an attempt that {} runs were too short for", name(), unfinished);
+      doublings = std::min(unfinished + most_doublings - most_false_starts, 2 * most_doublings);
+    }
+    const uint64_t patience = latest.compile_nanoseconds() << doublings;
     tuning.next_attempt_at = tuning.nanoseconds + threads_ * patience / eagerness;
   }
 
@@ -411,7 +421,8 @@ private:
   Choice choose_tuned(Tuning &tuning, const Launch &launch) {
     if (tuning.challenger) {
       if (const std::optional<Trial::Turn> turn = tuning.trials.back().next(launch.signature(), launch.items()))
-        return {turn->is_challengers ? *tuning.challenger : *tuning.best, &tuning.nanoseconds, turn->nanoseconds};
+        return {turn->is_challengers ? *tuning.challenger : *tuning.best, &tuning.nanoseconds, turn->nanoseconds, false,
+                turn->is_challengers ? tuning.best : nullptr};
       if (const uint64_t percent = tuning.trials.back().percent())
         log("kernel {} takes {}% of the time as {}", name(), percent,
             Variant::describe_hot(tuning.challenger->facts()));
@@ -434,6 +445,7 @@ private:
 
   /// A kernel earns a compile by running for its time divided by this.
   static constexpr uint64_t eagerness = Variant::uses_host_cores ? 3 : 20;
+  static constexpr unsigned most_false_starts = 2;
   static constexpr wire::Budget budget_with_a_way_down{.milliseconds = compiler::limits::step_seconds * 1000};
 
   const Variant::Source &source_;

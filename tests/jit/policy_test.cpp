@@ -192,6 +192,41 @@ TEST(Policy, AProgramThatAlwaysEndsBeforeItsHotCodeComesWaitsForIt) {
   run_until("runs fastest as", [&] { session.run(kernel, {{1}}, out, 100'000'000); });
 }
 
+TEST(Policy, AnAttemptThatTwoRunsWereTooShortForIsPutOffButStillMade) {
+  const Session session;
+  const Memory out = session.zeros<cl_uint>(4096);
+  const auto run_to = [&](const std::string &line) {
+    const Kernel kernel = session.kernel(churn(103), "k");
+    return run_until(line, [&] { session.run(kernel, {{4096}}, out, 500); });
+  };
+  run_to("runs fastest as");
+  // Each ends in the middle of a compile, or finds it in the cache and ends before a verdict.
+  std::string log;
+  for (int runs = 0; runs < 3 && log.find("puts off an attempt") == std::string::npos; ++runs)
+    log = run_to("begins on attempt");
+  EXPECT_THAT(log, HasSubstr("puts off an attempt"));
+  EXPECT_THAT(run_to("runs fastest as"), HasSubstr("puts off an attempt"));
+  EXPECT_THAT(run_to("starts on its stored winner"), Not(HasSubstr("puts off an attempt")));
+}
+
+TEST(Policy, GroupsOfOneWithLargeTablesInLocalMemoryEachGetALane) {
+  const Session session;
+  constexpr size_t groups = 256;
+  const Memory out = session.zeros<cl_uint>(groups);
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *out, local uint *t) {
+    for (uint i = 0; i < 500; i++) t[i] = get_group_id(0) + i;
+    for (uint step = 1; step < 100; step++)
+      for (uint i = step; i < 500; i++) t[i] = t[i] * 3 + t[i - step];
+    out[get_group_id(0)] = t[499];
+  })",
+                                       "k");
+  const auto run = [&] { session.run(kernel, {{groups}, {1}}, out, Local{2000}); };
+  run();
+  const std::vector<cl_uint> in_first_code = session.read<cl_uint>(out);
+  EXPECT_THAT(run_until("runs fastest as", run), HasSubstr("with a group in each lane"));
+  EXPECT_EQ(session.read<cl_uint>(out), in_first_code);
+}
+
 TEST(Policy, WorkItemsWithLongStretchesOfTheirOwnGetATrialOfScalarCode) {
   const Session session;
   constexpr size_t items = 256, length = 4096;
@@ -257,6 +292,24 @@ TEST(Policy, ALaunchThatGoesOnWithHotCodeKeepsTheSumsOfBoth) {
     for (const cl_uint x : session.read<cl_uint>(out)) ++expected[x % bins];
     EXPECT_EQ(session.read<cl_uint>(counts), expected);
   });
+}
+
+TEST(Policy, EachGroupRunsOnceInTheLongLaunchesOfATrial) {
+  const Session session;
+  const size_t items = size_t{std::thread::hardware_concurrency()} << 13;
+  const Memory counts = session.zeros<cl_uint>(items), out = session.zeros<cl_uint>(items);
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *counts, global uint *p, int n) {
+    uint x = get_global_id(0);
+    for (int i = 0; i < n; i++) x = x * 5 + (x >> 3 ^ 104);
+    p[get_global_id(0)] = x;
+    counts[get_global_id(0)]++;
+  })",
+                                       "k");
+  constexpr int n = 150'000;
+  cl_uint launches = 0;
+  run_until("% of the time as", [&] { session.run(kernel, {{items}}, counts, out, n), ++launches; });
+  EXPECT_THAT(session.read<cl_uint>(counts), testing::Each(launches));
+  EXPECT_TRUE(is_right(session, out, items, n, 104));
 }
 
 TEST(Policy, AKernelMayGoOrItsProcessForkWhileItsHotCodeIsMade) {

@@ -4,6 +4,7 @@
 #include "devices/cpu/forecast.h"
 #include "devices/cpu/launch_shape.h"
 #include "devices/cpu/prepared_launch.h"
+#include "devices/cpu/spells.h"
 #include "devices/cpu/worker_pool.h"
 #include "runtime/host_resources.h"
 #include "support/log.h"
@@ -124,7 +125,61 @@ private:
   Overwrites::Outputs outputs_;
 };
 
-/// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that.
+/// Whether other code can run some of the groups that have been chosen, and numbered, for this launch's own.
+bool may_share_groups(const Variant &other, const PreparedLaunch &launch) {
+  const LaunchFacts &facts = other.facts();
+  const CodeNeeds &needs = other.needs(), &own = launch.variant().needs();
+  Size3 local = launch.local_size();
+  const size_t bundled = own.bundle.most > 1 ? std::exchange(local[own.bundle.dimension], 1) : 1;
+  if (bundled < needs.bundle.least || bundled > needs.bundle.most || needs.groups_at_a_time > 1 ||
+      own.groups_at_a_time > 1)
+    return false;
+  if (needs.row_length && local[0] % needs.row_length != 0) return false;
+  for (size_t d = needs.takes_any_width ? 1 : 0; d < 3; ++d)
+    if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
+      return false;
+  return facts.merged_size == launch.variant().facts().merged_size;
+}
+
+/// The challenger's turn in the trial of a long launch. If it is far slower, the holder does the rest, and the trial
+/// gets the time that the challenger would have taken.
+class ChallengingTask final : public Task {
+public:
+  ChallengingTask(Event &event, Cores cores, const PreparedLaunch &holder, std::unique_ptr<RunningLaunch> launch)
+      : Task(event, cores, launch->split), holder_(holder), launch_(std::move(launch)) {}
+
+private:
+  void work(Claims::Run run, Claims &claims) override {
+    const Spells::Pace so_far{holder_.usual_nanoseconds(), holder_.units()};
+    const Spells::Pace pace = Spells(run, claims, split().grain).finish_on_faster(holder_, so_far, launch_->prepared);
+    launch_->nanoseconds += pace.nanoseconds;
+    units_ += pace.units;
+  }
+
+  void conclude() override {
+    launch_->nanoseconds = static_cast<uint64_t>(Spells::Pace{launch_->nanoseconds, units_}.per_unit() *
+                                                 static_cast<double>(holder_.units()));
+    launch_->conclude();
+  }
+
+  PreparedLaunch holder_;
+  std::unique_ptr<RunningLaunch> launch_;
+  std::atomic<uint64_t> units_{0};
+};
+
+/// Nothing unless this is a challenger's turn, and the launch is long enough to be worth guarding.
+std::optional<PreparedLaunch> holder_to_fall_back_on(const Launch &launch, const Policy::Choice &choice,
+                                                     const PreparedLaunch &challenger, unsigned threads) {
+  constexpr uint64_t long_for_each_thread = 50'000'000;
+  if (!choice.holder || !may_share_groups(*choice.holder, challenger)) return std::nullopt;
+  const PreparedLaunch holder(launch, challenger.local_size(), *choice.holder, threads);
+  // First code has no time yet if hot code came during its only launch.
+  const uint64_t usual = holder.usual_nanoseconds();
+  return !usual || usual >= long_for_each_thread * threads ? std::optional(holder) : std::nullopt;
+}
+
+/// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that
+/// if it is no slower.
 class UpgradingTask final : public Task {
 public:
   UpgradingTask(Event &event, Cores cores, Split split, const PreparedLaunch &first, const GroupedLaunch &grouped,
@@ -135,25 +190,17 @@ private:
   static constexpr uint64_t nanoseconds_between_looks = 2'000'000;
 
   void work(Claims::Run run, Claims &claims) override {
-    std::optional left = run;
-    uint64_t step = split().grain, stepped_at = host_time(), reported_at = stepped_at;
-    const auto take_step = [&] {
-      const Claims::Run taken{left->first, std::min(left->count, step)};
-      *left = {taken.first + taken.count, left->count - taken.count};
-      return taken;
-    };
-    first_.run(take_step(), [&]() -> std::optional<Claims::Run> {
-      const uint64_t now = host_time();
-      if (now - std::exchange(stepped_at, now) < nanoseconds_between_looks / 4 && left->count) step *= 4;
-      if (now - reported_at >= nanoseconds_between_looks) {
-        report(now - std::exchange(reported_at, now));
+    Spells spells(run, claims, split().grain);
+    uint64_t reported = 0;
+    const Spells::Pace pace = spells.run_while(first_, [&](uint64_t nanoseconds) {
+      if (nanoseconds - reported >= nanoseconds_between_looks) {
+        report(nanoseconds - std::exchange(reported, nanoseconds));
         look_for_better_code();
       }
-      if (!left->count) left = claims.next();
-      return left && !better_.load(std::memory_order_acquire) ? std::optional(take_step()) : std::nullopt;
+      return !better_.load(std::memory_order_acquire);
     });
-    report(host_time() - reported_at);
-    if (left) better_.load(std::memory_order_acquire)->run(*left, [&] { return claims.next(); });
+    report(pace.nanoseconds - reported);
+    if (!spells.is_over()) spells.finish_on_faster(first_, pace, *better_.load(std::memory_order_acquire));
   }
 
   void report(uint64_t nanoseconds) {
@@ -163,24 +210,10 @@ private:
 
   void look_for_better_code() {
     Variant *variant = kernel_of(grouped_.launch()).policy().upgrade(grouped_);
-    if (!variant || !suits_groups(*variant) || is_upgrading_.exchange(true)) return;
+    if (!variant || !may_share_groups(*variant, first_) || is_upgrading_.exchange(true)) return;
     log("kernel {} goes on with hot code in the middle of a launch", variant->source().info.name);
     better_.store(&upgraded_.emplace(grouped_.launch(), first_.local_size(), *variant, cores().count),
                   std::memory_order_release);
-  }
-
-  /// The groups have been chosen, and numbered.
-  bool suits_groups(const Variant &variant) const {
-    const LaunchFacts &facts = variant.facts();
-    const Bundle &bundle = variant.needs().bundle, &before = choice_.variant.needs().bundle;
-    Size3 local = first_.local_size();
-    const size_t bundled = before.most > 1 ? std::exchange(local[before.dimension], 1) : 1;
-    if (bundled < bundle.least || bundled > bundle.most || variant.needs().groups_at_a_time > 1) return false;
-    if (variant.needs().row_length && local[0] % variant.needs().row_length != 0) return false;
-    for (size_t d = variant.needs().takes_any_width ? 1 : 0; d < 3; ++d)
-      if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
-        return false;
-    return facts.merged_size == choice_.variant.facts().merged_size;
   }
 
   void conclude() override { first_.conclude(upgraded_ ? std::nullopt : std::optional(nanoseconds_.load())); }
@@ -230,6 +263,8 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
     WorkerPool::get().post(std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, running()));
   else if (choice.is_provisional && expected.value_or(long_launch) >= long_launch)
     WorkerPool::get().post(std::make_unique<UpgradingTask>(event, cores, split, prepared, grouped, choice));
+  else if (const std::optional<PreparedLaunch> holder = holder_to_fall_back_on(launch, choice, prepared, cores.count))
+    WorkerPool::get().post(std::make_unique<ChallengingTask>(event, cores, *holder, running()));
   else
     WorkerPool::get().post(std::make_unique<GroupsTask>(event, cores, split, running()));
   return Progress::Pending;
