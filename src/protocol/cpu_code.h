@@ -81,7 +81,8 @@ struct CodeNeeds {
   uint64_t fibre_lanes = 0; ///< The size of its sub-groups if they must run as devices/cpu/fibres.h does it.
   uint64_t stack_bytes = 0; ///< Of all its frames together. In debuggable code, for each work-item.
   std::vector<Accumulator> accumulators;
-  uint64_t blind_outputs = 0; ///< See targets/cpu/blind_outputs.h.
+  bool has_other_atomics = false; ///< That take their locks even where each thread has copies of those.
+  uint64_t blind_outputs = 0;     ///< See targets/cpu/blind_outputs.h.
   Atomics atomics = Atomics::Locked;
 };
 

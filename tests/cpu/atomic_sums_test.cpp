@@ -221,6 +221,24 @@ TEST(AtomicSums, QueuesThatShareABufferLoseNoUpdate) {
   EXPECT_EQ(session.read<cl_uint>(next), std::vector<cl_uint>(3, launches * (each + 64)));
 }
 
+/// Such a launch has copies of its counts on all threads, and none when it runs on one.
+TEST(AtomicSums, CountsBesideARetryLoopLoseNoUpdate) {
+  constexpr cl_uint launches = 40, bins = 16, each = 1 << 12;
+  const Session session;
+  const Kernel kernel = session.kernel(R"(kernel void k(global uint *counts, volatile global uint *products) {
+    uint bin = get_global_id(0) % 16, seen;
+    do seen = products[bin]; while (atomic_cmpxchg(products + bin, seen, seen * 3 + 1) != seen);
+    atomic_inc(counts + bin);
+  })",
+                                       "k");
+  const Memory counts = session.zeros<cl_uint>(bins), products = session.zeros<cl_uint>(bins);
+  for (cl_uint launch = 0; launch < launches; ++launch) session.run(kernel, {{size_t{bins} * each}}, counts, products);
+  cl_uint product = 0;
+  for (cl_uint step = 0; step < launches * each; ++step) product = product * 3 + 1;
+  EXPECT_EQ(session.read<cl_uint>(counts), std::vector(bins, launches * each));
+  EXPECT_EQ(session.read<cl_uint>(products), std::vector(bins, product));
+}
+
 /// One thread cannot keep up with all of them here, and so hands the rest of the launch over.
 TEST(AtomicSums, EveryGroupRunsOnceWhereAtomicsAreRare) {
   constexpr cl_uint launches = 30, count = 1 << 14;

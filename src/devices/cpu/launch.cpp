@@ -256,8 +256,8 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
   const Split split = split_groups(groups, may_block ? std::nullopt : expected, cores.count);
   const auto running = [&] { return std::make_unique<RunningLaunch>(prepared, choice, split); };
   constexpr uint64_t long_launch = 20'000'000, units_per_thread = 8;
-  // Copies of sums spare the locks already. On a sub-device, a kernel could be waiting for one on another.
-  const bool may_run_solo = prepared.may_run_solo() && !prepared.copies_sums() && expected &&
+  // On a sub-device, a kernel could be waiting for one on another.
+  const bool may_run_solo = prepared.may_run_solo() && !prepared.needs_no_locks() && expected &&
                             cores.count == core_count() && groups >= units_per_thread * cores.count;
   if (may_run_solo && variant.solo().is_worth_a_try())
     WorkerPool::get().post(std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, running()));

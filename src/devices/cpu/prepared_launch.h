@@ -23,7 +23,8 @@ public:
   uint64_t usual_nanoseconds() const { return variant_.time().picoseconds_per_item() * items_ / 1000; }
   /// Whether its atomics would do without locks on one thread.
   bool may_run_solo() const { return may_run_solo_; }
-  bool copies_sums() const { return !sums_.empty(); }
+  /// Whether copies of sums spare all threads their locks anyway.
+  bool needs_no_locks() const { return !sums_.empty() && !variant_.needs().has_other_atomics; }
 
   /// Into how many slices its sums are cut, if they are worth adding up on all threads afterwards. Otherwise 0.
   uint64_t slices_of_sums() const;

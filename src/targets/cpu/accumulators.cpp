@@ -5,8 +5,10 @@
 #include "targets/cpu/item_signature.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -45,6 +47,20 @@ SmallVector<AtomicRMWInst *> additions_to(Argument &buffer) {
   return additions;
 }
 
+/// With a branch, where LLVM's lowering would make the store wait for the comparison.
+void exchange_plainly(AtomicCmpXchgInst &exchange) {
+  IRBuilder<> builder(&exchange);
+  Value *place = exchange.getPointerOperand(), *expected = exchange.getCompareOperand();
+  Value *old = builder.CreateAlignedLoad(expected->getType(), place, exchange.getAlign());
+  Value *is_expected = builder.CreateICmpEQ(old, expected);
+  exchange.replaceAllUsesWith(builder.CreateInsertValue(
+      builder.CreateInsertValue(PoisonValue::get(exchange.getType()), old, 0), is_expected, 1));
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_expected, exchange.getIterator(), false,
+                                                   MDBuilder(exchange.getContext()).createLikelyBranchWeights()));
+  builder.CreateAlignedStore(exchange.getNewValOperand(), place, exchange.getAlign());
+  exchange.eraseFromParent();
+}
+
 } // namespace
 
 std::vector<Accumulator> open_accumulators(Function &item, const LaunchFacts &facts) {
@@ -69,6 +85,18 @@ std::vector<Accumulator> open_accumulators(Function &item, const LaunchFacts &fa
     accumulators.push_back({index, type->getScalarSizeInBits() / 8, type->isFloatingPointTy()});
   }
   return accumulators;
+}
+
+bool has_other_atomics(Function &item, ArrayRef<Accumulator> accumulators) {
+  return any_of(instructions(item), [&](const Instruction &update) {
+    if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(update) || simd::is_often_idle(update) ||
+        getAtomicSyncScopeID(&update) == SyncScope::SingleThread)
+      return false;
+    const Value *buffer = getUnderlyingObjectAggressive(update.getOperand(0));
+    return none_of(accumulators, [&](const Accumulator &sum) {
+      return buffer == ItemSignature::at(item, ItemSignature::first_argument + sum.argument);
+    });
+  });
 }
 
 void skip_idle_updates(Function &function) {
@@ -112,8 +140,10 @@ void unlock_when_alone(Function &entry) {
     old->addIncoming(plain, plain->getParent());
     old->addIncoming(locked, locked->getParent());
     if (old->use_empty()) old->eraseFromParent();
-    isa<AtomicRMWInst>(plain) ? lowerAtomicRMWInst(cast<AtomicRMWInst>(plain))
-                              : lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(plain));
+    if (auto *update = dyn_cast<AtomicRMWInst>(plain))
+      lowerAtomicRMWInst(update);
+    else
+      exchange_plainly(cast<AtomicCmpXchgInst>(*plain));
   }
 }
 

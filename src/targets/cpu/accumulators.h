@@ -12,6 +12,8 @@ namespace runnel::cpu {
 ///
 ///     atomic_add(&bins[i], x);    =>    if (owns(bins)) bins[i] += x; else atomic_add(&bins[i], x);
 std::vector<Accumulator> open_accumulators(llvm::Function &item, const LaunchFacts &facts);
+/// Whether it has atomics that take a lock, on anything but these. Minima and the like seldom do.
+bool has_other_atomics(llvm::Function &item, llvm::ArrayRef<Accumulator> accumulators);
 
 /// Leaves out a relaxed update that would change nothing, as most minima and maxima do.
 ///

@@ -210,6 +210,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
       code.optimise && !item.follows_stored_pointers && !info.uses_printf && !unit.variable_bytes;
   const uint64_t blind_outputs = is_self_contained ? find_blind_outputs(*item.function, facts) : 0;
   const bool may_unlock = code.optimise && !item.needs_fibres && simd::surely_never_waits(*item.function);
+  const bool locks_elsewhere = has_other_atomics(*item.function, item.accumulators);
   const std::optional<GroupLanes> lanes = options.forced_width || HostTarget::get().is_watched
                                               ? std::nullopt
                                               : consider_group_lanes(item, info, facts, options, passes);
@@ -254,6 +255,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
     invariant(variable.getAddressSpace() != spir::Local, "local variables have moved to the arena");
   CodeNeeds needs = needs_of(item, group, facts);
   needs.blind_outputs = blind_outputs;
+  needs.has_other_atomics = locks_elsewhere;
   // The lines that a small launch prints stay in order.
   needs.takes_any_width = says_nothing_of_width(facts) && !info.uses_printf;
   using enum CodeNeeds::Atomics;
