@@ -51,12 +51,14 @@ bool counts_with(const Value *value, const PHINode &counter, const Loop &loop) {
 bool suits_loop_vectoriser(const Loop &loop, bool with_sums) {
   auto counters = make_filter_range(
       loop.getHeader()->phis(), [&](const PHINode &carried) { return !with_sums || !is_integer_sum(carried, loop); });
-  if (!hasSingleElement(counters)) return false;
-  const PHINode &counter = *counters.begin();
-  using namespace PatternMatch;
-  if (!match(counter.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&counter), m_One()))) return false;
-  return maps_arrays(loop,
-                     [&](const Instruction &, const Value *address) { return counts_with(address, counter, loop); });
+  const auto steps_by_one = [&](const PHINode &counter) {
+    using namespace PatternMatch;
+    return match(counter.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&counter), m_One()));
+  };
+  return !counters.empty() && all_of(counters, steps_by_one) &&
+         maps_arrays(loop, [&](const Instruction &, const Value *address) {
+           return any_of(counters, [&](const PHINode &counter) { return counts_with(address, counter, loop); });
+         });
 }
 
 bool maps_short_records(const Loop &loop, const LoopInfo &loops) {
