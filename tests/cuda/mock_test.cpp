@@ -213,6 +213,28 @@ TEST_F(Mock, ASmallLaunchOfSearchesGetsATrialInThinWarps) {
   while (!runs_in_thin_warps()) ASSERT_LT(std::chrono::steady_clock::now(), deadline);
 }
 
+TEST_F(Mock, WorkItemsThatMayWaitForEachOtherGetNoThinWarps) {
+  const Session on = session();
+  const Memory values = on.zeros<cl_uint>(256);
+  mock_trouble.small_block_milliseconds = 20;
+  const Kernel kernel = on.kernel(R"(kernel void sized(volatile global uint *p) {
+    atomic_inc(p);
+    while (*p < get_global_size(0)) {}
+  })",
+                                  "sized");
+  const size_t before = mock_counts.grids_of_thin_warps, modules = mock_counts.modules;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  // Thin warps would be the first attempt, after the first code and the hot.
+  while (mock_counts.modules < modules + 3) {
+    ASSERT_LT(std::chrono::steady_clock::now(), deadline);
+    on.run(kernel, {{256}}, values);
+    on.finish();
+  }
+  for (int turn = 0; turn < 8; ++turn) on.run(kernel, {{256}}, values);
+  on.finish();
+  EXPECT_EQ(mock_counts.grids_of_thin_warps, before);
+}
+
 [[noreturn]] void exit_after_a_launch_with_eager_loading() {
   setenv("MOCK_CUDA_LOADING_MODE", "1", 1);
   const Session on(0, gpus().front());

@@ -22,6 +22,7 @@
 #include "targets/gpu/item_function.h"
 #include "targets/gpu/lone_items.h"
 #include "targets/gpu/optimiser.h"
+#include "targets/gpu/polling.h"
 #include "targets/gpu/primitives.h"
 #include "targets/gpu/reading_loops.h"
 #include "targets/gpu/row_vectors.h"
@@ -144,7 +145,7 @@ unsigned optimise_item(Function &item, const Subject &subject, const Tuning &tun
 }
 
 uint64_t thin_waves(const Facts &facts) {
-  if (!facts.tries(Strategy::ThinWarps) || facts.may_interleave) return 0;
+  if (!facts.tries(Strategy::ThinWarps)) return 0;
   return facts.tries(Strategy::ThinnerWarps) ? 4 : 1;
 }
 
@@ -190,13 +191,14 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
       unroll_reading_loops(*function, tuning, passes);
     else if (optimises && has_reading_loops(*function))
       rivals |= bit_of(Strategy::MoreUnrolling);
-    if (optimises && facts.free_groups && !needs_own_blocks && has_uncounted_loops(function))
-      rivals |= bit_of(Strategy::ThinWarps);
     if (optimises) polish(*function, passes);
     if (optimises && facts.small && !facts.guarded) share_address_bases(*function);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
     ir::make_loops_reducible(*function, passes);
   }
+  const bool may_thin = optimises && facts.free_groups && !facts.may_interleave && !needs_own_blocks &&
+                        !may_poll_other_groups(entry, target);
+  if (may_thin && any_of(ir::call_tree(entry), has_uncounted_loops)) rivals |= bit_of(Strategy::ThinWarps);
   if (facts.guarded) guard_accesses(entry, subject);
   target.machine().setOptLevel(optimises ? CodeGenOptLevel::Aggressive : CodeGenOptLevel::None);
 
@@ -208,7 +210,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
           .items_per_thread = several.count,
           .needs_own_blocks = needs_own_blocks,
           .has_loops = any_of(ir::call_tree(entry), has_loops),
-          .thin_waves = thin_waves(facts)};
+          .thin_waves = may_thin ? thin_waves(facts) : 0};
   if (optimises) code.rivals = rivals | rivals_of(code, facts);
   report_progress(entry, subject);
   for (Function &function : *module) target.finish(function);
@@ -219,7 +221,9 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
 }
 
 KernelCode generate(const compiler::Unit &unit, const compiler::KernelInfo &kernel, Facts facts, Target &target) {
-  if (const auto seed = settings::layout_seed.number()) facts.attempt ^= unit.digest[*seed % unit.digest.size()];
+  if (const auto seed = settings::layout_seed.number())
+    for (const unsigned byte : {0, 1})
+      facts.attempt ^= unsigned{unit.digest[(*seed + byte) % unit.digest.size()]} << 8 * byte;
   const bool has_large_blocks = facts.free_groups && facts.tries(Strategy::LargeBlocks);
   if (has_large_blocks) facts.largest_group = target.tuning().large_block;
   const Subject subject{kernel, facts, target};

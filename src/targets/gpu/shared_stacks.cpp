@@ -3,6 +3,7 @@
 #include "ir/helpers.h"
 #include "ir/trip_counts.h"
 #include "simd/transform/private_arrays.h"
+#include "targets/gpu/polling.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -68,20 +69,6 @@ bool is_data(const SCEV *part) {
   return unknown && isa<Instruction>(unknown->getValue()) && !isa<AllocaInst>(unknown->getValue());
 }
 
-/// Whether a loop reads global memory as other threads change it.
-bool may_poll_other_groups(Function &entry, const Target &target) {
-  const DominatorTree dominators(entry);
-  const LoopInfo loops(dominators);
-  return any_of(instructions(entry), [&](const Instruction &access) {
-    if (!isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(access) || !(access.isAtomic() || access.isVolatile()) ||
-        access.use_empty())
-      return false;
-    const Value *object = getUnderlyingObject(access.getOperand(0));
-    return loops.getLoopFor(access.getParent()) && !isa<AllocaInst>(object) &&
-           object->getType()->getPointerAddressSpace() != target.address_space(spir::Local);
-  });
-}
-
 /// What is left to each thread beside the kernel's own variables.
 uint64_t room_per_thread(const Module &module, const Subject &subject) {
   const Facts &facts = subject.facts;
@@ -105,7 +92,6 @@ Stacks move_stacks_to_local_memory(Function &entry, const Subject &subject) {
       !ir::helpers_of(entry).empty())
     return {};
 
-  // Groups that wait for each other must all be resident, as they were before.
   if (may_poll_other_groups(entry, subject.target)) return {};
 
   // How often each access is likely to run, if data decides its place.
