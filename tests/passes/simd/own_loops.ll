@@ -7,6 +7,8 @@
 ; CHECK-NEXT: ; widened.
 ; CHECK-LABEL: ; @feeds_back:
 ; CHECK-NEXT: ; left alone.
+; CHECK-LABEL: ; @sum_with_two_counters:
+; CHECK-NEXT: ; left alone.
 
 ; The terms are made in lanes, with -0 where there is none, and are then added one by one.
 ; CHECK: define {{.*}}@near_sum.{{[0-9]+}}(
@@ -91,5 +93,28 @@ trip:
   br i1 %done, label %exit, label %trip
 exit:
   store float %more, ptr %out
+  ret void
+}
+
+; LLVM's loop vectoriser has better instructions for this.
+define void @sum_with_two_counters(ptr %in, ptr %out, i64 %start) {
+entry:
+  br label %trip
+trip:
+  %j = phi i64 [ %start, %entry ], [ %next, %trip ]
+  %count = phi i32 [ 0, %entry ], [ %counted, %trip ]
+  %sum = phi i32 [ 0, %entry ], [ %more, %trip ]
+  %at = getelementptr inbounds i8, ptr %in, i64 %j
+  %byte = load i8, ptr %at
+  %v = sext i8 %byte to i32
+  %square = mul i32 %v, %v
+  %cube = mul i32 %square, %v
+  %more = add i32 %sum, %cube
+  %next = add nuw nsw i64 %j, 1
+  %counted = add nuw nsw i32 %count, 1
+  %done = icmp eq i32 %counted, 4096
+  br i1 %done, label %exit, label %trip
+exit:
+  store i32 %more, ptr %out
   ret void
 }
