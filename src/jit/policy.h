@@ -140,7 +140,7 @@ private:
     unsigned challengers_attempt = 0;
     std::list<Trial> trials; ///< Kept, as a launch may still report to one that is over.
     std::atomic<uint64_t> nanoseconds{0};
-    uint64_t next_attempt_at = 0;
+    uint64_t next_attempt_at = 0, put_off_until = 0;
     unsigned losses = 0;
     Line *line = nullptr; ///< That it grew from, until its first hot code has come.
   };
@@ -239,7 +239,9 @@ private:
 
   void add_tuning(const Winner<Facts> &winner, Variant &best, std::optional<Facts> common) {
     const std::lock_guard lock(mutex_);
-    postpone_attempts(tunings_.emplace_back(winner, &best, std::move(common)), best);
+    Tuning &tuning = tunings_.emplace_back(winner, &best, std::move(common));
+    postpone_attempts(tuning, best);
+    put_off_unfinished_attempt(tuning);
   }
 
   bool restore_winner(const Launch &launch) {
@@ -326,6 +328,7 @@ private:
     job->attempt = attempt;
     Winner<Facts> unfinished = tuning.winner;
     if (tuning.line) unfinished.false_starts = tuning.line->false_starts;
+    unfinished.untried |= std::bit_floor(attempt);
     ++(tuning.line ? unfinished.false_starts.count : unfinished.unfinished_attempts);
     const auto share =
         Variant::uses_host_cores ? std::make_shared<CoreShare>(threads_, tuning.best->compile_nanoseconds()) : nullptr;
@@ -367,12 +370,12 @@ private:
     const std::shared_ptr<BackgroundJob> job = std::move(tuning.job);
     if (!job->is_finished()) return start_compile(tuning, job->attempt); // This is the child of a fork.
     std::unique_ptr<Variant> made = std::move(job->variant);
+    tuning.winner.unfinished_attempts = 0;
     // The next process is spared a compile that would fail again.
     if (job->is_hopeless) winners().store(tuning.winner);
     if (!job->is_loaded) return;
     tuning.challenger = variants_.emplace_back(std::move(made)).get();
     tuning.challengers_attempt = job->attempt;
-    tuning.winner.unfinished_attempts = 0;
     postpone_attempts(tuning, *tuning.challenger);
     if (job->attempt == 0) tuning.winner.untried = tuning.challenger->attempts();
     const Line *line = std::exchange(tuning.line, nullptr);
@@ -397,16 +400,20 @@ private:
   }
 
   /// A compile takes a core from the launches, and each one that loses makes the next less likely to repay that.
-  /// Nor should a program that always ends during the same compile lose a core to it in every run.
   void postpone_attempts(Tuning &tuning, const Variant &latest) const {
     constexpr unsigned most_doublings = 4;
-    unsigned doublings = std::min(tuning.losses, most_doublings);
-    if (const unsigned unfinished = tuning.winner.unfinished_attempts; unfinished >= most_false_starts) {
-      log("kernel {} puts off an attempt that {} runs were too short for", name(), unfinished);
-      doublings = std::min(unfinished + most_doublings - most_false_starts, 2 * most_doublings);
-    }
-    const uint64_t patience = latest.compile_nanoseconds() << doublings;
+    const uint64_t patience = latest.compile_nanoseconds() << std::min(tuning.losses, most_doublings);
     tuning.next_attempt_at = tuning.nanoseconds + threads_ * patience / eagerness;
+  }
+
+  /// A program that always ends during the same compile should not lose a core to it in every run.
+  void put_off_unfinished_attempt(Tuning &tuning) const {
+    constexpr unsigned most_doublings = 4, least_patience = 5;
+    const unsigned runs = tuning.winner.unfinished_attempts;
+    if (runs < most_false_starts) return;
+    log("kernel {} puts off an attempt that {} runs were too short for", name(), runs);
+    tuning.put_off_until = threads_ * least_patience * tuning.best->compile_nanoseconds()
+                           << std::min(runs - most_false_starts, most_doublings);
   }
 
   void look_for_more_in_common(Tuning &stored, const Launch &launch) {
@@ -430,7 +437,8 @@ private:
     }
     if (tuning.common) look_for_more_in_common(tuning, launch);
     uint64_t &untried = tuning.winner.untried;
-    if (untried && !tuning.job && tuning.nanoseconds.load(std::memory_order_relaxed) > tuning.next_attempt_at &&
+    if (untried && !tuning.job &&
+        tuning.nanoseconds.load(std::memory_order_relaxed) > std::max(tuning.next_attempt_at, tuning.put_off_until) &&
         has_core_to_spare(tuning.losses)) {
       start_compile(tuning, tuning.winner.attempt | 1U << std::countr_zero(untried));
       untried &= untried - 1;

@@ -21,8 +21,8 @@ template <class Facts> struct Winner {
   unsigned attempt = 0;       ///< That of the fastest hot code.
   uint64_t untried = 0;       ///< A bit for each attempt that has had no trial.
   FalseStarts false_starts{}; ///< If there are any, there is no winner yet.
-  unsigned unfinished_attempts =
-      0; ///< How many processes in a row have begun on the next, and ended before its verdict.
+  /// How many processes in a row have begun on the next, and ended before its verdict.
+  unsigned unfinished_attempts = 0;
 };
 
 /// A kernel's latest winners in the disk cache, with the newest first.

@@ -294,22 +294,45 @@ TEST(Policy, ALaunchThatGoesOnWithHotCodeKeepsTheSumsOfBoth) {
   });
 }
 
-TEST(Policy, EachGroupRunsOnceInTheLongLaunchesOfATrial) {
+TEST(Policy, EachGroupRunsOnceInALongTurnThatTheHolderFinishes) {
   const Session session;
-  const size_t items = size_t{std::thread::hardware_concurrency()} << 13;
-  const Memory counts = session.zeros<cl_uint>(items), out = session.zeros<cl_uint>(items);
-  const Kernel kernel = session.kernel(R"(kernel void k(global uint *counts, global uint *p, int n) {
-    uint x = get_global_id(0);
-    for (int i = 0; i < n; i++) x = x * 5 + (x >> 3 ^ 104);
-    p[get_global_id(0)] = x;
-    counts[get_global_id(0)]++;
+  constexpr size_t items = 1 << 16;
+  cl_int n = 1000;
+  run_until("ends a long turn on its older code", [&] {
+    n += n / 2;
+    const Memory counts = session.zeros<cl_uint>(items), out = session.zeros<cl_uint>(items);
+    const Kernel kernel = session.kernel(R"(kernel void k(global uint *counts, global uint *p, global const int *n) {
+      uint x = get_global_id(0);
+      for (int i = 0; i < *n; i++) x = x * 5 + (x >> 3 ^ SALT);
+      p[get_global_id(0)] = x;
+      counts[get_global_id(0)]++;
+    })",
+                                         "k", "-DSALT=" + std::to_string(n));
+    // The driver cannot foresee that the challenger gets more work.
+    for (const cl_int trips : {n, 8 * n})
+      session.run(kernel, {{items}}, counts, out, session.buffer(std::vector{trips}));
+    EXPECT_THAT(session.read<cl_uint>(counts), testing::Each(2));
+    EXPECT_TRUE(is_right(session, out, items, 8 * n, n));
+  });
+}
+
+TEST(Policy, ASearchInBundlesWhoseBarrierFoldsAwayGetsHotCode) {
+  const Session session;
+  const Memory in = session.zeros<cl_uint>(size_t{1024} * 256), out = session.zeros<cl_uint>(size_t{1024} * 8);
+  const Kernel kernel = session.kernel(R"(kernel void k(global const uint *in, global uint *out, int width, int waits) {
+    uint x = get_global_id(0), y = get_global_id(1), sum = 0, stack[64], depth = 0;
+    for (int row = y; row < 256; row += 8) sum += in[row * width + x];
+    if (waits) barrier(CLK_GLOBAL_MEM_FENCE);
+    for (stack[depth++] = sum + x; depth;) {
+      uint at = stack[--depth], next = in[at & 1023];
+      sum += next * 7 + (at >> 3);
+      if (next > 5 && depth < 60) stack[depth++] = next >> 1, stack[depth++] = in[next & 511];
+    }
+    out[y * width + x] = sum;
   })",
                                        "k");
-  constexpr int n = 150'000;
-  cl_uint launches = 0;
-  run_until("% of the time as", [&] { session.run(kernel, {{items}}, counts, out, n), ++launches; });
-  EXPECT_THAT(session.read<cl_uint>(counts), testing::Each(launches));
-  EXPECT_TRUE(is_right(session, out, items, n, 104));
+  run_until("(hot, attempt 0)", [&] { session.run(kernel, {{1024, 8}, {1, 8}}, in, out, 1024, 0); });
+  EXPECT_EQ(session.read<cl_uint>(out).back(), 1023U >> 3);
 }
 
 TEST(Policy, AKernelMayGoOrItsProcessForkWhileItsHotCodeIsMade) {

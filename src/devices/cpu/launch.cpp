@@ -134,6 +134,7 @@ bool may_share_groups(const Variant &other, const PreparedLaunch &launch) {
   if (bundled < needs.bundle.least || bundled > needs.bundle.most || needs.groups_at_a_time > 1 ||
       own.groups_at_a_time > 1)
     return false;
+  if (facts.uniform_groups && !launch.has_uniform_groups()) return false;
   if (needs.row_length && local[0] % needs.row_length != 0) return false;
   for (size_t d = needs.takes_any_width ? 1 : 0; d < 3; ++d)
     if ((facts.local_size[d] && facts.local_size[d] != local[d]) || local[d] % facts.local_multiple[d] != 0)
@@ -141,45 +142,42 @@ bool may_share_groups(const Variant &other, const PreparedLaunch &launch) {
   return facts.merged_size == launch.variant().facts().merged_size;
 }
 
-/// The challenger's turn in the trial of a long launch. If it is far slower, the holder does the rest, and the trial
-/// gets the time that the challenger would have taken.
+/// The challenger's turn in the trial of a long launch. Once it has clearly lost, the holder does the rest.
 class ChallengingTask final : public Task {
 public:
   ChallengingTask(Event &event, Cores cores, const PreparedLaunch &holder, std::unique_ptr<RunningLaunch> launch)
-      : Task(event, cores, launch->split), holder_(holder), launch_(std::move(launch)) {}
+      : Task(event, cores, launch->split), holder_(holder), launch_(std::move(launch)),
+        time_limit_(holder.expected_nanoseconds().value_or(0) / std::min<uint64_t>(split().threads, split().units) / 4 *
+                    5) {}
 
 private:
   void work(Claims::Run run, Claims &claims) override {
-    const Spells::Pace so_far{holder_.usual_nanoseconds(), holder_.units()};
-    const Spells::Pace pace = Spells(run, claims, split().grain).finish_on_faster(holder_, so_far, launch_->prepared);
-    launch_->nanoseconds += pace.nanoseconds;
-    units_ += pace.units;
+    Spells spells(run, claims, split().grain);
+    launch_->nanoseconds +=
+        spells.run_while(launch_->prepared, [&](uint64_t time) { return time < time_limit_; }).nanoseconds;
+    if (spells.is_over()) return;
+    log("kernel {} ends a long turn on its older code", holder_.variant().source().info.name);
+    launch_->nanoseconds += spells.finish_on(holder_);
   }
-
-  void conclude() override {
-    launch_->nanoseconds = static_cast<uint64_t>(Spells::Pace{launch_->nanoseconds, units_}.per_unit() *
-                                                 static_cast<double>(holder_.units()));
-    launch_->conclude();
-  }
+  void conclude() override { launch_->conclude(); }
 
   PreparedLaunch holder_;
   std::unique_ptr<RunningLaunch> launch_;
-  std::atomic<uint64_t> units_{0};
+  uint64_t time_limit_; ///< For each thread.
 };
 
-/// Nothing unless this is a challenger's turn, and the launch is long enough to be worth guarding.
+/// Nothing unless this is a challenger's turn, and the launch is known to be long.
 std::optional<PreparedLaunch> holder_to_fall_back_on(const Launch &launch, const Policy::Choice &choice,
                                                      const PreparedLaunch &challenger, unsigned threads) {
   constexpr uint64_t long_for_each_thread = 50'000'000;
-  if (!choice.holder || !may_share_groups(*choice.holder, challenger)) return std::nullopt;
+  if (!choice.holder || challenger.slices_of_sums() || !may_share_groups(*choice.holder, challenger))
+    return std::nullopt;
   const PreparedLaunch holder(launch, challenger.local_size(), *choice.holder, threads);
-  // First code has no time yet if hot code came during its only launch.
-  const uint64_t usual = holder.usual_nanoseconds();
-  return !usual || usual >= long_for_each_thread * threads ? std::optional(holder) : std::nullopt;
+  return holder.expected_nanoseconds() >= long_for_each_thread * threads ? std::optional(holder) : std::nullopt;
 }
 
 /// For a launch on first code that may be long. It earns hot code as it goes, and its later groups run on that
-/// if it is no slower.
+/// unless it is much slower.
 class UpgradingTask final : public Task {
 public:
   UpgradingTask(Event &event, Cores cores, Split split, const PreparedLaunch &first, const GroupedLaunch &grouped,
@@ -200,7 +198,10 @@ private:
       return !better_.load(std::memory_order_acquire);
     });
     report(pace.nanoseconds - reported);
-    if (!spells.is_over()) spells.finish_on_faster(first_, pace, *better_.load(std::memory_order_acquire));
+    if (spells.is_over()) return;
+    const cl_ulong start = host_time();
+    spells.change_over(first_, pace, *better_.load(std::memory_order_acquire));
+    nanoseconds_.fetch_add(host_time() - start, std::memory_order_relaxed);
   }
 
   void report(uint64_t nanoseconds) {
@@ -216,7 +217,8 @@ private:
                   std::memory_order_release);
   }
 
-  void conclude() override { first_.conclude(upgraded_ ? std::nullopt : std::optional(nanoseconds_.load())); }
+  /// With hot code in it, the time is still one that a challenger should be able to beat.
+  void conclude() override { first_.conclude(nanoseconds_.load()); }
 
   PreparedLaunch first_;
   GroupedLaunch grouped_;

@@ -112,6 +112,14 @@ uint64_t PreparedLaunch::run(Claims::Run first, const More &more, AtomicsTicket:
   return host_time() - start;
 }
 
+bool PreparedLaunch::has_uniform_groups() const {
+  const Bundle &bundle = variant_.needs().bundle;
+  for (size_t d = 0; d < 3; ++d)
+    if (record_.global_size[d] % record_.local_size[d] != 0 && (bundle.most == 1 || d != bundle.dimension))
+      return false;
+  return true;
+}
+
 uint64_t PreparedLaunch::slices_of_sums() const {
   constexpr uint64_t slice_bytes = 8 << 10, fewest_slices = 4;
   uint64_t slices = 0;

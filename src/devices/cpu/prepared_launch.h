@@ -19,12 +19,14 @@ public:
   /// What threads claim: groups, or as many at a time as fill the lanes.
   uint64_t units() const { return (groups() - 1) / variant_.needs().groups_at_a_time + 1; }
   std::optional<uint64_t> expected_nanoseconds() const { return variant_.time().predict(items_, scalars_); }
-  /// At the pace of the code's latest launch, whatever its arguments were. 0 if there has been none.
-  uint64_t usual_nanoseconds() const { return variant_.time().picoseconds_per_item() * items_ / 1000; }
+  bool has_uniform_groups() const;
   /// Whether its atomics would do without locks on one thread.
   bool may_run_solo() const { return may_run_solo_; }
   /// Whether copies of sums spare all threads their locks anyway.
-  bool needs_no_locks() const { return !sums_.empty() && !variant_.needs().has_other_atomics; }
+  bool needs_no_locks() const {
+    return sums_.size() == variant_.needs().accumulators.size() && !sums_.empty() &&
+           !variant_.needs().has_other_atomics;
+  }
 
   /// Into how many slices its sums are cut, if they are worth adding up on all threads afterwards. Otherwise 0.
   uint64_t slices_of_sums() const;

@@ -1,7 +1,5 @@
 #include "devices/cpu/spells.h"
 
-#include "support/log.h"
-
 namespace runnel::cpu {
 
 Spells::Pace Spells::run_while(const PreparedLaunch &code, const std::function<bool(uint64_t)> &goes_on) {
@@ -24,26 +22,22 @@ Spells::Pace Spells::run_while(const PreparedLaunch &code, const std::function<b
   return {host_time() - start, units};
 }
 
-Spells::Pace Spells::finish_on_faster(const PreparedLaunch &holder, Pace so_far, const PreparedLaunch &challenger) {
-  // Groups differ in their work, so the turns are short and several. A compile may have slowed the pace so far.
-  constexpr uint64_t turn = 4'000'000, rounds = 3;
-  constexpr double beyond_doubt = 2, clear_loss = 1.3;
-  const auto is_short = [](uint64_t nanoseconds) { return nanoseconds < turn; };
-  Pace holders, challengers = run_while(challenger, is_short);
-  const bool is_close = challengers.per_unit() * beyond_doubt > so_far.per_unit();
-  for (uint64_t round = 0; is_close && round < rounds && !is_over(); ++round) {
-    holders += run_while(holder, is_short);
-    if (is_over() || challengers.per_unit() > beyond_doubt * holders.per_unit()) break;
-    challengers += run_while(challenger, is_short);
+uint64_t Spells::finish_on(const PreparedLaunch &code) {
+  return code.run(*std::exchange(left_, std::nullopt), [&] { return claims_.next(); });
+}
+
+void Spells::change_over(const PreparedLaunch &old_code, Pace so_far, const PreparedLaunch &new_code) {
+  constexpr uint64_t turn = 4'000'000;
+  constexpr double much_slower = 1.5;
+  // A turn may have met groups with more work, so the new code gets others, ever more seldom.
+  for (uint64_t pause = 4; !is_over(); pause *= 2) {
+    const Pace tried = run_while(new_code, [](uint64_t nanoseconds) { return nanoseconds < turn; });
+    if (is_over()) return;
+    if (tried.per_unit() < much_slower * so_far.per_unit())
+      finish_on(new_code);
+    else
+      so_far = run_while(old_code, [&](uint64_t nanoseconds) { return nanoseconds < pause * tried.nanoseconds; });
   }
-  if (is_over()) return challengers;
-  if (!holders.units || challengers.per_unit() < clear_loss * holders.per_unit()) {
-    challengers += run_while(challenger, [](uint64_t) { return true; });
-  } else {
-    log("a thread goes back to the older code of kernel {}, which is faster", holder.variant().source().info.name);
-    holder.run(*std::exchange(left_, std::nullopt), [&] { return claims_.next(); });
-  }
-  return challengers;
 }
 
 } // namespace runnel::cpu

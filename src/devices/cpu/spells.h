@@ -11,7 +11,6 @@ public:
   struct Pace {
     uint64_t nanoseconds = 0, units = 0;
 
-    void operator+=(const Pace &more) { nanoseconds += more.nanoseconds, units += more.units; }
     double per_unit() const { return static_cast<double>(nanoseconds) / static_cast<double>(units); }
   };
 
@@ -19,11 +18,14 @@ public:
 
   bool is_over() const { return !left_; }
 
-  /// Asks `goes_on` about once in a millisecond, with the spell's time so far. The share must not be over.
+  // For these, the share must not be over.
+
+  /// Asks `goes_on` after each millisecond or unit, whichever is longer, with the spell's time so far.
   Pace run_while(const PreparedLaunch &code, const std::function<bool(uint64_t)> &goes_on);
-  /// Runs the rest on the challenger, unless turns with the holder show that to be clearly slower. `so_far` is the
-  /// holder's pace until now. Returns the challenger's.
-  Pace finish_on_faster(const PreparedLaunch &holder, Pace so_far, const PreparedLaunch &challenger);
+  /// Returns the nanoseconds that it took.
+  uint64_t finish_on(const PreparedLaunch &code);
+  /// Finishes on the new code once a turn shows it to be not much slower than the old, whose pace is `so_far`.
+  void change_over(const PreparedLaunch &old_code, Pace so_far, const PreparedLaunch &new_code);
 
 private:
   std::optional<Claims::Run> left_;

@@ -6,6 +6,7 @@
 #include "simd/item_function.h"
 #include "simd/item_helpers.h"
 #include "simd/transform/barriers.h"
+#include "support/invariant.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
@@ -44,17 +45,16 @@ double overhead_factor(const Function &item, const Options &options, const Layou
 /// Cycles choose among layouts of one size. In hot code, stalls choose among the sizes.
 class Contest {
 public:
+  struct Entry {
+    Layout layout;
+    double cycles, with_stalls;
+  };
+
   Contest(const BlockOrder &order, const Options &options) : order_(order), options_(options) {}
 
-  void enter(const Layout &layout) {
-    const uint64_t length = known_length(layout, options_);
-    const bool has_whole_tiles = options_.thorough && (!length || length >= 2 * uint64_t{layout.row_length()});
-    const VectorCost cost =
-        vector_cost(ShapeAnalysis(order_, options_, layout, is_ragged(layout, options_) && !has_whole_tiles));
-    const double factor = overhead_factor(*order_[0]->getParent(), options_, layout);
-    const Entry entry{layout, cost.cycles * factor, cost.with_stalls * factor};
+  void enter(const Entry &entry) {
     Entry *rival = find_if(entries_, [&](const Entry &other) {
-      return other.layout.lanes == layout.lanes && other.layout.parts() == layout.parts();
+      return other.layout.lanes == entry.layout.lanes && other.layout.parts() == entry.layout.parts();
     });
     if (rival == entries_.end())
       entries_.push_back(entry);
@@ -62,18 +62,23 @@ public:
       *rival = entry;
   }
 
+  void enter(const Layout &layout) {
+    const uint64_t length = known_length(layout, options_);
+    const bool has_whole_tiles = options_.thorough && (!length || length >= 2 * uint64_t{layout.row_length()});
+    const VectorCost cost =
+        vector_cost(ShapeAnalysis(order_, options_, layout, is_ragged(layout, options_) && !has_whole_tiles));
+    const double factor = overhead_factor(*order_[0]->getParent(), options_, layout);
+    enter(Entry{layout, cost.cycles * factor, cost.with_stalls * factor});
+  }
+
   bool is_empty() const { return entries_.empty(); }
 
-  CostedLayout cheapest() const {
-    const Entry &best = *min_element(entries_, [](const Entry &a, const Entry &b) { return a.cycles < b.cycles; });
-    return {best.layout, best.cycles};
+  const Entry &cheapest_entry() const {
+    invariant(!entries_.empty(), "some layout suits every kernel");
+    return *min_element(entries_, [](const Entry &a, const Entry &b) { return a.cycles < b.cycles; });
   }
 
-  Contest without_losers() const {
-    Contest rest = *this;
-    erase_if(rest.entries_, [cycles = cheapest().cost](const Entry &entry) { return entry.cycles > cycles; });
-    return rest;
-  }
+  CostedLayout cheapest() const { return {cheapest_entry().layout, cheapest_entry().cycles}; }
 
   /// With the cost of the cheapest.
   CostedLayout winner() const {
@@ -87,11 +92,6 @@ public:
   }
 
 private:
-  struct Entry {
-    Layout layout;
-    double cycles, with_stalls;
-  };
-
   const BlockOrder &order_;
   const Options &options_;
   SmallVector<Entry> entries_;
@@ -163,8 +163,8 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
                                           : std::clamp(options.target.vector_bytes / item_bytes, 2U, widest);
   if (options.forced_width) lanes = std::min(lanes, options.forced_width);
   // What a bundle gains is in the caches, of which the cost model knows little.
-  const bool lies_across =
-      options.is_bundle && !has_barriers(*order[0]->getParent()) && walks_columns(order, options, 1);
+  const bool lies_across = options.is_bundle && !options.refills && !has_barriers(*order[0]->getParent()) &&
+                           walks_columns(order, options, 1);
   Contest singles(order, options);
   for (const Layout &layout : single_parts(options, lanes))
     if (!lies_across || layout.column_dimension == 1) singles.enter(layout);
@@ -185,7 +185,8 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   const unsigned most_parts =
       std::min({is_ragged(single, options) ? options.budget().ragged_parts : options.budget().parts,
                 widest / single.lanes, budget / size});
-  Contest tiles = singles.without_losers();
+  Contest tiles(order, options);
+  tiles.enter(singles.cheapest_entry());
   for (const Layout &layout :
        with_more_parts(single, options, most_parts, options.layout_seed ? most_columns : usual_columns))
     tiles.enter(layout);
