@@ -46,10 +46,10 @@ std::vector<Strategy> rivals_of(const Form &form, ArrayRef<Layout> layouts, cons
   if (!options.tries(Strategy::MoreParts) && any_of(layouts, [](const Layout &layout) { return layout.parts() > 1; }))
     rivals.push_back(Strategy::FewerParts);
   const Costs &costs = options.target.costs;
-  const auto may_grow = [&](const Layout &layout) {
+  const auto is_modest = [&](const Layout &layout) {
     return layout.parts() < costs.hot.parts && layout.columns <= costs.limits.columns;
   };
-  if (all_of(layouts, may_grow))
+  if (all_of(layouts, is_modest) && any_of(layouts, std::mem_fn(&Layout::may_grow)))
     rivals.push_back(options.tries(Strategy::MoreParts) ? Strategy::MostParts : Strategy::MoreParts);
   return rivals;
 }

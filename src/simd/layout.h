@@ -18,6 +18,7 @@ struct Layout {
   bool runs_down = false;   ///< The tiles run column by column, and not row by row.
   bool refills = false;     ///< See Options::refills.
   bool is_interior = false; ///< Groups at the edges have another.
+  bool may_grow = false;    ///< The budgets and the group leave room for more parts.
 
   bool operator==(const Layout &) const = default;
 

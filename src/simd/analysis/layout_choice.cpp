@@ -28,6 +28,12 @@ uint64_t known_length(const Layout &layout, const Options &options) {
   return layout.column_dimension == Layout::linear ? size[0] * size[1] * size[2] : size[layout.column_dimension];
 }
 
+/// So that half of its columns would always idle.
+bool is_longer_than_rows(const Layout &tile, const Options &options) {
+  const uint64_t length = known_length(tile, options);
+  return length && tile.columns > 1 && tile.row_length() >= 2 * length;
+}
+
 /// What a layout's cycles leave out.
 double overhead_factor(const Function &item, const Options &options, const Layout &layout) {
   const Costs::Biases &biases = options.target.costs.biases;
@@ -162,12 +168,14 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   unsigned lanes = options.sub_group_size ? options.sub_group_size
                                           : std::clamp(options.target.vector_bytes / item_bytes, 2U, widest);
   if (options.forced_width) lanes = std::min(lanes, options.forced_width);
+  const SmallVector<Layout> parts_alone = single_parts(options, lanes);
+  const auto follows_y = [](const Layout &layout) { return layout.column_dimension == 1; };
   // What a bundle gains is in the caches, of which the cost model knows little.
-  const bool lies_across = options.is_bundle && !options.refills && !has_barriers(*order[0]->getParent()) &&
-                           walks_columns(order, options, 1);
+  const bool lies_across = options.is_bundle && any_of(parts_alone, follows_y) &&
+                           !has_barriers(*order[0]->getParent()) && walks_columns(order, options, 1);
   Contest singles(order, options);
-  for (const Layout &layout : single_parts(options, lanes))
-    if (!lies_across || layout.column_dimension == 1) singles.enter(layout);
+  for (const Layout &layout : parts_alone)
+    if (!lies_across || follows_y(layout)) singles.enter(layout);
   const Layout single = singles.cheapest().layout;
 
   // Twice the usual columns hide a long chain's latency. What outlives a barrier has no room for their idle lanes.
@@ -190,6 +198,12 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   for (const Layout &layout :
        with_more_parts(single, options, most_parts, options.layout_seed ? most_columns : usual_columns))
     tiles.enter(layout);
+  SmallVector<Layout> larger = with_more_parts(single, options, most_parts, most_columns);
+  erase_if(larger, [&](const Layout &tile) { return is_longer_than_rows(tile, options); });
+  const auto with_room = [&](CostedLayout chosen) {
+    chosen.layout.may_grow = any_of(larger, [&](const Layout &tile) { return tile.parts() > chosen.layout.parts(); });
+    return chosen;
+  };
   if (options.tries(Strategy::FewerParts) || options.tries(Strategy::MoreParts)) {
     const CostedLayout chosen = tiles.winner();
     const unsigned parts = options.tries(Strategy::FewerParts)
@@ -197,12 +211,13 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
                                : chosen.layout.parts() * (options.tries(Strategy::MostParts) ? 4 : 2);
     if (parts <= 1) return {single, chosen.cost};
     Contest others(order, options);
-    for (const Layout &layout : with_more_parts(single, options, std::min(parts, most_parts), most_columns))
+    for (const Layout &layout : larger)
       if (layout.parts() == parts) others.enter(layout);
-    return {others.is_empty() ? chosen.layout : others.cheapest().layout, chosen.cost};
+    return with_room({others.is_empty() ? chosen.layout : others.cheapest().layout, chosen.cost});
   }
   // Doubles fill a register with half as many lanes, bytes take more, and few lanes make few streams.
-  if (options.sub_group_size || single.lanes != lanes || size >= budget || item_bytes != 4) return tiles.winner();
+  if (options.sub_group_size || single.lanes != lanes || size >= budget || item_bytes != 4)
+    return with_room(tiles.winner());
   const unsigned narrowing = 32 / usual_bits(ShapeAnalysis(order, options, single, false));
   for (const unsigned other : {lanes / 2, options.thorough ? lanes / 4 : 0, lanes * narrowing}) {
     Layout layout = single;
@@ -213,7 +228,7 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
       for (const Layout &tile : with_more_parts(layout, options, most_parts / narrowing, 1)) tiles.enter(tile);
   }
   // So few lanes are for the sake of their addresses.
-  return tiles.cheapest().layout.lanes <= lanes / 4 ? tiles.cheapest() : tiles.winner();
+  return with_room(tiles.cheapest().layout.lanes <= lanes / 4 ? tiles.cheapest() : tiles.winner());
 }
 
 bool is_ragged(const Layout &layout, const Options &options) {
