@@ -124,6 +124,7 @@ struct Costs {
     double doubling_components;    ///< So many double the scalarised form's cost, for its compile time.
     unsigned long_vector_weight;   ///< What a component counts for in a vector of 8 or more, which gains less.
     unsigned spelled_elements;     ///< With so many accesses of single components, they are first put together.
+    double search_factor;          ///< On the scalar form of a kernel with a search (simd/analysis/searches.h).
     double large_scalar_factor;    ///< On the scalar form of a kernel with helpers, whose divergence is overestimated.
     unsigned many_barriers;        ///< With so many, some regions are sure to gain from lanes.
     double close_factor;           ///< A form that costs less than so many times the best deserves a trial.

@@ -4,6 +4,7 @@
 #include "simd/analysis/cost_model.h"
 #include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
+#include "simd/analysis/searches.h"
 #include "simd/analysis/waiting.h"
 #include "simd/item_helpers.h"
 #include "simd/own_loops.h"
@@ -178,6 +179,11 @@ bool is_irregular(const ShapeAnalysis &group) {
   });
 }
 
+bool has_search(const ShapeAnalysis &group) {
+  return any_of(group.order().loops().getLoopsInPreorder(),
+                [&](const Loop *loop) { return search_stack_elements(*loop, group) > 0; });
+}
+
 Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passes) {
   const Costs::Biases &biases = options.target.costs.biases;
   const bool has_pixels = VectorUse(item, options).has_narrow_triples;
@@ -206,7 +212,8 @@ Form cheapest_form(Function &item, const Options &options, ir::PassRunner &passe
     const ShapeAnalysis group(order, options);
     forms.back().cost = scalar_cost(group) * (use.has_helpers ? biases.large_scalar_factor : 1);
     // Between barriers, a region can stay scalar in a vector form too.
-    if (is_irregular(group) && !has_barriers(item)) scalar_factor = options.budget().scalar_factor;
+    if (is_irregular(group) && !has_barriers(item))
+      scalar_factor = has_search(group) ? biases.search_factor : options.budget().scalar_factor;
   }
   for (Form &form : forms) form.cost *= options.cost_noise(form.kind + 4 * use.instructions);
   const auto rank = [&](const Form &form) {

@@ -5,6 +5,7 @@
 #include "simd/analysis/decisions.h"
 #include "simd/analysis/layout_choice.h"
 #include "simd/analysis/prospects.h"
+#include "simd/analysis/searches.h"
 #include "simd/analysis/small_tables.h"
 #include "simd/analysis/waiting.h"
 #include "simd/form_choice.h"
@@ -76,9 +77,10 @@ bool try_refilling(Function &item, Options &options, ir::PassRunner &passes) {
   if (!loop) return false;
   const ShapeAnalysis group(order, options);
   // Without scatters, a stack in each lane costs more than idle lanes do.
-  const bool is_likely_to_gain = options.layout_seed
-                                     ? options.cost_noise(item.getInstructionCount()) > 0.1
-                                     : options.target.mask_registers && ends_with_its_stack(*loop, group);
+  const bool is_likely_to_gain =
+      options.layout_seed ? options.cost_noise(item.getInstructionCount()) > 0.1
+                          : options.target.mask_registers &&
+                                search_stack_elements(*loop, group) > options.target.costs.limits.visited_elements;
   const bool is_declined = options.tries(Strategy::NoRefilling) || options.tries(Strategy::OtherForm);
   options.refills = options.tries(Strategy::Refilling) || (is_likely_to_gain && !is_declined);
   if (options.refills) refill_lanes(group, *loop);

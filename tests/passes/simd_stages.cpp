@@ -3,6 +3,7 @@
 #include "simd/analysis/access_groups.h"
 #include "simd/analysis/column_walks.h"
 #include "simd/analysis/layout_choice.h"
+#include "simd/analysis/searches.h"
 #include "simd/analysis/waiting.h"
 #include "simd/group_function.h"
 #include "simd/item_function.h"
@@ -194,6 +195,10 @@ void print_patience(Analysed &it) {
   outs() << (surely_never_waits(it.item) ? "ends by itself" : "may not end") << ".\n";
 }
 
+void print_searches(Analysed &it) {
+  for (const Loop *loop : it.order.loops()) outs() << "a stack of " << search_stack_elements(*loop, it.group) << ".\n";
+}
+
 void move_arrays(Analysed &it, bool interleaves) {
   prepare_helpers(it.item);
   if (interleaves)
@@ -247,6 +252,7 @@ Stages simd_stages() {
        report([](Analysed &it) { outs() << (rows_share_reads(it.order, it.options, 0) ? "shared\n" : "own\n"); })},
       {"waiting", report(print_waiting)},
       {"patience", report(print_patience)},
+      {"searches", report(print_searches)},
       {"canonical", transform([](Analysed &) {})},
       {"anchor", transform([](Analysed &it) { anchor_addresses(it.item, it.options, it.passes); })},
       {"scalarise", transform([](Analysed &it) { scalarise(it.item, it.passes); })},

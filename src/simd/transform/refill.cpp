@@ -6,8 +6,6 @@
 #include "simd/transform/barriers.h"
 #include "simd/transform/region_start.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -23,15 +21,6 @@ bool ends_by_data(const Loop &loop, const ShapeAnalysis &lanes) {
     const auto *test = dyn_cast<ICmpInst>(block->getTerminator()->getOperand(0));
     return !test || !all_of(test->operands(), [&](const Value *side) { return lanes.shape(side).has_stride(); });
   });
-}
-
-/// Adds what these values are computed from within one trip, up to the loads.
-void add_arithmetic_sources(SetVector<const Value *> &values, const Loop &loop) {
-  for (size_t next = 0; next < values.size(); ++next)
-    if (const auto *step = dyn_cast<Instruction>(values[next]);
-        step && loop.contains(step) && !step->mayReadFromMemory() &&
-        (!isa<PHINode>(step) || step->getParent() != loop.getHeader()))
-      values.insert_range(step->operand_values());
 }
 
 /// What stayed behind would be carried round the loop for each lane.
@@ -89,29 +78,6 @@ const Loop *loop_to_refill(const BlockOrder &order, const Options &options) {
   const Loop *largest =
       *max_element(order.loops(), [](const Loop *a, const Loop *b) { return ir::size_of(*a) < ir::size_of(*b); });
   return ends_by_data(*largest, lanes) ? largest : nullptr;
-}
-
-bool ends_with_its_stack(const Loop &loop, const ShapeAnalysis &group) {
-  SetVector<const Value *> exit_tests;
-  for (const BasicBlock *block : loop.blocks())
-    if (loop.isLoopExiting(block)) exit_tests.insert(block->getTerminator()->getOperand(0));
-  add_arithmetic_sources(exit_tests, loop);
-  const auto is_depth = [&](const Value *value) {
-    return isa<PHINode>(value) && cast<PHINode>(value)->getParent() == loop.getHeader() && !group.is_uniform(value) &&
-           exit_tests.contains(value);
-  };
-  const auto is_push = [&](const Instruction &store) {
-    const Value *address = getLoadStorePointerOperand(&store);
-    const auto *array = isa<StoreInst>(store) ? dyn_cast<AllocaInst>(getUnderlyingObject(address)) : nullptr;
-    if (!array || array->getAllocationSize(store.getDataLayout())->getFixedValue() <=
-                      group.options().target.costs.limits.visited_elements *
-                          store.getDataLayout().getTypeStoreSize(getLoadStoreType(&store)))
-      return false;
-    SetVector<const Value *> place(from_range, ArrayRef(address));
-    add_arithmetic_sources(place, loop);
-    return any_of(place, is_depth);
-  };
-  return any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, is_push); });
 }
 
 void refill_lanes(const ShapeAnalysis &group, const Loop &loop) {

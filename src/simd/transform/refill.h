@@ -16,10 +16,6 @@ namespace runnel::simd {
 /// The largest outer loop of an item function in canonical form whose trips come of data, or null.
 const llvm::Loop *loop_to_refill(const BlockOrder &order, const Options &options);
 
-/// Whether the loop pushes onto a large private array, whose depth decides when it ends. Such searches differ most in
-/// length.
-bool ends_with_its_stack(const llvm::Loop &loop, const ShapeAnalysis &group);
-
 /// Does not keep the canonical form. The function must then run as Options::refills says.
 void refill_lanes(const ShapeAnalysis &group, const llvm::Loop &loop);
 

@@ -28,6 +28,7 @@ inline constexpr simd::Costs common_costs{
                .doubling_components = 40'000,
                .long_vector_weight = 10,
                .spelled_elements = 8,
+               .search_factor = 0.5,
                .large_scalar_factor = 1.5,
                .many_barriers = 8,
                .close_factor = 3,
