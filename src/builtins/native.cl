@@ -41,6 +41,9 @@ HELPER float quick_rsqrt(float x) {
 }
 NATIVE_1(native_rsqrt, quick_rsqrt(x))
 
+// FLT_MAX often stands for infinity, and its subnormal reciprocal would slow all that follows. GPUs give zero too.
+NATIVE_1(native_recip, pick(MAGNITUDE(x) > 0x1p126f, 0, 1) / x)
+
 // The half_ functions have the edge cases of the full ones, which leaves too little to save.
 NATIVE_1(half_exp, exp(x))
 NATIVE_1(half_exp2, exp2(x))
@@ -53,10 +56,10 @@ NATIVE_1(half_sin, sin(x))
 NATIVE_1(half_cos, cos(x))
 NATIVE_1(half_tan, tan(x))
 NATIVE_1(half_rsqrt, rsqrt(x))
+NATIVE_1(half_recip, 1 / x)
 
 #define SINGLE_OPERATIONS(N, prefix)                                                                                   \
   BUILTIN float##N prefix##_sqrt(float##N x) { return SQUARE_ROOT(x); }                                                \
-  BUILTIN float##N prefix##_recip(float##N x) { return 1 / x; }                                                        \
   BUILTIN float##N prefix##_divide(float##N x, float##N y) { return x / y; }
 FOR_WIDTHS(SINGLE_OPERATIONS, native)
 FOR_WIDTHS(SINGLE_OPERATIONS, half)

@@ -262,6 +262,8 @@ TEST(QuickMath, NativeFunctionsKeepAboutSixDigits) {
                 {"native_exp(-1000 * (y + 1))", float_type, REFERENCE(0)},
                 {"native_log(x)", float_type, REFERENCE(logl(x)), 3, log_error_near_one},
                 {"native_powr(x, y)", float_type, REFERENCE(powr(x, y)), 64, 1e-10},
+                {"native_recip(x)", float_type, REFERENCE(1 / x), 2},
+                {"native_recip(copysign(FLT_MAX, x))", float_type, REFERENCE(copysignl(0, x))},
                 {"native_rsqrt(x)", float_type, REFERENCE(1 / sqrtl(x)), 8},
             }),
             "");
