@@ -81,7 +81,7 @@ public:
     if (!line) return std::nullopt;
     if (!launch.fits(line->common)) keep_common(line->common, launch.facts());
     if (has_earned_compile(*line)) start_tuning(*line, line->common);
-    line->items += launch.items();
+    line->pace.note_launch(line->nanoseconds.load(std::memory_order_relaxed), launch.items());
     return Choice{line->first, &line->nanoseconds, nullptr, !line->is_final};
   }
 
@@ -118,7 +118,7 @@ private:
     Facts common;
     bool is_final = false;
     std::atomic<uint64_t> nanoseconds{0};
-    uint64_t items = 0;  ///< Of the launches that have added to that time.
+    BestPace pace{};
     uint64_t repaid = 0; ///< The time at which it last earned a compile.
     FalseStarts false_starts{};
   };
@@ -362,10 +362,6 @@ private:
     log("kernel {} keeps the code that it has, as {}", name(), error.what());
   }
 
-  static uint64_t picoseconds_per_item(const Line *line) {
-    return line && line->items ? line->nanoseconds * 1000 / line->items : 0;
-  }
-
   void adopt_challenger(Tuning &tuning) {
     const std::shared_ptr<BackgroundJob> job = std::move(tuning.job);
     if (!job->is_finished()) return start_compile(tuning, job->attempt); // This is the child of a fork.
@@ -382,7 +378,8 @@ private:
     if (line && Variant::trusts_hot_code) return conclude(tuning, true);
     // The verdict is stored, so noise must favour the likelier side: hot code over first, the compiler's choice over
     // others.
-    tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98, picoseconds_per_item(line));
+    tuning.trials.emplace_back(job->attempt == 0 ? 103 : 98,
+                               line ? line->pace.picoseconds_per_item(line->nanoseconds) : 0);
   }
 
   void conclude(Tuning &tuning, bool challenger_has_won) {

@@ -13,6 +13,18 @@ constexpr size_t warming_launches = 1;
 
 } // namespace
 
+void BestPace::note_launch(uint64_t nanoseconds, uint64_t items) {
+  least_ = picoseconds_per_item(nanoseconds);
+  before_latest_ = nanoseconds;
+  latest_items_ = items;
+}
+
+uint64_t BestPace::picoseconds_per_item(uint64_t nanoseconds) const {
+  if (!latest_items_ || nanoseconds <= before_latest_) return least_;
+  const uint64_t latest = (nanoseconds - before_latest_) * 1000 / latest_items_ + 1;
+  return least_ ? std::min(least_, latest) : latest;
+}
+
 Trial::Comparison Trial::like_for_like() const {
   const auto warm = std::span(samples_).first(count_).subspan(std::min(warming_launches, count_));
   Comparison sums;

@@ -7,6 +7,19 @@
 
 namespace runnel::jit {
 
+/// The least that a work-item has cost in any launch of some code. A mean would count the first launch's page faults,
+/// and the launches from which a compile took a core.
+class BestPace {
+public:
+  /// Both take the time of all earlier launches.
+  void note_launch(uint64_t nanoseconds, uint64_t items);
+  /// 0 if unknown.
+  uint64_t picoseconds_per_item(uint64_t nanoseconds) const;
+
+private:
+  uint64_t least_ = 0, before_latest_ = 0, latest_items_ = 0;
+};
+
 /// Gives real launches in turn to two variants, which compute the same, to see which is faster. It compares launches of
 /// the same sizes and arguments, and only once the challenger is warm. If those never repeat, it compares the median
 /// time of a work-item. All is in integers, because it runs under the host's floating-point traps.
@@ -19,7 +32,7 @@ public:
   };
 
   /// The challenger wins if it takes less than this share of the holder's time.
-  /// It wins at once if a launch is well within what a work-item has cost so far, unless that is given as 0.
+  /// It wins at once if a launch is well within the least that a work-item has cost so far, unless that is given as 0.
   explicit Trial(unsigned winning_percent, uint64_t picoseconds_so_far = 0)
       : winning_percent_(winning_percent), picoseconds_so_far_(picoseconds_so_far) {}
 

@@ -58,6 +58,17 @@ TEST(Trial, AFirstLaunchFarBelowTheCostSoFarWinsAtOnce) {
   }
 }
 
+TEST(BestPace, LeavesOutAColdLaunchAndOneBesideACompile) {
+  jit::BestPace pace;
+  EXPECT_EQ(pace.picoseconds_per_item(0), 0U);
+  uint64_t total = 0;
+  for (const uint64_t nanoseconds : {9000, 1000, 2000}) {
+    pace.note_launch(total, 100);
+    total += nanoseconds;
+  }
+  EXPECT_EQ(pace.picoseconds_per_item(total) / 1000, 10U);
+}
+
 TEST(Trial, EndsEvenIfNoLaunchReports) {
   Trial trial(103);
   unsigned turns = 0;
