@@ -30,6 +30,7 @@ public:
   /// Called once for each launch that could run so.
   bool is_worth_a_try();
   void record(bool has_won);
+  bool has_won_last() const { return wins_.load(std::memory_order_relaxed) > 0; }
 
 private:
   std::atomic<uint32_t> pause_{0}, losses_{0}, wins_{0};

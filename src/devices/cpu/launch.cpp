@@ -261,7 +261,9 @@ Progress run_variant(Event &event, const GroupedLaunch &grouped, const Policy::C
   // On a sub-device, a kernel could be waiting for one on another.
   const bool may_run_solo = prepared.may_run_solo() && !prepared.needs_no_locks() && expected &&
                             cores.count == core_count() && groups >= units_per_thread * cores.count;
-  if (may_run_solo && variant.solo().is_worth_a_try())
+  // A try that fails would spoil a trial's sample, so both sides then do what has served the holder.
+  Variant &established = choice.holder ? *choice.holder : variant;
+  if (may_run_solo && (choice.sample ? established.solo().has_won_last() : variant.solo().is_worth_a_try()))
     WorkerPool::get().post(std::make_unique<SoloTask>(event, cores, split, *expected / split.threads, running()));
   else if (choice.is_provisional && expected.value_or(long_launch) >= long_launch)
     WorkerPool::get().post(std::make_unique<UpgradingTask>(event, cores, split, prepared, grouped, choice));

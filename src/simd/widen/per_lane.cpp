@@ -1,5 +1,6 @@
 #include "simd/widen/per_lane.h"
 
+#include "simd/analysis/operation_costs.h"
 #include "simd/memory_class.h"
 #include "simd/transform/prefetch.h"
 #include "simd/transform/retry_loops.h"
@@ -27,11 +28,15 @@ public:
   }
 
   Values run() {
+    Value *mask = tile_.part_mask(part_);
+    if (mask && is_screened_by_gather(instruction_, tile_.shapes))
+      return tile_.fast_or_slow(
+          builder_.CreateIsNull(tile_.mask_bits(mask)), [&] { return Values{empty_result_}; },
+          [&] { return claim_lines(), loop(); });
     claim_lines();
     if (is_prefetch(instruction_)) return prefetch(), Values{nullptr};
     // A call dwarfs the loop around it.
     if (isa<CallInst>(instruction_) && !is_pure(instruction_)) return loop();
-    Value *mask = tile_.part_mask(part_);
     return tile_.fast_or_slow(
         !mask               ? nullptr
         : is_cheap_update() ? send_idle_lanes_aside(mask)
@@ -54,6 +59,10 @@ private:
     Value *spare = builder_.CreatePtrAdd(tile_.spare_address(instruction_, instruction_.getOperand(0)->getType()),
                                          lane_steps(builder_.getInt64Ty(), tile_.layout.lanes, sizeof(uint64_t)));
     operands_[0] = tile_.where_on(part_, operands_[0], spare);
+    return has_many_lanes(mask);
+  }
+
+  Value *has_many_lanes(Value *mask) {
     Value *count = builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, tile_.mask_bits(mask));
     return builder_.CreateICmpUGT(count, ConstantInt::get(count->getType(), tile_.layout.lanes / 3));
   }
@@ -61,11 +70,21 @@ private:
   /// Nothing overlaps an instruction with a lock, so each would wait for its own line from another core's cache.
   void claim_lines() {
     if (!tile_.shapes.options().thorough || !(instruction_.isAtomic() || is_retry_loop(instruction_))) return;
+    SmallVector<Value *, 1> scattered;
     for (const auto [operand, lanes] : zip(instruction_.operands(), operands_))
       if (operand->getType()->isPointerTy() && operand->getType()->getPointerAddressSpace() == global_address_space &&
           !tile_.shapes.shape(operand).has_stride())
+        scattered.push_back(lanes);
+    if (scattered.empty()) return;
+    const auto claim = [&] {
+      for (Value *addresses : scattered)
         for (unsigned lane = 0; lane < tile_.layout.lanes; ++lane)
-          emit_prefetch(builder_, builder_.CreateExtractElement(lanes, lane), Intent::Write);
+          emit_prefetch(builder_, builder_.CreateExtractElement(addresses, lane), Intent::Write);
+      return Values{nullptr};
+    };
+    // The lanes that are off would take their lines from other cores for nothing.
+    Value *mask = tile_.part_mask(part_);
+    tile_.fast_or_slow(mask ? has_many_lanes(mask) : nullptr, claim, [] { return Values{nullptr}; });
   }
 
   /// Harmless in lanes that are off.
