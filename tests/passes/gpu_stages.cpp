@@ -15,6 +15,7 @@
 #include "targets/gpu/vector_indices.h"
 #include "targets/nvptx/adaptations.h"
 #include "targets/nvptx/conversions.h"
+#include "targets/nvptx/pinned_flags.h"
 #include "targets/nvptx/ptx_target.h"
 #include "targets/nvptx/reconvergence.h"
 #include "targets/nvptx/shared_divisors.h"
@@ -64,6 +65,10 @@ void unroll_reading_loops(Job &job) {
   for (Function *entry : job.bodies()) gpu::unroll_reading_loops(*entry, {}, job.passes);
 }
 
+void drop_dead_stores(Job &job) {
+  for (Function *entry : job.bodies()) gpu::drop_dead_stores(*entry, job.passes);
+}
+
 void make_loops_reducible(Job &job) {
   for (Function *entry : job.bodies()) ir::make_loops_reducible(*entry, job.passes);
 }
@@ -90,6 +95,7 @@ Stages gpu_stages() {
       {"gpu-reading-loops", unroll_reading_loops},
       {"gpu-rows", move_rows},
       {"gpu-shared-bases", on_each_function(gpu::share_address_bases)},
+      {"gpu-dead-stores", drop_dead_stores},
       {"gpu-vector-indices", on_each_function(gpu::choose_elements_in_registers)},
       {"gpu-reducible", make_loops_reducible},
       {"nvptx-special-functions", [](Job &job) { cuda::use_special_function_unit(job.module, {}); }},
@@ -100,6 +106,7 @@ Stages gpu_stages() {
       {"nvptx-subnormal-halves", on_each_function(cuda::keep_subnormal_halves)},
       {"nvptx-inline-assembly", on_module(cuda::type_inline_assembly)},
       {"nvptx-parameters", on_each_function(cuda::keep_parameters_in_registers)},
+      {"nvptx-flags", on_each_function(cuda::pin_flags)},
       {"nvptx-tethers", on_each_function(cuda::lower_tethers)},
       {"nvptx-narrow-integers", on_each_function(cuda::convert_narrow_integers_by_addition)},
       {"nvptx-saturate", on_each_function(cuda::saturate_in_hardware)},

@@ -192,7 +192,8 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
     else if (optimises && has_reading_loops(*function))
       rivals |= bit_of(Strategy::MoreUnrolling);
     if (optimises) polish(*function, passes);
-    if (optimises && facts.small && !facts.guarded) share_address_bases(*function);
+    if (optimises && facts.small && !facts.guarded && share_address_bases(*function))
+      drop_dead_stores(*function, passes);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
     ir::make_loops_reducible(*function, passes);
   }

@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace runnel::gpu {
 
-void share_address_bases(Function &function) {
+bool share_address_bases(Function &function) {
   constexpr unsigned offset_bits = 24; // What an instruction holds.
   struct Leader {
     Instruction *access = nullptr;
@@ -39,7 +39,13 @@ void share_address_bases(Function &function) {
                         builder.CreatePtrAdd(getLoadStorePointerOperand(leader.access), builder.getInt64(distance)));
       replaced.emplace_back(address);
     }
+  const bool has_changed = !replaced.empty();
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(replaced);
+  return has_changed;
+}
+
+void drop_dead_stores(Function &function, ir::PassRunner &passes) {
+  passes.run(function, "gvn<no-pre;no-load-pre>,dse");
 }
 
 } // namespace runnel::gpu

@@ -1,8 +1,6 @@
 #pragma once
 
-namespace llvm {
-class Function;
-} // namespace llvm
+#include "ir/pass_runner.h"
 
 namespace runnel::gpu {
 
@@ -10,6 +8,10 @@ namespace runnel::gpu {
 /// apart. But two that both happen, in one object of at most 2 GiB, lie at the distance that their indices suggest.
 ///
 ///     a = p[i]; b = p[i + 4800];    =>    q = &p[i]; a = q[0]; b = q[4800];
-void share_address_bases(llvm::Function &function);
+bool share_address_bases(llvm::Function &function);
+
+/// For after that has changed a function. NVIDIA's assembler (13.0, at least) would also see that a store is now dead,
+/// and may move it past the one that overwrites it.
+void drop_dead_stores(llvm::Function &function, ir::PassRunner &passes);
 
 } // namespace runnel::gpu

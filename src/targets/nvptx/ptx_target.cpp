@@ -7,6 +7,7 @@
 #include "targets/nvptx/differences.h"
 #include "targets/nvptx/narrow_stores.h"
 #include "targets/nvptx/negations.h"
+#include "targets/nvptx/pinned_flags.h"
 #include "targets/nvptx/reconvergence.h"
 #include "targets/nvptx/shared_divisors.h"
 #include "targets/nvptx/wrapping_loops.h"
@@ -127,6 +128,8 @@ public:
     share_divisors(function);
     keep_wrapping_loops_rolled(function);
     keep_parameters_in_registers(function);
+    constexpr unsigned may_run_short_of_registers = 256;
+    if (function.getInstructionCount() >= may_run_short_of_registers) pin_flags(function);
   }
   std::string emit(Module &module) override {
     return without_negations(with_explicit_truncations(Target::emit(module)));
