@@ -1,6 +1,7 @@
 #include "ir/argument_promotion.h"
 
 #include "ir/helpers.h"
+#include "support/invariant.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -176,6 +177,7 @@ void ArgumentPromotion::note_calls(Function &helper) {
 }
 
 Function &ArgumentPromotion::promote(Function &helper) const {
+  invariant(parameters_.contains(&helper), "a helper that is promoted was called when the calls were noted");
   const Parameters &facts = parameters_.at(&helper);
   SmallVector<std::optional<Fields>> used;
   for (const Argument &parameter : helper.args())

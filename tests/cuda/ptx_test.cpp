@@ -234,6 +234,22 @@ TEST(PtxDialect, IsTheNewestThatTheCardAndItsDriverHave) {
   EXPECT_EXIT(print_ptx_for("14", "15000"), succeeds, "version 9.0\n.target sm_121\n");
 }
 
+TEST_F(Ptx, AHelperThatAConstantLeavesUncalledStopsNoCompile) {
+  const Session on = session();
+  const Kernel kernel = on.kernel(R"(
+    __attribute__((noinline)) void inner(int *a, int *b) { *a += *b; }
+    __attribute__((noinline)) int outer(int x, int wants) {
+      int a = x, b = 2;
+      if (wants) inner(&a, &b);
+      return a;
+    }
+    kernel void run(global int *out) { out[0] = outer(out[1], 0) + outer(out[2], 0); })",
+                                  "run", "-cl-kernel-arg-info");
+  testing::internal::CaptureStderr();
+  launch(on, kernel, {{1}});
+  EXPECT_EQ(testing::internal::GetCapturedStderr().find("gets simpler code"), std::string::npos);
+}
+
 TEST_F(Ptx, TheCpuRefusesAGpusBinaryWithInlineAssembly) {
   const Program program = session().build(common_kernels, "-cl-std=CL3.0");
   const auto size = info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);

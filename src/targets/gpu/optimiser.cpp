@@ -101,11 +101,12 @@ Unrolling optimise(Function &item, const Tuning &tuning, ir::PassRunner &passes,
 }
 
 void optimise_helpers(Function &item, const Tuning &tuning, ir::PassRunner &passes) {
-  const SmallVector<Function *> helpers = ir::helpers_of(item);
-  for (Function *helper : reverse(helpers))
+  const SmallVector<Function *> callees_first = ir::helpers_of(item);
+  for (Function *helper : reverse(callees_first))
     if (ir::propagate_constant_arguments(*helper)) passes.run(*helper, "sccp,simplifycfg");
   const ir::ArgumentPromotion promotion(item);
-  for (Function *helper : helpers) {
+  // The constants may have left some with no call.
+  for (Function *helper : ir::helpers_of(item)) {
     simplify(*helper, passes);
     optimise(*helper, tuning, passes);
     Function &promoted = promotion.promote(*helper);
