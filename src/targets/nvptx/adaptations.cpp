@@ -2,6 +2,7 @@
 
 #include "ir/spir.h"
 #include "ir/tethers.h"
+#include "targets/nvptx/special_registers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/AttributeMask.h>
@@ -221,9 +222,7 @@ void lower_tethers(Function &function) {
     auto *call = dyn_cast<CallInst>(&instruction);
     if (!call || call->getCalledOperand()->getName() != ir::never_name) continue;
     IRBuilder<> builder(call);
-    auto *count_processors =
-        InlineAsm::get(FunctionType::get(builder.getInt32Ty(), false), "mov.u32 $0, %nsmid;", "=r", true);
-    call->replaceAllUsesWith(builder.CreateIsNull(builder.CreateCall(count_processors)));
+    call->replaceAllUsesWith(builder.CreateIsNull(read_opaque_register(builder, "%nsmid")));
     call->eraseFromParent();
   }
 }

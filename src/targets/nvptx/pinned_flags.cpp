@@ -1,10 +1,11 @@
 #include "targets/nvptx/pinned_flags.h"
 
+#include "targets/nvptx/special_registers.h"
+
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -39,10 +40,7 @@ void pin_flags(Function &function) {
     if (loops.getLoopFor(flag->getParent())) continue;
     IRBuilder<> builder(flag);
     Value *&zero = zeros[flag->getParent()];
-    if (!zero)
-      zero = builder.CreateLShr(builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getInt32Ty(), false),
-                                                                  "mov.u32 $0, %smid;", "=r", true)),
-                                31);
+    if (!zero) zero = builder.CreateLShr(read_opaque_register(builder, "%smid"), 31);
     Type *bits = builder.getIntNTy(flag->getType()->getScalarSizeInBits());
     Value *pinned =
         builder.CreateXor(builder.CreateZExtOrTrunc(zero, bits), builder.CreateBitCast(value_where(true, *flag), bits));
