@@ -8,6 +8,8 @@
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -16,11 +18,30 @@ using namespace llvm;
 namespace runnel::ir {
 namespace {
 
+constexpr StringRef quick_flag = "runnel.quick";
+
+/// A target fills its pipeline itself, so passes can be left out only as they are added.
+class BackEnd : public legacy::PassManager {
+public:
+  explicit BackEnd(const Module &module) : is_quick_(module.getModuleFlag(quick_flag)) {}
+
+  void add(Pass *pass) override {
+    const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+    if (is_quick_ && info && is_contained({"canon-freeze", "loop-reduce", "post-RA-sched"}, info->getPassArgument()))
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+
+private:
+  bool is_quick_;
+};
+
 std::string emit(Module &module, TargetMachine &machine, CodeGenFileType type) {
   for (Function &function : module) shield_vector_divisions(function);
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
+  BackEnd passes(module);
   if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
     internal_error("LLVM cannot emit code for its target");
   passes.run(module);
@@ -48,6 +69,8 @@ void drop_unused(Module &module) {
     dropped = !unused.empty();
   }
 }
+
+void mark_for_quick_emission(Module &module) { module.setModuleFlag(Module::Max, quick_flag, 1); }
 
 std::string emit_object(Module &module, TargetMachine &machine) {
   return emit(module, machine, CodeGenFileType::ObjectFile);

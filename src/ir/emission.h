@@ -14,6 +14,9 @@ namespace runnel::ir {
 /// Erases the internal functions and variables that nothing uses.
 void drop_unused(llvm::Module &module);
 
+/// Spares the module the back end's passes that cost a tenth of a compile, and seldom change its speed.
+void mark_for_quick_emission(llvm::Module &module);
+
 std::string emit_object(llvm::Module &module, llvm::TargetMachine &machine);
 std::string emit_assembly(llvm::Module &module, llvm::TargetMachine &machine);
 

@@ -253,6 +253,7 @@ CodeNeeds optimise(Job &job, const compiler::Unit &unit, const compiler::KernelI
   drop_unused(module);
   for (const GlobalVariable &variable : module.globals())
     invariant(variable.getAddressSpace() != spir::Local, "local variables have moved to the arena");
+  if (!facts.hot) ir::mark_for_quick_emission(module);
   CodeNeeds needs = needs_of(item, group, facts);
   needs.blind_outputs = blind_outputs;
   needs.has_other_atomics = locks_elsewhere;
