@@ -124,7 +124,7 @@ struct Function {
 
 class Generator {
 public:
-  explicit Generator(uint64_t seed) : random_(seed) {}
+  explicit Generator(uint64_t seed) : random_(seed), is_tall_(seed % 32 == 0) {}
   TestCase run();
 
 private:
@@ -151,6 +151,7 @@ private:
   Launch launch_of_lone_items();
   Launch launch_of_columns();
   Launch flat_launch();
+  Launch tall_launch();
   Launch::Sizes random_group();
   template <class Measure> Index over_launches(const Text &text, Measure measure) const;
   Index remembered(const char *prefix, const Index &index);
@@ -247,6 +248,7 @@ private:
   Text grid_stride_loop(const Scope &scope);
   Text pointer_walk(const Scope &scope);
   Text inner_product(const Scope &scope);
+  Text matrix_product();
   Text row_sweep(const Scope &scope);
 
   // sequences.cpp
@@ -339,6 +341,8 @@ private:
   bool has_column_groups_ = false;
   /// Unless 0, the launches have one dimension, and the kernel divides its id into rows of this length.
   int64_t row_length_ = 0;
+  /// The launches have many short rows, and the kernel begins with a matrix product. Such a case is slow to interpret.
+  bool is_tall_;
   /// Never both. Collectives keep a sub-group in lock step, where OpenCL does not promise that a lock is ever released.
   bool uses_locks_ = false, uses_collectives_ = false;
   /// Control flow mostly stays converged, so that barriers end up deep inside it.

@@ -52,7 +52,15 @@ Launch Generator::flat_launch() {
   return {.global = {items, 1, 1}, .local = {1, 1, 1}, .driver_picks_group = true};
 }
 
+Launch Generator::tall_launch() {
+  return {.global = {random_.pick<size_t>({16, 21, 32, 40}), random_.pick<size_t>({64, 67, 128, 130}), 1},
+          .local = {1, 1, 1},
+          .offset = {random_.pick<size_t>({0, 0, 0, 5}), random_.pick<size_t>({0, 0, 0, 3}), 0},
+          .driver_picks_group = true};
+}
+
 Launch Generator::random_launch() {
+  if (is_tall_) return tall_launch();
   if (row_length_) return flat_launch();
   if (has_lone_items_) return launch_of_lone_items();
   if (has_column_groups_) return launch_of_columns();
@@ -73,7 +81,7 @@ Launch Generator::random_launch() {
 }
 
 void Generator::choose_launches() {
-  test_.dimensions = has_column_groups_ ? 2 : row_length_ ? 1 : random_.pick({1, 1, 1, 2, 2, 3});
+  test_.dimensions = has_column_groups_ || is_tall_ ? 2 : row_length_ ? 1 : random_.pick({1, 1, 1, 2, 2, 3});
   test_.launches = {random_launch()};
   if (random_.chance(45)) test_.launches.push_back(random_.chance(60) ? test_.launches[0] : random_launch());
   for (const Launch &launch : test_.launches) most_items_ = std::max<int64_t>(most_items_, volume(launch.global));

@@ -287,4 +287,24 @@ Text Generator::inner_product(const Scope &scope) {
                 combine_into(sum, {format("({} * {})", factor(), factor()), product_type}));
 }
 
+/// All rows of work-items walk down the same long columns of one or two matrices, whose own rows lie far apart.
+Text Generator::matrix_product() {
+  const Type type = any_type().element(), counting = index_type(), product_type = type.is_real() ? type : uint_type;
+  const int64_t trips = random_.between(256, 270);
+  const Index step{fresh_name("k"), counting, 0, trips - 1}, bound = cast(known_at_launch(trips), counting);
+  const auto element = [&](const Index &at) {
+    return convert({format("{}[{}]", test_.buffers[input(type, at.high + 1)].name, at.text), type}, product_type);
+  };
+  Text body;
+  for (int64_t sums = random_.between(1, 2); sums > 0; --sums) {
+    const Index row = random_.chance(80) ? step : constant(trips - 1, counting) - step;
+    const Index pitch = known_at_launch(2048 / type.element_bytes() + random_.pick({0, 1, 16}));
+    const Text left = element(position(1, counting) * bound + step),
+               right = element(row * pitch + position(0, counting));
+    body +=
+        cuttable(combine_into({variable_of(type, false).name, type}, {format("({} * {})", left, right), product_type}));
+  }
+  return format("for ({0} {1} = 0; {1} < {2}; {1}++) {{\n{3}}}\n", counting.name(), step.text, bound.text, body);
+}
+
 } // namespace runnel::random_kernels

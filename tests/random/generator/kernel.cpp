@@ -55,14 +55,15 @@ TestCase Generator::run() {
   test_.modern = random_.chance(35);
   test_.portable = random_.chance(25);
   special_percent_ = random_.pick({0, 5, 5, 20});
-  uses_groups_ = random_.chance(70);
-  has_lone_items_ = random_.chance(20);
+  uses_groups_ = !is_tall_ && random_.chance(70);
+  has_lone_items_ = !is_tall_ && random_.chance(20);
   has_column_groups_ = uses_groups_ && !has_lone_items_ && random_.chance(12);
-  if (!uses_groups_ && !has_lone_items_ && random_.chance(30)) row_length_ = random_.pick({16, 17, 24, 32, 33});
+  if (!is_tall_ && !uses_groups_ && !has_lone_items_ && random_.chance(30))
+    row_length_ = random_.pick({16, 17, 24, 32, 33});
   choose_launches();
   choose_types();
   choose_statement_kinds();
-  statements_left_ = random_.between(2, random_.pick({6, 10, 18}));
+  statements_left_ = random_.between(2, is_tall_ ? 4 : random_.pick({6, 10, 18}));
   for (const char *definition : shared_definitions) program_scope_ += cuttable(definition);
 
   const Text body = kernel_body();
@@ -99,6 +100,7 @@ Text Generator::kernel_body() {
   if (!uses_groups_ && random_.chance(40))
     body = cuttable(format("if ({} >= {}) return;\n", item.text,
                            known_at_launch(item.high + 1 - random_.below(item.high / 4 + 1)).text));
+  if (is_tall_) body += matrix_product();
   if (uses_groups_) {
     const int left_for_tail = random_.below(statements_left_ / 2 + 1);
     const Scope converged{.converged = true, .jumps = {{leave, true}}};
