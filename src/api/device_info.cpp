@@ -3,11 +3,18 @@
 #include "api/platform.h"
 #include "protocol/spirv_module.h"
 #include "runtime/command_buffer.h"
+#include "runtime/profile_log.h"
 #include "support/check_options.h"
 #include "support/newer_opencl.h"
 
 // Each function answers the queries of one topic, and passes the others on to the one above it.
 namespace {
+
+/// Applications key their own caches of binaries on it, and a tool needs binaries with lines.
+const char *driver_version() {
+  if (check::checks().in_kernels()) return RUNNEL_VERSION "+check";
+  return profile::is_on() ? RUNNEL_VERSION "+profile" : RUNNEL_VERSION;
+}
 
 void answer_absent_features(cl_device_info name, const InfoReply &reply) {
   switch (name) {
@@ -218,7 +225,7 @@ void answer_identity(const Device &device, cl_device_info name, const InfoReply 
   case CL_DEVICE_UUID_KHR: return reply.list<cl_uchar>(info.uuid);
   case CL_DRIVER_UUID_KHR: return reply.list<cl_uchar>(driver_uuid);
   // Applications key their caches of binaries by this, and one built without the checker has no source lines.
-  case CL_DRIVER_VERSION: return reply.text(check::checks().in_kernels() ? RUNNEL_VERSION "+check" : RUNNEL_VERSION);
+  case CL_DRIVER_VERSION: return reply.text(driver_version());
   case CL_DEVICE_PROFILE: return reply.text("FULL_PROFILE");
   case CL_DEVICE_VERSION: return reply.text("OpenCL 3.1 Runnel");
   case CL_DEVICE_NUMERIC_VERSION: return reply.value<cl_version>(opencl_version);

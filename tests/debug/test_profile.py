@@ -18,6 +18,13 @@ kernel void walk(global int *p, int n) {{
   if (sum == 12345) p[at] = at;
 }}
 """
+CACHING = """
+import sys, numpy, pyopencl as cl
+context = cl.create_some_context(False)
+queue = cl.CommandQueue(context)
+program = cl.Program(context, open(sys.argv[1]).read()).build(cache_dir=sys.argv[2])
+program.walk(queue, (2048,), None, cl.Buffer(context, cl.mem_flags.READ_WRITE, 16384), numpy.int32(8)).wait()
+"""
 # It ends without any handler of exit, and so does its child.
 FORKING = """
 import os, pyopencl as cl
@@ -51,6 +58,14 @@ class Profile(ToolTest):
         program = (LAUNCHER, self.source, "walk", "2048")
         settings = {"RUNNEL_VECTOR_WIDTH": "4", "RUNNEL_SPECIALISE": "never"}
         return self.execute(RUNNEL, "profile", *options, "--", *program, **settings)
+
+    def test_a_program_that_keeps_binaries_of_its_own_gets_lines_too(self):
+        source = self.write("walk.cl", SOURCE)
+        program = (sys.executable, "-c", CACHING, source, source.parent / "binaries")
+        settings = {"RUNNEL_VECTOR_WIDTH": "4", "RUNNEL_SPECIALISE": "never"}
+        self.assertEqual(self.execute(*program, **settings).returncode, 0)
+        ended = self.execute(RUNNEL, "profile", "--", *program, **settings)
+        self.assertRegex(ended.stderr, r"%  \S+: sum \+= p")
 
     def test_the_hottest_line_comes_first_with_what_became_of_it(self):
         ended = self.profile()
