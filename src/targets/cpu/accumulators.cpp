@@ -57,7 +57,10 @@ void exchange_plainly(AtomicCmpXchgInst &exchange) {
       builder.CreateInsertValue(PoisonValue::get(exchange.getType()), old, 0), is_expected, 1));
   builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_expected, exchange.getIterator(), false,
                                                    MDBuilder(exchange.getContext()).createLikelyBranchWeights()));
-  builder.CreateAlignedStore(exchange.getNewValOperand(), place, exchange.getAlign());
+  // A real number then goes to memory straight from its own register.
+  Value *wanted = exchange.getNewValOperand();
+  builder.CreateAlignedStore(isa<BitCastInst>(wanted) ? cast<User>(wanted)->getOperand(0) : wanted, place,
+                             exchange.getAlign());
   exchange.eraseFromParent();
 }
 
@@ -126,12 +129,14 @@ bool has_locked_atomics(Module &module) {
 void unlock_when_alone(Function &entry) {
   IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   Value *field = builder.CreatePtrAdd(entry.getArg(0), builder.getInt64(offsetof(LaunchRecord, is_alone)));
+  // Beside a lock, a jump costs nothing.
+  MDNode *plain_is_in_line = MDBuilder(entry.getContext()).createBranchWeights(8, 1);
   for (Instruction *locked : to_vector(
            make_pointer_range(make_filter_range(instructions(entry), IsaPred<AtomicRMWInst, AtomicCmpXchgInst>)))) {
     builder.SetInsertPoint(locked);
     Instruction *alone_end = nullptr, *shared_end = nullptr;
     SplitBlockAndInsertIfThenElse(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), field)),
-                                  locked->getIterator(), &alone_end, &shared_end);
+                                  locked->getIterator(), &alone_end, &shared_end, plain_is_in_line);
     Instruction *plain = locked->clone();
     plain->insertBefore(alone_end->getIterator());
     PHINode *old = IRBuilder<>(locked).CreatePHI(locked->getType(), 2);
