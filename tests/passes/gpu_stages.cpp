@@ -11,7 +11,6 @@
 #include "targets/gpu/optimiser.h"
 #include "targets/gpu/reading_loops.h"
 #include "targets/gpu/row_vectors.h"
-#include "targets/gpu/shared_bases.h"
 #include "targets/gpu/vector_indices.h"
 #include "targets/nvptx/adaptations.h"
 #include "targets/nvptx/conversions.h"
@@ -94,7 +93,6 @@ Stages gpu_stages() {
       {"gpu-optimise", optimise},
       {"gpu-reading-loops", unroll_reading_loops},
       {"gpu-rows", move_rows},
-      {"gpu-shared-bases", on_each_function(gpu::share_address_bases)},
       {"gpu-dead-stores", drop_dead_stores},
       {"gpu-vector-indices", on_each_function(gpu::choose_elements_in_registers)},
       {"gpu-reducible", make_loops_reducible},

@@ -28,6 +28,7 @@
 #include "simd/transform/rematerialise.h"
 #include "simd/transform/scalar_edges.h"
 #include "simd/transform/scalarise.h"
+#include "simd/transform/shared_bases.h"
 #include "simd/transform/short_arithmetic.h"
 #include "simd/transform/small_arrays.h"
 #include "simd/transform/split_records.h"
@@ -269,6 +270,7 @@ Stages simd_stages() {
       {"scalar-edges", transform([](Analysed &it) { split_off_edges(it.tile); })},
       {"common-trips", transform([](Analysed &it) { peel_common_trips(it.tile); })},
       {"overlap", transform([](Analysed &it) { limit_region_overlap(it.group); })},
+      {"shared-bases", on_each_function([](Function &function) { return share_address_bases(function, true); })},
       {"prefetch", transform([](Analysed &it) { add_prefetches(it.item, 0); })},
       {"stencil-prefetch", transform([](Analysed &it) { add_prefetches(it.item, 1 << 21); })},
       {"indirect-prefetch", transform([](Analysed &it) { prefetch_listed_accesses(it.item); })},

@@ -29,7 +29,11 @@ Value *copy_at(IRBuilder<> &builder, Value *value, DenseMap<const Value *, Value
   if (Value *known = copies.lookup(value)) return known;
   const auto *original = dyn_cast<Instruction>(value);
   if (!original) return value;
-  Instruction *copy = original->clone();
+  // A bare `or` would no longer count as a sum, and would take the original's flag away once the two are merged.
+  const auto *bitwise = dyn_cast<PossiblyDisjointInst>(original);
+  Instruction *copy = bitwise && bitwise->isDisjoint()
+                          ? BinaryOperator::CreateAdd(original->getOperand(0), original->getOperand(1))
+                          : original->clone();
   for (Use &operand : copy->operands()) operand = copy_at(builder, operand, copies);
   copy->dropPoisonGeneratingAnnotations();
   copy->dropUBImplyingAttrsAndMetadata();

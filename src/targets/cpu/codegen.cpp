@@ -12,6 +12,7 @@
 #include "simd/transform/indirect_prefetch.h"
 #include "simd/transform/invariant_loads.h"
 #include "simd/transform/prefetch.h"
+#include "simd/transform/shared_bases.h"
 #include "support/error.h"
 #include "support/invariant.h"
 #include "support/log.h"
@@ -166,6 +167,9 @@ void polish(Function &function, simd::GroupFunction &group, const LaunchFacts &f
             ir::PassRunner &passes) {
   if (!HostTarget::get().saturates_conversions) expand_saturating_conversions(function);
   const bool is_scalar = is_all_scalar(group);
+  passes.run(function, pipelines::tidy_after_vectorising);
+  // Later, LLVM would merge the ids of a tile's rows with other terms, and drop the flags that show them to be sums.
+  if (options.thorough && !is_scalar) simd::share_address_bases(function, options.small_objects);
   passes.run(function,
              options.thorough || is_scalar ? pipelines::after_vectorising : pipelines::quickly_after_vectorising);
   simd::sink_surplus_broadcasts(function, options.target.vector_registers);

@@ -40,18 +40,18 @@ inline constexpr const char *after_serialising =
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm),"
     "loop(narrow-indvars,loop-deletion),sccp,simplifycfg,combine,adce,simplifycfg";
 
+inline constexpr const char *tidy_after_vectorising = "promote,early-cse<memssa>,simplifycfg";
+
 inline constexpr const char *after_vectorising =
-    "promote,early-cse<memssa>,simplifycfg,combine,"
-    "counted-exits,loop-mssa(licm),loop(wide-indvars,loop-deletion),early-cse<memssa>,adce,simplifycfg";
+    "combine,counted-exits,loop-mssa(licm),loop(wide-indvars,loop-deletion),early-cse<memssa>,adce,simplifycfg";
 
 /// The same for first code in vectors, where widening the counters of the loops over tiles is not worth its time.
-inline constexpr const char *quickly_after_vectorising =
-    "promote,early-cse<memssa>,simplifycfg,combine,loop-mssa(licm),adce,simplifycfg";
+inline constexpr const char *quickly_after_vectorising = "combine,loop-mssa(licm),adce,simplifycfg";
 
 /// For regions that run one work-item at a time, whose own loops and vectors LLVM may then widen.
 inline constexpr const char *scalar_extras =
     "gvn,combine,"
-    "loop-mssa(licm,loop-rotate,simple-loop-unswitch<nontrivial>),simplifycfg,inject-tli-mappings,"
+    "loop-mssa(licm,loop-rotate,simple-loop-unswitch<nontrivial>),simplifycfg,loop(loop-deletion),inject-tli-mappings,"
     "shield-loops,loop-vectorize,combine,simplifycfg,slp-vectorizer,vector-combine,combine,"
     "loop-unroll<O2>,loop-mssa(licm),instsimplify,div-rem-pairs,simplifycfg";
 

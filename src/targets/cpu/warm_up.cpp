@@ -39,7 +39,8 @@ void compile_sample(TargetMachine &machine) {
   const std::unique_ptr<Module> module = parseAssemblyString(sample, error, context);
   module->setDataLayout(machine.createDataLayout());
   ir::PassRunner passes(&machine);
-  for (const char *pipeline : {pipelines::before_vectorising, pipelines::after_vectorising})
+  for (const char *pipeline :
+       {pipelines::before_vectorising, pipelines::tidy_after_vectorising, pipelines::after_vectorising})
     passes.run(*module->begin(), pipeline);
   ir::emit_object(*module, machine);
 }

@@ -10,6 +10,7 @@
 #include "ir/semantics.h"
 #include "ir/symbol_graph.h"
 #include "ir/trip_counts.h"
+#include "simd/transform/shared_bases.h"
 #include "support/error.h"
 #include "support/settings.h"
 #include "targets/gpu/address_spaces.h"
@@ -26,7 +27,6 @@
 #include "targets/gpu/primitives.h"
 #include "targets/gpu/reading_loops.h"
 #include "targets/gpu/row_vectors.h"
-#include "targets/gpu/shared_bases.h"
 #include "targets/gpu/shared_stacks.h"
 
 #include <llvm/Analysis/CFG.h>
@@ -192,7 +192,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
     else if (optimises && has_reading_loops(*function))
       rivals |= bit_of(Strategy::MoreUnrolling);
     if (optimises) polish(*function, passes);
-    if (optimises && facts.small && !facts.guarded && share_address_bases(*function))
+    if (optimises && facts.small && !facts.guarded && simd::share_address_bases(*function, true))
       drop_dead_stores(*function, passes);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
     ir::make_loops_reducible(*function, passes);

@@ -115,6 +115,10 @@ void optimise_helpers(Function &item, const Tuning &tuning, ir::PassRunner &pass
   }
 }
 
+void drop_dead_stores(Function &function, ir::PassRunner &passes) {
+  passes.run(function, "gvn<no-pre;no-load-pre>,dse");
+}
+
 void polish(Function &entry, ir::PassRunner &passes) {
   passes.run(entry, "early-cse<memssa>,combine,simplifycfg,loop-mssa(licm),loop-unroll<O3;no-peeling;upperbound>,"
                     "early-cse<memssa>,combine,infer-alignment,div-rem-pairs,adce,simplifycfg");

@@ -26,4 +26,8 @@ void polish(llvm::Function &entry, ir::PassRunner &passes);
 /// Simplifies and optimises the helpers of an item function, and has them take fields in place of pointers.
 void optimise_helpers(llvm::Function &item, const Tuning &tuning, ir::PassRunner &passes);
 
+/// For a function whose accesses have come to share their bases. NVIDIA's assembler (13.0, at least) would also see
+/// that a store is now dead, and may move it past the one that overwrites it.
+void drop_dead_stores(llvm::Function &function, ir::PassRunner &passes);
+
 } // namespace runnel::gpu

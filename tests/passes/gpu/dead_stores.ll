@@ -1,4 +1,4 @@
-; STAGE: gpu-shared-bases gpu-dead-stores
+; STAGE: shared-bases gpu-dead-stores
 
 ; Until they share a base, the access in the branch may be of the same element.
 ; CHECK-LABEL: @overwritten(

@@ -1,4 +1,4 @@
-#include "targets/gpu/shared_bases.h"
+#include "simd/transform/shared_bases.h"
 
 #include "simd/analysis/address_form.h"
 
@@ -10,23 +10,23 @@
 
 using namespace llvm;
 
-namespace runnel::gpu {
+namespace runnel::simd {
 
-bool share_address_bases(Function &function) {
-  constexpr unsigned offset_bits = 24; // What an instruction holds.
+bool share_address_bases(Function &function, bool small_objects) {
+  constexpr unsigned offset_bits = 24; // What a GPU's instruction holds.
   struct Leader {
     Instruction *access = nullptr;
     uint64_t constant = 0;
   };
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  std::map<std::pair<const Loop *, decltype(simd::AddressForm::terms)>, Leader> leaders;
+  std::map<std::pair<const Loop *, decltype(AddressForm::terms)>, Leader> leaders;
   SmallVector<WeakTrackingVH> replaced;
   for (const DomTreeNode *node : depth_first(dominators.getRootNode()))
     for (Instruction &access : *node->getBlock()) {
       Value *address = getLoadStorePointerOperand(&access);
       if (!address || !isa<GetElementPtrInst>(address)) continue;
-      const simd::AddressForm form(address, true);
+      const AddressForm form(address, small_objects);
       if (form.terms.size() == 1) continue;
       Leader &leader = leaders[{loops.getLoopFor(access.getParent()), form.terms}];
       const auto distance = static_cast<int64_t>(form.constant - leader.constant);
@@ -44,8 +44,4 @@ bool share_address_bases(Function &function) {
   return has_changed;
 }
 
-void drop_dead_stores(Function &function, ir::PassRunner &passes) {
-  passes.run(function, "gvn<no-pre;no-load-pre>,dse");
-}
-
-} // namespace runnel::gpu
+} // namespace runnel::simd

@@ -1,4 +1,4 @@
-; STAGE: gpu-shared-bases
+; STAGE: shared-bases
 ; CHECK-LABEL: @two_rows(
 ; CHECK: [[BELOW:%.*]] = getelementptr i8, ptr addrspace(1) %first, i64 19200
 ; CHECK: store float %value, ptr addrspace(1) [[BELOW]]
