@@ -17,9 +17,10 @@ enum class Strategy : uint8_t {
   PlainRows,     ///< No row moves in vectors.
   MoreItems,     ///< A thread runs twice as many.
   LessUnrolling,
-  MoreUnrolling,  ///< Of the loops that read memory, as for few threads.
-  OtherRegisters, ///< The assembler leaves room for several blocks, or not.
-  LargeBlocks,    ///< For free groups, whatever size the program names.
+  MoreUnrolling,    ///< Of the loops that read memory, as for few threads.
+  UnrolledBranches, ///< Small loops with branches are unrolled.
+  OtherRegisters,   ///< The assembler leaves room for several blocks, or not.
+  LargeBlocks,      ///< For free groups, whatever size the program names.
 };
 constexpr unsigned bit_of(Strategy strategy) { return 1U << static_cast<unsigned>(strategy); }
 

@@ -3,6 +3,7 @@
 #include "stages.h"
 #include "targets/gpu/address_spaces.h"
 #include "targets/gpu/block_moves.h"
+#include "targets/gpu/branching_loops.h"
 #include "targets/gpu/clang_math.h"
 #include "targets/gpu/data.h"
 #include "targets/gpu/entry_function.h"
@@ -92,6 +93,7 @@ Stages gpu_stages() {
       {"gpu-interleave", interleave},
       {"gpu-optimise", optimise},
       {"gpu-reading-loops", unroll_reading_loops},
+      {"gpu-branching-loops", on_each_function([](Function &function) { gpu::mark_branching_loops(function, {}); })},
       {"gpu-rows", move_rows},
       {"gpu-dead-stores", drop_dead_stores},
       {"gpu-vector-indices", on_each_function(gpu::choose_elements_in_registers)},

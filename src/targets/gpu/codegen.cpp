@@ -16,6 +16,7 @@
 #include "targets/gpu/address_spaces.h"
 #include "targets/gpu/array_margins.h"
 #include "targets/gpu/block_moves.h"
+#include "targets/gpu/branching_loops.h"
 #include "targets/gpu/clang_math.h"
 #include "targets/gpu/data.h"
 #include "targets/gpu/entry_function.h"
@@ -144,6 +145,22 @@ unsigned optimise_item(Function &item, const Subject &subject, const Tuning &tun
   return rivals;
 }
 
+/// Returns its rivals likewise.
+unsigned unroll_and_polish(Function &function, const Facts &facts, const Tuning &tuning, ir::PassRunner &passes) {
+  unsigned rivals = 0;
+  if (facts.few_threads || facts.tries(Strategy::MoreUnrolling))
+    unroll_reading_loops(function, tuning, passes);
+  else if (has_reading_loops(function))
+    rivals |= bit_of(Strategy::MoreUnrolling);
+  if (facts.tries(Strategy::UnrolledBranches))
+    mark_branching_loops(function, tuning);
+  else if (has_branching_loops(function, tuning))
+    rivals |= bit_of(Strategy::UnrolledBranches);
+  polish(function, passes);
+  if (facts.small && !facts.guarded && simd::share_address_bases(function, true)) drop_dead_stores(function, passes);
+  return rivals;
+}
+
 uint64_t thin_waves(const Facts &facts) {
   if (!facts.tries(Strategy::ThinWarps)) return 0;
   return facts.tries(Strategy::ThinnerWarps) ? 4 : 1;
@@ -187,13 +204,7 @@ std::unique_ptr<Module> lower(const compiler::Unit &unit, const Subject &subject
                             ? move_stacks_to_local_memory(entry, subject)
                             : Stacks{};
   for (Function *function : ir::call_tree(entry)) {
-    if (optimises && (facts.few_threads || facts.tries(Strategy::MoreUnrolling)))
-      unroll_reading_loops(*function, tuning, passes);
-    else if (optimises && has_reading_loops(*function))
-      rivals |= bit_of(Strategy::MoreUnrolling);
-    if (optimises) polish(*function, passes);
-    if (optimises && facts.small && !facts.guarded && simd::share_address_bases(*function, true))
-      drop_dead_stores(*function, passes);
+    if (optimises) rivals |= unroll_and_polish(*function, facts, tuning, passes);
     // Even unoptimised: around a loop with two entries, NVIDIA's assembler lets a warp reach a barrier in parts.
     ir::make_loops_reducible(*function, passes);
   }

@@ -22,6 +22,8 @@ struct Tuning {
   uint64_t fewest_trips_in_flight = 8;     ///< Half as many are often unrolled by polish() or the assembler anyway.
   uint64_t words_in_flight = 64;           ///< How many registers those loads may take.
   uint64_t unrolled_branching_loop = 4000; ///< With few threads, the size to which a loop with branches is unrolled.
+  uint64_t small_branching_loop = 100;     ///< The size up to which an attempt unrolls one in any launch.
+  unsigned trips_of_branching_loop = 4;
 
   uint64_t fewest_resident_threads = 448; ///< Private arrays take no more local memory than leaves room for so many.
 
