@@ -393,6 +393,7 @@ private:
       tuning.winner.untried = challenger.attempts() & ~uint64_t{0} << std::bit_width(tuning.winner.attempt);
     }
     log("kernel {} runs fastest as {}", name(), describe(tuning.winner));
+    // Under the lock, so that it comes before the mark that the next attempt leaves in the same file.
     if (specialises(Specialise::Hot)) winners().store(tuning.winner);
   }
 

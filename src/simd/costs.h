@@ -105,7 +105,7 @@ struct Costs {
   } processor;
 
   /// A processor overlaps far less than its latencies and its window suggest, which decides how large a tile should
-  /// be. These are fitted to the times of 290 kernels at each size, on a Zen 5 and two Xeons, with AVX-512 and AVX2.
+  /// be. These are fitted to the times of some 250 kernels at each size, on a Zen 5 and two Xeons.
   struct Stalls {
     double window;        ///< In place of Processor::window.
     double factor;        ///< On the latency of a loop.

@@ -25,7 +25,7 @@ uint64_t local_multiple(const NDRange &range, const Grouping &grouping, size_t d
   return bits & -bits;
 }
 
-bool has_uniform_groups(const NDRange &range) {
+bool names_uniform_groups(const NDRange &range) {
   return !is_free(range) && local_size(range, 0) && local_size(range, 1) && local_size(range, 2);
 }
 
@@ -74,7 +74,7 @@ Grouping GroupedLaunch::grouping_for(const LaunchFacts &facts) const {
 
 LaunchFacts GroupedLaunch::facts() const {
   const NDRange range = grouping_.applied_to(launch_.range);
-  LaunchFacts facts{.uniform_groups = has_uniform_groups(range),
+  LaunchFacts facts{.uniform_groups = names_uniform_groups(range),
                     .no_global_offset = range.offset == Size3{},
                     .small = is_small_,
                     .distinct = std::vector<bool>(kernel_.arguments.size()),
@@ -156,8 +156,8 @@ bool GroupedLaunch::fits(const LaunchFacts &facts) const {
       return false;
   // Code for merged groups works out what the kernel sees from the ids alone, so it can run them unmerged too.
   const bool sees_its_groups = facts.merged_size == grouping.merged ||
-                               (facts.merged_size == range.local && !grouping.merged[0] && has_uniform_groups(range));
-  if (!sees_its_groups || (facts.uniform_groups && !has_uniform_groups(range)) ||
+                               (facts.merged_size == range.local && !grouping.merged[0] && names_uniform_groups(range));
+  if (!sees_its_groups || (facts.uniform_groups && !names_uniform_groups(range)) ||
       (facts.no_global_offset && range.offset != Size3{}) || (facts.small && !is_small_))
     return false;
   for (size_t index = 0; index < facts.constants.size(); ++index)

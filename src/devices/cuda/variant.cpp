@@ -82,13 +82,14 @@ void Variant::load(const gpu::KernelCode &made, std::chrono::nanoseconds making)
   code_.thin_waves = made.thin_waves;
   code_.has_loops = made.has_loops;
   compile_nanoseconds_ = making.count() + host_time() - start;
-  // A process cannot end while NVIDIA's assembler is at work.
-  constexpr uint64_t longest_wait = 1'000'000'000;
-  attempts_ = compile_nanoseconds_ < longest_wait ? made.rivals : 0;
+  attempts_ = made.rivals;
   const std::optional<Size3> thin =
       choose_thin_block({.global = facts_.global_size}, 1, source_.card.gpu.multiprocessors);
   if (!thin) attempts_ &= ~bit_of(gpu::Strategy::ThinWarps);
   if (thin && volume(*thin) > 1 && made.thin_waves) attempts_ |= bit_of(gpu::Strategy::ThinnerWarps);
+  // A process cannot end while NVIDIA's assembler is at work.
+  constexpr uint64_t longest_wait = 1'000'000'000;
+  if (compile_nanoseconds_ >= longest_wait) attempts_ = 0;
   log("kernel {} for {}: work-items per thread: {}", source_.info.name, source_.card.gpu.ptx.architecture,
       made.items_per_thread);
 }

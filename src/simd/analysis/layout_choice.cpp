@@ -86,10 +86,9 @@ public:
 
   CostedLayout cheapest() const { return {cheapest_entry().layout, cheapest_entry().cycles}; }
 
-  /// With the cost of the cheapest.
-  CostedLayout winner() const {
+  /// With the cost of the cheapest. `size` is that of one part's code.
+  CostedLayout winner(double size) const {
     if (!options_.thorough) return cheapest();
-    const double size = size_with_helpers(*order_[0]->getParent());
     const auto rank = [&](const Entry &entry) {
       return entry.with_stalls * (1 + size * entry.layout.parts() / options_.target.costs.stalls.doubling_size);
     };
@@ -195,17 +194,16 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
                 widest / single.lanes, budget / size});
   Contest tiles(order, options);
   tiles.enter(singles.cheapest_entry());
-  for (const Layout &layout :
-       with_more_parts(single, options, most_parts, options.layout_seed ? most_columns : usual_columns))
-    tiles.enter(layout);
   SmallVector<Layout> larger = with_more_parts(single, options, most_parts, most_columns);
+  for (const Layout &layout : larger)
+    if (layout.columns <= usual_columns || options.layout_seed) tiles.enter(layout);
   erase_if(larger, [&](const Layout &tile) { return is_longer_than_rows(tile, options); });
   const auto with_room = [&](CostedLayout chosen) {
     chosen.layout.may_grow = any_of(larger, [&](const Layout &tile) { return tile.parts() > chosen.layout.parts(); });
     return chosen;
   };
   if (options.tries(Strategy::FewerParts) || options.tries(Strategy::MoreParts)) {
-    const CostedLayout chosen = tiles.winner();
+    const CostedLayout chosen = tiles.winner(size);
     const unsigned parts = options.tries(Strategy::FewerParts)
                                ? chosen.layout.parts() / 2
                                : chosen.layout.parts() * (options.tries(Strategy::MostParts) ? 4 : 2);
@@ -217,7 +215,7 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
   }
   // Doubles fill a register with half as many lanes, bytes take more, and few lanes make few streams.
   if (options.sub_group_size || single.lanes != lanes || size >= budget || item_bytes != 4)
-    return with_room(tiles.winner());
+    return with_room(tiles.winner(size));
   const unsigned narrowing = 32 / usual_bits(ShapeAnalysis(order, options, single, false));
   for (const unsigned other : {lanes / 2, options.thorough ? lanes / 4 : 0, lanes * narrowing}) {
     Layout layout = single;
@@ -228,7 +226,7 @@ CostedLayout choose_layout(const BlockOrder &order, const Options &options, unsi
       for (const Layout &tile : with_more_parts(layout, options, most_parts / narrowing, 1)) tiles.enter(tile);
   }
   // So few lanes are for the sake of their addresses.
-  return with_room(tiles.cheapest().layout.lanes <= lanes / 4 ? tiles.cheapest() : tiles.winner());
+  return with_room(tiles.cheapest().layout.lanes <= lanes / 4 ? tiles.cheapest() : tiles.winner(size));
 }
 
 bool is_ragged(const Layout &layout, const Options &options) {
