@@ -139,10 +139,11 @@ private:
     return (streams >= 4 && items_ >= 1 << 21) || (streams >= 8 && items_ >= 1 << 18);
   }
 
-  static void fetch(const Walk &walk, int64_t distance) {
+  static void fetch(const Walk &walk, int64_t distance, Cache into = Cache::Second) {
     IRBuilder<> builder(walk.access);
     for (int64_t offset = 0; offset < walk.bytes; offset += line_bytes)
-      emit_prefetch(builder, builder.CreatePtrAdd(walk.address, builder.getInt64(distance + offset)));
+      emit_prefetch(builder, builder.CreatePtrAdd(walk.address, builder.getInt64(distance + offset)), Intent::Read,
+                    into);
   }
 
   void fetch_ahead(const Loop &loop) {
@@ -158,7 +159,8 @@ private:
       if (walk.leaps()) {
         fetch(walk, walk.step * ahead);
       } else if (!spares_streams_ && (is_unfollowed || (stalls_at_pages(streams) && leads(walk, walks)))) {
-        fetch(walk, is_unfollowed ? walk.step * ahead : page_bytes / 2);
+        // Lines that are soon wanted stay in the first cache until then. A column's would share a few of its sets.
+        is_unfollowed ? fetch(walk, walk.step * ahead, Cache::First) : fetch(walk, page_bytes / 2);
         has_streams_ = true;
       }
     }
@@ -172,10 +174,10 @@ private:
 
 } // namespace
 
-void emit_prefetch(IRBuilder<> &builder, Value *address, Intent intent) {
-  Value *writes = builder.getInt32(intent == Intent::Write), *second_level = builder.getInt32(2),
+void emit_prefetch(IRBuilder<> &builder, Value *address, Intent intent, Cache into) {
+  Value *writes = builder.getInt32(intent == Intent::Write), *level = builder.getInt32(static_cast<unsigned>(into)),
         *data = builder.getInt32(1);
-  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch, {address, writes, second_level, data});
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch, {address, writes, level, data});
 }
 
 bool add_prefetches(Function &function, uint64_t items, bool spares_streams) {

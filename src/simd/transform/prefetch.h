@@ -16,7 +16,10 @@ namespace runnel::simd {
 bool add_prefetches(llvm::Function &function, uint64_t items, bool spares_streams = false);
 
 enum class Intent : uint8_t { Read, Write };
-void emit_prefetch(llvm::IRBuilder<> &builder, llvm::Value *address, Intent intent = Intent::Read);
+/// As LLVM numbers them.
+enum class Cache : uint8_t { Second = 2, First = 3 };
+void emit_prefetch(llvm::IRBuilder<> &builder, llvm::Value *address, Intent intent = Intent::Read,
+                   Cache into = Cache::Second);
 
 inline bool is_prefetch(const llvm::Instruction &call) {
   return llvm::isa<llvm::CallInst>(call) &&
