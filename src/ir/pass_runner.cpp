@@ -9,6 +9,7 @@
 #include "ir/low_halves.h"
 #include "ir/out_of_bounds_reads.h"
 #include "ir/private_fills.h"
+#include "ir/split_words.h"
 #include "support/invariant.h"
 #include "support/settings.h"
 
@@ -142,6 +143,7 @@ struct PassRunner::State {
       if (name == "combine") return passes.addPass(SafeCombine()), true;
       if (name == "trim-fills") return passes.addPass(OwnPass<trim_private_fills>()), true;
       if (name == "low-halves") return passes.addPass(OwnPass<keep_low_halves>()), true;
+      if (name == "split-words") return passes.addPass(OwnPass<join_split_words>()), true;
       if (name == "extended-counters") return passes.addPass(OwnPass<narrow_extended_counters>()), true;
       if (name == "counted-exits") return passes.addPass(OwnPass<separate_counted_exits>()), true;
       if (name == "common-stores") return passes.addPass(OwnPass<sink_common_stores>()), true;

@@ -19,7 +19,7 @@ inline constexpr const char *before_vectorising =
     "extended-counters,simplifycfg,combine,atomic-idioms,counted-exits,loop(narrow-indvars,loop-deletion)";
 
 #define RUNNEL_AFTER_UNROLLING                                                                                         \
-  "simplifycfg,promote,early-cse<memssa>,combine,"                                                                     \
+  "simplifycfg,promote,early-cse<memssa>,split-words,combine,"                                                         \
   "dse,trim-fills,adce,simplifycfg,counted-exits,loop-mssa(licm)"
 
 inline constexpr const char *unroll = RUNNEL_UNROLL_FULLY ",instsimplify," RUNNEL_AFTER_UNROLLING;
