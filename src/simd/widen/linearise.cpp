@@ -111,15 +111,19 @@ private:
     }
   }
 
+  /// Whether all that runs between a block and its skip target tests for lanes itself.
+  bool is_followed_by_tests(unsigned block, unsigned skip_target) const {
+    if (const BasicBlock *successor = order_[block]->getSingleSuccessor())
+      return dominated_[block].empty() && plan_.next(block, order_.index(successor)) == skip_target;
+    return tile_.shapes.branch_diverges(order_[block]) &&
+           all_of(dominated_[block], [&](unsigned later) { return plan_.skip_target(later).has_value(); });
+  }
+
   /// Whether running a block with no lane on is harmless, and cheaper than the test that would skip it.
   bool needs_no_test(unsigned block, unsigned skip_target) const {
-    const BasicBlock &original = *order_[block];
-    const BasicBlock *successor = original.getSingleSuccessor();
-    if (!successor || is_rare(block) || !dominated_[block].empty() ||
-        plan_.next(block, order_.index(successor)) != skip_target)
-      return false;
+    if (is_rare(block) || !is_followed_by_tests(block, skip_target)) return false;
     unsigned size = 0;
-    for (const Instruction &instruction : drop_end(original)) {
+    for (const Instruction &instruction : drop_end(*order_[block])) {
       if (isa<PHINode>(instruction)) continue;
       if (instruction.mayReadOrWriteMemory() || instruction.isIntDivRem() ||
           ++size > tile_.target.costs.limits.untested_block ||
