@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t far_bytes = 1024;
 /// A loop of no more trips is over before a fetch arrives, so it counts as part of one trip of the loop around it.
 constexpr unsigned most_short_trips = 32;
-constexpr size_t most_walks = 128;
+constexpr size_t most_walks = 512;
 constexpr unsigned most_followed_streams = 12;
 /// About as many as run while a line comes from the shared cache.
 constexpr double instructions_ahead = 400;
