@@ -8,10 +8,14 @@ namespace runnel::jit {
 /// spaced out so that they take a small share of its cores' time. An object stands for one compile, while it lasts.
 class CoreShare {
 public:
-  /// Whether another may start. Promising ones may run further ahead of their share, and so come first.
-  static bool is_due(bool is_promising);
+  enum Purpose : uint8_t {
+    HotCode, ///< It gains most, so what attempts have taken never holds it back.
+    Attempt,
+    LongShot, ///< An attempt after several that lost. It comes last.
+  };
+  static bool is_due(Purpose purpose);
 
-  CoreShare(unsigned cores, uint64_t expected_nanoseconds);
+  CoreShare(Purpose purpose, unsigned cores, uint64_t expected_nanoseconds);
   CoreShare(const CoreShare &) = delete;
   ~CoreShare();
 
@@ -19,6 +23,9 @@ public:
   void took_at_most(uint64_t nanoseconds) { most_nanoseconds_ = static_cast<int64_t>(nanoseconds); }
 
 private:
+  void charge(int64_t nanoseconds, int64_t earliest) const;
+
+  Purpose purpose_;
   unsigned cores_;
   int64_t expected_nanoseconds_;
   int64_t most_nanoseconds_ = INT64_MAX;

@@ -309,10 +309,10 @@ private:
     const uint64_t compile = line.first.compile_nanoseconds();
     const uint64_t patience = line.first.is_settled() ? 4 * compile : compile / eagerness;
     return !line.is_final && line.nanoseconds.load(std::memory_order_relaxed) > 2 * line.repaid + threads_ * patience &&
-           has_core_to_spare(0);
+           has_core_to_spare(CoreShare::HotCode);
   }
 
-  static bool has_core_to_spare(unsigned losses) { return !Variant::uses_host_cores || CoreShare::is_due(losses < 2); }
+  static bool has_core_to_spare(CoreShare::Purpose purpose) { return !Variant::uses_host_cores || CoreShare::is_due(purpose); }
 
   void start_tuning(Line &line, const Facts &common) {
     line.repaid = line.nanoseconds;
@@ -331,7 +331,7 @@ private:
     unfinished.untried |= std::bit_floor(attempt);
     ++(tuning.line ? unfinished.false_starts.count : unfinished.unfinished_attempts);
     const auto share =
-        Variant::uses_host_cores ? std::make_shared<CoreShare>(threads_, tuning.best->compile_nanoseconds()) : nullptr;
+        Variant::uses_host_cores ? std::make_shared<CoreShare>(attempt ? CoreShare::Attempt : CoreShare::HotCode, threads_, tuning.best->compile_nanoseconds()) : nullptr;
     const bool is_remembered = tuning.line || (attempt && Variant::uses_host_cores && specialises(Specialise::Hot));
     const auto stored = is_remembered ? std::optional(winners()) : std::nullopt;
     run_in_background([job, request = job->variant->request(), unfinished, share, stored] {
@@ -437,7 +437,7 @@ private:
     uint64_t &untried = tuning.winner.untried;
     if (untried && !tuning.job &&
         tuning.nanoseconds.load(std::memory_order_relaxed) > std::max(tuning.next_attempt_at, tuning.put_off_until) &&
-        has_core_to_spare(tuning.losses)) {
+        has_core_to_spare(tuning.losses < 2 ? CoreShare::Attempt : CoreShare::LongShot)) {
       start_compile(tuning, tuning.winner.attempt | 1U << std::countr_zero(untried));
       untried &= untried - 1;
     }
