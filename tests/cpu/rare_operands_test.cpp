@@ -98,5 +98,28 @@ TEST(RareOperands, QuotientsOfOneDivisorAreRoundedCorrectly) {
   }));
 }
 
+/// A float cannot tell the doubles next to a tie from the tie, so rounding to one first would go wrong.
+TEST(RareOperands, ADoubleIsRoundedToAHalfOnlyOnce) {
+  constexpr cl_ushort infinity = 0x7c00, minus = 0x8000;
+  const auto value_of = [](cl_ushort half) {
+    return std::ldexp(half % 1024 + (half < 1024 ? 0 : 1024), std::max(half / 1024, 1) - 25);
+  };
+  std::vector<double> in{1e-300, -1e-40, 1e300, -HUGE_VAL};
+  std::vector<cl_ushort> expected{0, minus, infinity, minus | infinity};
+  for (cl_ushort below = 0; below < infinity; ++below) {
+    const cl_ushort above = below + 1;
+    const double tie = (value_of(below) + value_of(above)) / 2;
+    in.insert(in.end(), {std::nextafter(tie, 0), tie, std::nextafter(tie, HUGE_VAL), -tie * (1 + 0x1p-30)});
+    expected.insert(expected.end(), {below, below % 2 ? above : below, above, static_cast<cl_ushort>(minus | above)});
+  }
+  const Session session;
+  const Memory out = session.zeros<cl_ushort>(in.size());
+  session.run(session.kernel(R"(#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global half *out, global const double *in) { out[get_global_id(0)] = in[get_global_id(0)]; })",
+                             "k"),
+              {{in.size()}}, out, session.buffer(in));
+  EXPECT_EQ(session.read<cl_ushort>(out), expected);
+}
+
 } // namespace
 } // namespace runnel::test

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <cfloat>
 #include <cmath>
 
 using namespace llvm;
@@ -126,6 +127,22 @@ void expand_saturating_conversions(Function &function) {
     if (!is_signed && !match(&instruction, m_Intrinsic<Intrinsic::fptoui_sat>())) continue;
     instruction.replaceAllUsesWith(expand(cast<IntrinsicInst>(instruction), is_signed));
     instruction.eraseFromParent();
+  }
+}
+
+void round_doubles_to_halves(Function &function) {
+  constexpr uint64_t beyond_a_float = (uint64_t{1} << (DBL_MANT_DIG - FLT_MANT_DIG)) - 1;
+  for (Instruction &rounding : instructions(function)) {
+    if (!isa<FPTruncInst>(rounding) || !rounding.getType()->getScalarType()->isHalfTy()) continue;
+    Type *doubles = rounding.getOperand(0)->getType();
+    if (!doubles->getScalarType()->isDoubleTy()) continue;
+    IRBuilder<> builder(&rounding);
+    Value *bits = builder.CreateBitCast(rounding.getOperand(0), doubles->getWithNewType(builder.getInt64Ty()));
+    Value *sticky =
+        builder.CreateAdd(builder.CreateAnd(bits, beyond_a_float), ConstantInt::get(bits->getType(), beyond_a_float));
+    Value *odd = builder.CreateBitCast(builder.CreateAnd(builder.CreateOr(bits, sticky), ~beyond_a_float), doubles);
+    rounding.setOperand(0, builder.CreateFPTrunc(odd, doubles->getWithNewType(builder.getFloatTy())));
+    rounding.copyFastMathFlags(FastMathFlags()); // They would let the two be made one again.
   }
 }
 

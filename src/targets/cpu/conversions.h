@@ -14,4 +14,8 @@ namespace runnel::cpu {
 ///                                      %n = select (%x == %x), %some, 0
 void expand_saturating_conversions(llvm::Function &function);
 
+/// Without AVX512-FP16, LLVM calls a routine for each lane to round a double to a half, as `h * 0.5` has to. This goes
+/// by way of a float, which is rounded to odd so that the second rounding is right.
+void round_doubles_to_halves(llvm::Function &function);
+
 } // namespace runnel::cpu

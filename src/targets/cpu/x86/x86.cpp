@@ -1,3 +1,4 @@
+#include "targets/cpu/conversions.h"
 #include "targets/cpu/instruction_set.h"
 #include "targets/cpu/isa/avx2.h"
 #include "targets/cpu/isa/avx512.h"
@@ -133,6 +134,7 @@ class X86Set final : public InstructionSet {
 
   void finish(Function &function) const override {
     if (HostTarget::get().simd.mask_registers) avoid_mask_faults(function);
+    if (!HostTarget::get().has_half_arithmetic) round_doubles_to_halves(function);
   }
 };
 
