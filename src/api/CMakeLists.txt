@@ -8,6 +8,8 @@ target_link_libraries(driver PRIVATE runtime jit compiler_identity check cpu cud
 target_link_options(driver PRIVATE
   LINKER:--version-script=${exports},--exclude-libs=ALL,-Bsymbolic,--as-needed
   LINKER:-z,nodelete,--wrap=__cxa_atexit)
+# A host may replace `new` for the libraries that it loads, while the C++ library's own `delete` stays as it was.
+target_link_options(driver PRIVATE -static-libstdc++)
 if(NOT RUNNEL_CONDA_PREFIX)
   target_link_options(driver PRIVATE LINKER:-z,pack-relative-relocs) # Needs glibc 2.36.
 endif()

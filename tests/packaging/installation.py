@@ -87,6 +87,12 @@ class Promises:
             self.assertIn("libc.so.6", needed)
             self.assertEqual(needed - SYSTEM_LIBRARIES - bundled - {LOADER}, set(), binary)
 
+    def test_the_driver_has_a_new_and_a_delete_of_its_own(self):
+        """A host may replace one of them for the libraries that it loads, and not the other."""
+        imports = self.output_of("nm", "--dynamic", "--undefined-only", "--demangle", self.prefix / "lib/librunnel.so")
+        self.assertIn("malloc", imports)
+        self.assertNotIn("operator", imports)
+
     @unittest.skipUnless(shutil.which("man"), "needs man")
     def test_man_and_bash_find_their_files_beside_the_commands(self):
         self.assertTrue(self.output_of("man", "--where", "runnel-check").startswith(str(self.commands.parent)))
