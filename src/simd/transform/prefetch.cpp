@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t far_bytes = 1024;
 /// A loop of no more trips is over before a fetch arrives, so it counts as part of one trip of the loop around it.
 constexpr unsigned most_short_trips = 32;
-constexpr size_t most_walks = 512;
+constexpr size_t most_walks = 512, most_fetches_along_few_rows = 128;
 constexpr unsigned most_followed_streams = 12;
 /// About as many as run while a line comes from the shared cache.
 constexpr double instructions_ahead = 400;
@@ -151,6 +151,8 @@ private:
     const double instructions = find_walks(loop, loop, walks);
     if (walks.size() > most_walks) return;
     const unsigned streams = count_streams(walks);
+    // A wide stencil's walks mostly follow each other.
+    if (walks.size() > std::max<size_t>(most_fetches_along_few_rows, 2 * size_t{streams})) return;
     const auto trips_ahead = static_cast<int64_t>(std::clamp(instructions_ahead / instructions, 1.0, 8.0));
     for (const Walk &walk : walks) {
       const int64_t ahead =
