@@ -27,6 +27,8 @@ Primitive primitive_of(const Instruction &instruction) {
   if (name == "tile_all") return Primitive::All;
   if (name == "tile_edge") return Primitive::Edge;
   if (name.starts_with("tile_stride.")) return Primitive::Stride;
+  if (name.starts_with("tile_flat.")) return Primitive::Flat;
+  if (name.starts_with("tile_likely.")) return Primitive::Likely;
   if (name.starts_with("listed.")) return Primitive::Listed;
   if (!name.consume_front("sub_group_")) return Primitive::None;
   if (name == "barrier") return Primitive::SubGroupBarrier;
@@ -66,6 +68,26 @@ FunctionCallee declare_stride(Module &module, Type *integer) {
   FunctionCallee callee = declare_convergent(module, name, integer, integer);
   cast<Function>(callee.getCallee())->setDoesNotAccessMemory();
   return callee;
+}
+
+static Function *declare_shape_hint(Module &module, std::string name, Type *scalar) {
+  raw_string_ostream(name) << *scalar;
+  auto *function =
+      cast<Function>(module.getOrInsertFunction(name, scalar, scalar, Type::getInt32Ty(module.getContext())).getCallee());
+  function->setDoesNotAccessMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  return function;
+}
+
+FunctionCallee declare_flat(Module &module, Type *scalar) {
+  Function *function = declare_shape_hint(module, "__runnel_tile_flat.", scalar);
+  function->setConvergent();
+  return function;
+}
+
+FunctionCallee declare_likely(Module &module, Type *scalar) {
+  return declare_shape_hint(module, "__runnel_tile_likely.", scalar);
 }
 
 FunctionCallee declare_listed(Module &module, unsigned items) {

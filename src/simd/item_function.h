@@ -61,6 +61,10 @@ enum class Primitive : uint8_t {
   Edge,
   /// T (T): an integer that is likely to be strided, made exactly so from each part's first lane. Any other is kept.
   Stride,
+  /// T (T, i32 n), where no lane is off: a scalar that is the same in each aligned run of n work-items along x.
+  Flat,
+  /// T (T, i32 stride): a scalar that is likely to have that stride along x.
+  Likely,
   /// i32 (<N x i32>, i32): the constant for a local linear id. See analysis/listed_offsets.h.
   Listed,
   /// A pure function with `elementwise_attribute`. Its vector form is declared as NAME.vN, for the device to lower.
@@ -73,6 +77,8 @@ llvm::FunctionCallee declare_barrier(llvm::Module &module);
 llvm::FunctionCallee declare_all(llvm::Module &module);
 llvm::FunctionCallee declare_edge(llvm::Module &module);
 llvm::FunctionCallee declare_stride(llvm::Module &module, llvm::Type *integer);
+llvm::FunctionCallee declare_flat(llvm::Module &module, llvm::Type *scalar);
+llvm::FunctionCallee declare_likely(llvm::Module &module, llvm::Type *scalar);
 llvm::FunctionCallee declare_listed(llvm::Module &module, unsigned items);
 /// On a call of Primitive::All, which is otherwise false wherever lanes may be off.
 inline constexpr const char *under_masks_attribute = "simd-under-masks";

@@ -20,6 +20,8 @@ struct Target {
   bool permutes_words = false; ///< It lowers what declare_permute() declares, for a full register.
   bool converts_longs = false; ///< Its vectors multiply 64-bit integers, and convert them to and from doubles.
   Costs costs{};
+
+  unsigned word_lanes() const { return vector_bytes / 4; }
 };
 
 /// A departure from the cost model's choice, for a trial to judge. One that wins is kept while those after it are

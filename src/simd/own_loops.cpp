@@ -101,7 +101,7 @@ private:
 
   /// 0 if the loop is too short.
   unsigned strip_of(const Loop &loop) {
-    const unsigned lanes = options_.target.vector_bytes / 4;
+    const unsigned lanes = options_.target.word_lanes();
     const unsigned most = trips_.evolution.getSmallConstantMaxTripCount(&loop);
     if (most && most < lanes) return 0;
     constexpr unsigned longest = 32;

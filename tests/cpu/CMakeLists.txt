@@ -1,4 +1,4 @@
-runnel_test(cpu_kernels ONE_PROCESS SOURCES addresses_test.cpp atomic_sums_test.cpp calls_test.cpp
+runnel_test(cpu_kernels ONE_PROCESS SOURCES addresses_test.cpp atomic_sums_test.cpp calls_test.cpp carried_values_test.cpp
             defined_behaviour_test.cpp flat_launches_test.cpp group_lanes_test.cpp index_patterns_test.cpp
             listed_accesses_test.cpp lone_items_test.cpp new_buffers_test.cpp private_arrays_test.cpp
             random_flow_test.cpp rare_operands_test.cpp relaxed_halves_test.cpp small_launches_test.cpp

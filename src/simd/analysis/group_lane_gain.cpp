@@ -33,7 +33,7 @@ double trips_of(const Loop *loop, ir::TripCounts &trips, const Costs &costs) {
 
 double group_lane_gain(const BlockOrder &order, const Options &options, ArrayRef<const Value *> group_ids) {
   const Costs &costs = options.target.costs;
-  const unsigned lanes = options.target.vector_bytes / 4;
+  const unsigned lanes = options.target.word_lanes();
   const ShapeAnalysis tile(order, options, {options.local_size[0] < lanes ? Layout::linear : 0, 1, lanes}, false);
   const OperationCosts operations(tile);
   const DenseSet<const Value *> differing = values_that_differ(order, group_ids);

@@ -41,6 +41,7 @@ bool multiplies_halves(const Instruction &product) {
 } // namespace
 
 bool is_free(const Instruction &instruction) {
+  if (primitive_of(instruction) == Primitive::Likely) return true;
   return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, InsertValueInst,
              AllocaInst>(instruction) ||
          instruction.isLifetimeStartOrEnd() || primitive_of(instruction) == Primitive::Listed;

@@ -80,6 +80,8 @@ private:
     case Primitive::All: return shapes_.covers_group() ? Shape::varying() : Shape::uniform();
     case Primitive::Stride:
       return operand(0).kind == Shape::Likely && !shapes_.covers_group() ? per_part(operand(0).stride) : operand(0);
+    case Primitive::Flat:
+    case Primitive::Likely: return of_hint(call);
     case Primitive::Listed: {
       const std::optional<int64_t> stride =
           shapes_.covers_group() ? std::nullopt : usual_stride(call, shapes_.options(), shapes_.layout());
@@ -108,6 +110,14 @@ private:
     if (id == Intrinsic::fmuladd && operand(0).is_flat() && operand(1).is_flat()) return likely_like(operand(2));
     const bool clamps = id == Intrinsic::abs || id == Intrinsic::usub_sat;
     return clamps && operand(0).has_stride() && operand(1).is_flat() ? likely(operand(0).stride) : varying();
+  }
+
+  Shape of_hint(const CallInst &call) const {
+    const Layout &layout = shapes_.layout();
+    if (shapes_.covers_group() || layout.column_dimension != 0 || operand(0).is_strided()) return operand(0);
+    const int64_t number = cast<ConstantInt>(call.getArgOperand(1))->getSExtValue();
+    if (primitive_of(call) == Primitive::Likely) return likely(number);
+    return layout.lanes <= number ? per_part(0) : operand(0);
   }
 
   Shape likely_like(Shape source) const {

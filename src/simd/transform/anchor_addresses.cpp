@@ -113,7 +113,7 @@ private:
 
 SmallVector<std::pair<Instruction *, Value *>> accesses_to_anchor(Function &item, const Options &options) {
   const BlockOrder order(item);
-  const ShapeAnalysis tile(order, options, {0, 1, options.target.vector_bytes / 4, 1, 1}, false);
+  const ShapeAnalysis tile(order, options, {0, 1, options.target.word_lanes(), 1, 1}, false);
   const auto loses_stride = [&](GetElementPtrInst *step) {
     return is_unanchored(step) && any_of(step->indices(), [&](Value *index) {
              return narrow_source(index) && tile.shape(narrow_source(index)).is_strided() &&

@@ -20,7 +20,7 @@ class Rewriter {
 public:
   Rewriter(Function &region, const Options &options)
       : region_(region), options_(options), order_(region), group_(order_, options),
-        lanes_(order_, options, {.lanes = options.target.vector_bytes / 4}, false) {}
+        lanes_(order_, options, {.lanes = options.target.word_lanes()}, false) {}
 
   /// What the region then relies on, or nothing if no address has been settled.
   std::optional<SmallVector<Value *>> run() {

@@ -36,7 +36,7 @@ bool has_short_period(const Instruction &value) {
 class Search {
 public:
   Search(const BlockOrder &order, const Options &options)
-      : shapes_(order, options, {.lanes = options.target.vector_bytes / 4}, false), known_(known_at_start(order)) {}
+      : shapes_(order, options, {.lanes = options.target.word_lanes()}, false), known_(known_at_start(order)) {}
 
   SmallVector<Instruction *> run() {
     SetVector<Instruction *> all;

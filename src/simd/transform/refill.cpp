@@ -74,7 +74,7 @@ const Loop *loop_to_refill(const BlockOrder &order, const Options &options) {
   if (!options.thorough || order.loops().empty() || options.sub_group_size || options.forced_width == 1 ||
       product_of(options.local_size) == 1 || has_barriers(item) || may_wait(item, true))
     return nullptr;
-  const ShapeAnalysis lanes(order, options, {.lanes = options.target.vector_bytes / 4}, false);
+  const ShapeAnalysis lanes(order, options, {.lanes = options.target.word_lanes()}, false);
   const Loop *largest =
       *max_element(order.loops(), [](const Loop *a, const Loop *b) { return ir::size_of(*a) < ir::size_of(*b); });
   return ends_by_data(*largest, lanes) ? largest : nullptr;

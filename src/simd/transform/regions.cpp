@@ -7,9 +7,12 @@
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <numeric>
 
 using namespace llvm;
 
@@ -27,6 +30,7 @@ struct Slot {
 struct Carried {
   BitVector live; ///< By region.
   bool uniform = false;
+  Shape along_x = Shape::varying(); ///< In an aligned run of work-items. Only one that is flat is sure.
   unsigned slot = 0;
   AllocaInst *variable = nullptr;
 };
@@ -51,6 +55,7 @@ public:
     }
     result_.may_diverge = is_partial_.any();
     find_carried(group);
+    find_shapes(order, options);
     assign_slots();
   }
 
@@ -84,6 +89,22 @@ private:
           if (const unsigned region = region_at_.lookup(inside)) live.set(region);
         if (live.any()) carried_[&value] = {live, group.is_uniform(&value) && !out_of_step_.contains(block)};
       }
+  }
+
+  /// A value that is read from its slot looks varying, though it may come of `id / 32`, or be a coordinate plus the id.
+  void find_shapes(const BlockOrder &order, const Options &options) {
+    constexpr unsigned shortest_run = 4;
+    const auto may_change_unseen = [](const Instruction &load) {
+      return isa<LoadInst>(load) && !cast<LoadInst>(load).isSimple();
+    };
+    run_length_ = std::gcd<uint64_t>(options.multiple(0), options.target.word_lanes());
+    if (run_length_ < shortest_run || result_.may_diverge || options.sub_group_size ||
+        any_of(instructions(item_), may_change_unseen))
+      return;
+    const ShapeAnalysis runs(order, options, Layout{0, 1, run_length_}, false);
+    for (auto &[value, carried] : carried_)
+      if (const Type *type = value->getType(); !carried.uniform && (type->isIntOrPtrTy() || type->isFloatingPointTy()))
+        carried.along_x = runs.shape(value);
   }
 
   /// Joins the slots of a phi and of what flows into it, so that a value that passes a region unchanged is not copied.
@@ -146,6 +167,15 @@ private:
     return type->isIntegerTy(1) ? builder.CreateIsNotNull(value) : value;
   }
 
+  Value *reload(IRBuilder<> &builder, const Carried &carried, Type *type) const {
+    Value *value = load(builder, slots_[carried.slot], type);
+    Module &module = *item_.getParent();
+    const Shape shape = carried.along_x;
+    if (shape.is_flat()) return builder.CreateCall(declare_flat(module, type), {value, builder.getInt32(run_length_)});
+    if (!shape.has_stride()) return value;
+    return builder.CreateCall(declare_likely(module, type), {value, ConstantInt::getSigned(builder.getInt32Ty(), shape.stride)});
+  }
+
   void store(IRBuilder<> &builder, const Slot &slot, Value *value, Region &region) const {
     const auto [address, tag] = locate(builder, slot, Param::StateOut);
     if (value->getType()->isIntegerTy(1)) value = builder.CreateSExt(value, stored_type(value->getType()));
@@ -202,18 +232,18 @@ private:
     builder.CreateRetVoid();
   }
 
-  /// Reads each carried value from its slot: once if the region may change it, and otherwise at each use.
+  /// Reads each carried value from its slot: once if it is flat or the region may change it, and otherwise at each use.
   void restore(IRBuilder<> &entry, unsigned index, const SetVector<BasicBlock *> &blocks, ValueToValueMapTy &copies) {
     for (const auto &[value, carried] : carried_) {
       if (!carried.live[index]) continue;
       Value *variable = copies[carried.variable];
-      if (blocks.contains(value->getParent())) {
-        entry.CreateStore(load(entry, slots_[carried.slot], value->getType()), variable);
+      if (carried.along_x.is_flat() || blocks.contains(value->getParent())) {
+        entry.CreateStore(reload(entry, carried, value->getType()), variable);
         continue;
       }
       for (User *user : make_early_inc_range(variable->users())) {
         IRBuilder<> builder(cast<Instruction>(user));
-        user->replaceAllUsesWith(load(builder, slots_[carried.slot], value->getType()));
+        user->replaceAllUsesWith(reload(builder, carried, value->getType()));
         cast<Instruction>(user)->eraseFromParent();
       }
     }
@@ -264,6 +294,7 @@ private:
   BitVector is_partial_; ///< By region: whether only some of the work-items may come to it.
   std::vector<Slot> slots_;
   Slot waiting_at_;
+  unsigned run_length_ = 1;
   Regions result_;
 };
 

@@ -36,7 +36,7 @@ struct Regions {
 
 /// Cuts an item function in canonical form at its barriers (continuation-based synchronisation), and erases it. Each
 /// region then runs for the whole group before the next. A value that crosses a barrier is stored: once if it is
-/// uniform, and otherwise for each work-item.
+/// uniform, and otherwise for each work-item, with a hint of how it differs along x.
 ///
 ///     x = in[id]; n = *count;          region 0: saved_x[id] = in[id]; state.n = *count;
 ///     barrier();                 =>

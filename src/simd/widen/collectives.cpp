@@ -150,6 +150,8 @@ bool widen_collective(Tile &tile, const Instruction &instruction) {
   case Primitive::Ballot: return define(ballot);
   case Primitive::Shuffle: return define(shuffle);
   case Primitive::Combine: return define(combine);
+  case Primitive::Flat:
+  case Primitive::Likely:
   case Primitive::Stride: return define(first_of_stride);
   case Primitive::Listed: return define(listed_offsets_of_part);
   case Primitive::All: tile.set(instruction, 0, all_agree(tile, cast<CallInst>(instruction))); return true;

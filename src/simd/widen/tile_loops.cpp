@@ -136,7 +136,7 @@ private:
     unsigned lanes = options_.thorough ? layout_.lanes : 1;
     // Clamped indices are gathered there, which costs by the lane.
     if (any_of(instructions(region_), [](const Instruction &call) { return primitive_of(call) == Primitive::Stride; }))
-      lanes = std::min(lanes, options_.target.vector_bytes / 4);
+      lanes = std::min(lanes, options_.target.word_lanes());
     const Layout part{layout_.column_dimension, layout_.row_dimension, lanes};
     const BlockOrder order(*edges_);
     TileLoops parts(builder_, order, nullptr, part, options_, arguments_, fixups_);
