@@ -4,6 +4,7 @@
 #include "targets/cpu/isa/avx512.h"
 #include "targets/cpu/isa/sse.h"
 #include "targets/cpu/x86/extremes.h"
+#include "targets/cpu/x86/half_functions.h"
 #include "targets/cpu/x86/mask_faults.h"
 #include "targets/cpu/x86/masked_counts.h"
 #include "targets/cpu/x86/ternary_logic.h"
@@ -125,6 +126,7 @@ class X86Set final : public InstructionSet {
   }
 
   void polish(Function &function, const simd::Options &options, bool has_lanes) const override {
+    if (!HostTarget::get().has_half_arithmetic) compute_half_functions_in_floats(function);
     if (options.thorough) screen_extremes_for_nans(function);
     simplify_extremes(function, options.target.mask_registers);
     if (options.target.mask_registers && options.forced_width != 1) form_ternary_logic(function);
