@@ -13,6 +13,7 @@
 #include "simd/item_helpers.h"
 #include "simd/region_driver.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/chosen_loads.h"
 #include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
 #include "simd/transform/group_interior.h"
@@ -120,6 +121,9 @@ void separate_full_tiles(Region &region, bool is_whole_kernel, const Options &op
 Layout lay_out(Region &whole, bool is_whole_kernel, Form &form, const Options &options, ir::PassRunner &passes) {
   if (form.kind == Form::Scalar) return {};
   Function &region = *whole.function;
+  if (!options.refills &&
+      split_chosen_loads(ShapeAnalysis(BlockOrder(region), options, {0, 1, options.target.word_lanes()}, false)))
+    make_canonical(region, passes);
   if (options.thorough && !is_whole_kernel && add_interior(whole, form, options, passes)) {
     // The groups at the edges are too few to be worth much code.
     Options quick = options;

@@ -13,6 +13,7 @@
 #include "simd/transform/anchor_addresses.h"
 #include "simd/transform/best_elements.h"
 #include "simd/transform/canonical_form.h"
+#include "simd/transform/chosen_loads.h"
 #include "simd/transform/clamped_loops.h"
 #include "simd/transform/common_trips.h"
 #include "simd/transform/full_tiles.h"
@@ -268,6 +269,7 @@ Stages simd_stages() {
       {"rematerialise", transform([](Analysed &it) { rematerialise(it.barriers, it.group); })},
       {"full-tiles", transform([](Analysed &it) { add_full_tile_path(it.group); })},
       {"scalar-edges", transform([](Analysed &it) { split_off_edges(it.tile); })},
+      {"chosen-loads", transform([](Analysed &it) { split_chosen_loads(it.tile); })},
       {"common-trips", transform([](Analysed &it) { peel_common_trips(it.tile); })},
       {"overlap", transform([](Analysed &it) { limit_region_overlap(it.group); })},
       {"shared-bases", on_each_function([](Function &function) { return share_address_bases(function, true); })},

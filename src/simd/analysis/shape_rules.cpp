@@ -312,6 +312,12 @@ Shape shape_from_operands(const Instruction &instruction, const ShapeAnalysis &s
   return Rules(instruction, shapes).apply();
 }
 
+bool keeps_strides(const Instruction &value) {
+  if (const auto *bits = dyn_cast<PossiblyDisjointInst>(&value)) return bits->isDisjoint();
+  return isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, AddrSpaceCastInst>(value) ||
+         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl}, value.getOpcode());
+}
+
 const Value *small_index(const GetElementPtrInst &address, const Value *index, const ShapeAnalysis &shapes) {
   if (!shapes.options().small_objects || !isa<SExtInst, ZExtInst>(index)) return nullptr;
   const Shape shape = shapes.shape(cast<CastInst>(index)->getOperand(0));

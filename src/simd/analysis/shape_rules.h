@@ -13,4 +13,7 @@ Shape shape_from_operands(const llvm::Instruction &instruction, const ShapeAnaly
 const llvm::Value *small_index(const llvm::GetElementPtrInst &address, const llvm::Value *index,
                                const ShapeAnalysis &shapes);
 
+/// Whether it is a kind of operation that may keep a stride that its operands have.
+bool keeps_strides(const llvm::Instruction &value);
+
 } // namespace runnel::simd

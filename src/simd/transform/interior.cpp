@@ -1,6 +1,7 @@
 #include "simd/transform/interior.h"
 
 #include "simd/analysis/access_groups.h"
+#include "simd/analysis/shape_rules.h"
 #include "simd/item_function.h"
 #include "simd/transform/region_start.h"
 
@@ -14,17 +15,10 @@ using namespace llvm;
 namespace runnel::simd {
 namespace {
 
-/// Whether it keeps a stride that its operands have.
-bool is_linear(const Instruction &value) {
-  if (const auto *bits = dyn_cast<PossiblyDisjointInst>(&value)) return bits->isDisjoint();
-  return isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, AddrSpaceCastInst>(value) ||
-         is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl}, value.getOpcode());
-}
-
 /// Whether it starts again so soon that many tiles would fail the test.
 bool has_short_period(const Instruction &value) {
   constexpr uint64_t shortest_row = 128;
-  if (!isa<BinaryOperator>(value) || is_linear(value)) return false;
+  if (!isa<BinaryOperator>(value) || keeps_strides(value)) return false;
   const auto *constant = dyn_cast<ConstantInt>(value.getOperand(1));
   if (!constant) return !value.isIntDivRem();
   if (value.isShift()) return constant->getValue().ult(Log2_64(shortest_row));
@@ -59,7 +53,7 @@ private:
       if (!is_likely(reached[next])) continue;
       auto *value = dyn_cast<Instruction>(reached[next]);
       if (!value) return false;
-      if (is_linear(*value))
+      if (keeps_strides(*value))
         reached.insert_range(value->operands());
       else if (value->getType()->isIntegerTy() && known_.contains(value) && seldom_breaks(*value))
         found.insert(value);
@@ -117,7 +111,7 @@ bool rests_on_interior(const Value &address) {
   for (size_t next = 0; next < reached.size(); ++next)
     if (const auto *value = dyn_cast<Instruction>(reached[next])) {
       if (primitive_of(*value) == Primitive::Stride) return true;
-      if (is_linear(*value)) reached.insert_range(value->operands());
+      if (keeps_strides(*value)) reached.insert_range(value->operands());
     }
   return false;
 }
