@@ -153,6 +153,10 @@ double OperationCosts::wide_cost(const Instruction &instruction) const {
                ? cycles.collective
                : layout_.lanes * (narrow_cost(instruction) + cycles.lane_extraction);
   }
+  // An element that data picks goes through memory, lane by lane.
+  if (isa<ExtractElementInst, InsertElementInst>(instruction) &&
+      !isa<Constant>(instruction.getOperand(instruction.getNumOperands() - 1)))
+    return layout_.lanes * (costs_.memory.vector + 2 * cycles.lane_extraction);
   double vectors = registers(instruction.getType());
   if (instruction.getNumOperands() > 0 && !isa<CallInst>(instruction))
     vectors = std::max(vectors, registers(instruction.getOperand(0)->getType()));

@@ -1,5 +1,7 @@
 #include "simd/widen/division.h"
 
+#include <llvm/IR/PatternMatch.h>
+
 using namespace llvm;
 
 namespace runnel::simd {
@@ -50,15 +52,30 @@ static Value *divide_in_two_steps(IRBuilder<> &builder, Instruction::BinaryOps o
   return builder.CreateSelect(is_negative, builder.CreateNeg(result), result);
 }
 
+/// Of the kernel's own vectors, end to end.
+static Value *divide_packed(Tile &tile, const BinaryOperator &operation, unsigned part, Value *dividend,
+                            Value *divisor) {
+  IRBuilder<> &builder = tile.builder;
+  const Instruction::BinaryOps opcode = operation.getOpcode();
+  const unsigned bits = operation.getType()->getScalarSizeInBits();
+  const bool is_constant = isa<Constant>(divisor);
+  if (bits == 64 && tile.target.converts_longs && !PatternMatch::match(divisor, PatternMatch::m_Power2()))
+    return divide_in_two_steps(builder, opcode, dividend, divisor);
+  if (is_constant) return builder.CreateBinOp(opcode, dividend, divisor);
+  if (bits > 32)
+    return builder.CreateBinOp(opcode, dividend, tile.where_on(part, divisor, ConstantInt::get(divisor->getType(), 1)));
+  Value *quotient =
+      floating_quotient(tile, dividend, divisor, opcode == Instruction::SDiv || opcode == Instruction::SRem);
+  const bool wants_quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
+  return wants_quotient ? quotient : builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+}
+
 Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned part) {
   IRBuilder<> &builder = tile.builder;
   const Instruction::BinaryOps opcode = operation.getOpcode();
   const Value *right = operation.getOperand(1);
   Value *dividend = tile.vector(operation.getOperand(0), part), *divisor = tile.vector(right, part);
-  if (operation.getType()->isVectorTy())
-    return builder.CreateBinOp(
-        opcode, dividend,
-        isa<Constant>(right) ? divisor : tile.where_on(part, divisor, ConstantInt::get(divisor->getType(), 1)));
+  if (operation.getType()->isVectorTy()) return divide_packed(tile, operation, part, dividend, divisor);
   const unsigned bits = operation.getType()->getIntegerBitWidth();
   const auto *constant = dyn_cast<ConstantInt>(right);
   if (constant && !constant->isMinusOne() && (bits != 64 || constant->getValue().isPowerOf2()))
