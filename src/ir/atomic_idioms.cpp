@@ -250,12 +250,45 @@ bool add_at_first_try(AtomicCmpXchgInst &exchange) {
   return true;
 }
 
+bool is_relaxed_exchange(const Value *value) {
+  const auto *update = dyn_cast<AtomicRMWInst>(value);
+  return update && update->getOperation() == AtomicRMWInst::Xchg &&
+         (update->getOrdering() == AtomicOrdering::Monotonic || update->hasMetadata(was_relaxed));
+}
+
+/// Nothing need come between the exchange that takes a sum out and the one that puts it back, either.
+bool add_between_exchanges(AtomicRMWInst &put) {
+  const auto *sum = dyn_cast<BinaryOperator>(without_casts(put.getValOperand()));
+  if (!sum) return false;
+  Instruction *before = put.getPrevNode();
+  while (before && !before->mayReadOrWriteMemory() && !before->mayHaveSideEffects()) before = before->getPrevNode();
+  if (!before || !is_relaxed_exchange(before)) return false;
+  auto &take = cast<AtomicRMWInst>(*before);
+  Value *amount = addend_of(*sum, &take);
+  const auto *late = dyn_cast_or_null<Instruction>(amount);
+  if (!amount || subtracts(*sum) || take.getPointerOperand() != put.getPointerOperand() ||
+      take.getType() != put.getType() || (late && late->getParent() == take.getParent() && !late->comesBefore(&take)))
+    return false;
+  IRBuilder<> builder(&take);
+  AtomicRMWInst *old = builder.CreateAtomicRMW(
+      sum->getType()->isFloatingPointTy() ? AtomicRMWInst::FAdd : AtomicRMWInst::Add, take.getPointerOperand(), amount,
+      take.getAlign(), AtomicOrdering::Monotonic, take.getSyncScopeID());
+  old->copyMetadata(take, {LLVMContext::MD_tbaa});
+  put.replaceAllUsesWith(take.getValOperand());
+  take.replaceAllUsesWith(builder.CreateBitCast(old, take.getType()));
+  put.eraseFromParent();
+  take.eraseFromParent();
+  return true;
+}
+
 } // namespace
 
 void order_exchanges(Function &function) {
   constexpr AtomicOrdering both_ways = AtomicOrdering::AcquireRelease;
   for (Instruction &access : instructions(function))
     if (auto *update = dyn_cast<AtomicRMWInst>(&access); update && update->getOperation() == AtomicRMWInst::Xchg) {
+      if (update->getOrdering() == AtomicOrdering::Monotonic)
+        update->setMetadata(was_relaxed, MDNode::get(function.getContext(), {}));
       update->setOrdering(getMergedAtomicOrdering(update->getOrdering(), both_ways));
     } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&access)) {
       if (exchange->getMergedOrdering() == AtomicOrdering::Monotonic)
@@ -271,6 +304,9 @@ bool straighten_retry_loops(Function &function) {
     for (const auto step : {merge_latch, merge_twin_phis, sum_within_loop, read_plainly, add_at_first_try})
       found |= step(cast<AtomicCmpXchgInst>(*exchange));
   }
+  // Each erases only itself and an earlier one.
+  for (Instruction *put : to_vector(make_filter_range(make_pointer_range(instructions(function)), is_relaxed_exchange)))
+    found |= add_between_exchanges(cast<AtomicRMWInst>(*put));
   return found;
 }
 

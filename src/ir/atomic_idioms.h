@@ -11,7 +11,10 @@ namespace runnel::ir {
 ///     while ((seen = cmpxchg(p, old, sum)) != old)  =>  do old = seen;
 ///       old = seen, sum = old + x;                      while ((seen = cmpxchg(p, old, old + x)) != old);
 ///
-/// A try that comes straight after the read becomes an atomic addition, whatever was to follow if it failed.
+/// A try that comes straight after the read becomes an atomic addition, whatever was to follow if it failed. So does
+/// the other way to add reals:
+///
+///     while ((x = xchg(p, xchg(p, 0) + x)) != 0);       =>  atomicrmw fadd p, x
 bool straighten_retry_loops(llvm::Function &function);
 
 /// Turns the loop by which programs add to memory atomically into one operation, which a GPU has in hardware and whose

@@ -75,6 +75,7 @@ TEST(AtomicSums, EveryWayToWriteTheLoopAddsOnceAndGivesTheOldValue) {
          while (r != o) o = r, r = as_float(CAS(o, o + 1));)",
       "float r = *p; do o = r, r = as_float(CAS(o, o + 1)); while (r != o);",
       "o = *p; float n = o + 1; uint r; while ((r = CAS(o, n)) != as_uint(o)) o = as_float(r), n = 2 * o - o + 1;",
+      "float x = 1; while ((x = atomic_xchg(p, (o = atomic_xchg(p, 0.0f)) + x)) != 0);",
   };
   const Session session;
   for (const std::string loop : loops) {
