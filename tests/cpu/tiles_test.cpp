@@ -211,5 +211,34 @@ TEST(Columns, EachGroupKeepsItsOwnIdsLocalMemoryAndTrips) {
     }
 }
 
+// In a tile of known shape the divisor is a constant vector with zeros in it.
+TEST(GuardedDivision, ByTheLocalIdSkipsItsZero) {
+  const Session session;
+  for (const size_t columns : {8, 16}) {
+    const size_t rows = 64 / columns;
+    const Kernel kernel = session.kernel(R"(kernel void k(global uint4 *out, global uint4 *in) {
+      local uint4 tile[64];
+      uint x = get_local_id(0), at = get_local_id(1) * W + x, first = get_group_id(0) * 64;
+      uint4 v = in[first + at / 5 * 9 + at % 5];
+      if (x) v /= (uint4)(x);
+      tile[at] = v * v + v;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[first + at] = tile[63 - at] + tile[at];
+    })",
+                                         "k", fmt::format("-DW={}", columns));
+    std::vector<cl_uint> input(2048), expected(1024);
+    std::iota(input.begin(), input.end(), 1000);
+    for (size_t index = 0; index < expected.size(); ++index)
+      for (const size_t at : {index / 4 % 64, 63 - index / 4 % 64}) {
+        const cl_uint dividend = input[index / 256 * 256 + (at / 5 * 9 + at % 5) * 4 + index % 4];
+        const cl_uint quotient = dividend / std::max<cl_uint>(at % columns, 1);
+        expected[index] += quotient * quotient + quotient;
+      }
+    const Memory output = session.buffer(std::vector<cl_uint>(expected.size()));
+    session.run(kernel, {{columns * 4, rows}, {columns, rows}}, output, session.buffer(input));
+    EXPECT_TRUE(session.read<cl_uint>(output) == expected) << columns;
+  }
+}
+
 } // namespace
 } // namespace runnel::test

@@ -58,10 +58,10 @@ static Value *divide_packed(Tile &tile, const BinaryOperator &operation, unsigne
   IRBuilder<> &builder = tile.builder;
   const Instruction::BinaryOps opcode = operation.getOpcode();
   const unsigned bits = operation.getType()->getScalarSizeInBits();
-  const bool is_constant = isa<Constant>(divisor);
   if (bits == 64 && tile.target.converts_longs && !PatternMatch::match(divisor, PatternMatch::m_Power2()))
     return divide_in_two_steps(builder, opcode, dividend, divisor);
-  if (is_constant) return builder.CreateBinOp(opcode, dividend, divisor);
+  // One that is constant only in this tile may be zero in the lanes that are off.
+  if (isa<Constant>(operation.getOperand(1))) return builder.CreateBinOp(opcode, dividend, divisor);
   if (bits > 32)
     return builder.CreateBinOp(opcode, dividend, tile.where_on(part, divisor, ConstantInt::get(divisor->getType(), 1)));
   Value *quotient =
@@ -90,8 +90,8 @@ Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned par
     Value *left = builder.CreateTrunc(dividend, tile.wide(type));
     Value *wide_right = builder.CreateTrunc(divisor, tile.wide(type));
     Value *by = tile.shapes.shape(right).is_flat() ? builder.CreateTrunc(tile.scalar(right, part), type) : wide_right;
-    Value *quotient = isa<Constant>(wide_right) && bits == 64 ? builder.CreateUDiv(left, wide_right)
-                                                              : floating_quotient(tile, left, by, is_signed);
+    Value *quotient =
+        constant && bits == 64 ? builder.CreateUDiv(left, wide_right) : floating_quotient(tile, left, by, is_signed);
     const bool wants_quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
     return wants_quotient ? quotient : builder.CreateSub(left, builder.CreateMul(quotient, wide_right));
   };
