@@ -224,7 +224,6 @@ void answer_identity(const Device &device, cl_device_info name, const InfoReply 
   case CL_DEVICE_VENDOR_ID: return reply.value<cl_uint>(info.vendor_id);
   case CL_DEVICE_UUID_KHR: return reply.list<cl_uchar>(info.uuid);
   case CL_DRIVER_UUID_KHR: return reply.list<cl_uchar>(driver_uuid);
-  // Applications key their caches of binaries by this, and one built without the checker has no source lines.
   case CL_DRIVER_VERSION: return reply.text(driver_version());
   case CL_DEVICE_PROFILE: return reply.text("FULL_PROFILE");
   case CL_DEVICE_VERSION: return reply.text("OpenCL 3.1 Runnel");

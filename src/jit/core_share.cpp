@@ -21,17 +21,23 @@ int64_t now() { return static_cast<int64_t>(host_time()); }
 
 bool CoreShare::is_due(Purpose purpose) {
   const int64_t credit = purpose == LongShot ? 500'000'000 : 1'100'000'000;
-  return (purpose == HotCode ? hot_code_paid_off_at : all_paid_off_at).load(std::memory_order_relaxed) <= now() + credit;
+  return (purpose == HotCode ? hot_code_paid_off_at : all_paid_off_at).load(std::memory_order_relaxed) <=
+         now() + credit;
 }
 
-/// Threads that race here may each get a compile early, which does no harm.
 void CoreShare::charge(int64_t nanoseconds, int64_t earliest) const {
-  for (std::atomic<int64_t> *account : {&all_paid_off_at, purpose_ == HotCode ? &hot_code_paid_off_at : nullptr})
-    if (account) *account = std::max(account->load(), earliest) + nanoseconds * parts / cores_;
+  const auto add_to = [&](std::atomic<int64_t> &paid_off_at) {
+    int64_t before = paid_off_at;
+    while (!paid_off_at.compare_exchange_weak(before, std::max(before, earliest) + nanoseconds * parts / cores_)) {
+    }
+  };
+  add_to(all_paid_off_at);
+  if (purpose_ == HotCode) add_to(hot_code_paid_off_at);
 }
 
 CoreShare::CoreShare(Purpose purpose, unsigned cores, uint64_t expected_nanoseconds)
-    : purpose_(purpose), cores_(cores), expected_nanoseconds_(static_cast<int64_t>(expected_nanoseconds)), start_(now()) {
+    : purpose_(purpose), cores_(cores), expected_nanoseconds_(static_cast<int64_t>(expected_nanoseconds)),
+      start_(now()) {
   charge(expected_nanoseconds_, start_);
 }
 

@@ -312,7 +312,9 @@ private:
            has_core_to_spare(CoreShare::HotCode);
   }
 
-  static bool has_core_to_spare(CoreShare::Purpose purpose) { return !Variant::uses_host_cores || CoreShare::is_due(purpose); }
+  static bool has_core_to_spare(CoreShare::Purpose purpose) {
+    return !Variant::uses_host_cores || CoreShare::is_due(purpose);
+  }
 
   void start_tuning(Line &line, const Facts &common) {
     line.repaid = line.nanoseconds;
@@ -330,8 +332,10 @@ private:
     if (tuning.line) unfinished.false_starts = tuning.line->false_starts;
     unfinished.untried |= std::bit_floor(attempt);
     ++(tuning.line ? unfinished.false_starts.count : unfinished.unfinished_attempts);
-    const auto share =
-        Variant::uses_host_cores ? std::make_shared<CoreShare>(attempt ? CoreShare::Attempt : CoreShare::HotCode, threads_, tuning.best->compile_nanoseconds()) : nullptr;
+    const auto share = Variant::uses_host_cores
+                           ? std::make_shared<CoreShare>(attempt ? CoreShare::Attempt : CoreShare::HotCode, threads_,
+                                                         tuning.best->compile_nanoseconds())
+                           : nullptr;
     const bool is_remembered = tuning.line || (attempt && Variant::uses_host_cores && specialises(Specialise::Hot));
     const auto stored = is_remembered ? std::optional(winners()) : std::nullopt;
     run_in_background([job, request = job->variant->request(), unfinished, share, stored] {

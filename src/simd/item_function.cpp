@@ -72,8 +72,8 @@ FunctionCallee declare_stride(Module &module, Type *integer) {
 
 static Function *declare_shape_hint(Module &module, std::string name, Type *scalar) {
   raw_string_ostream(name) << *scalar;
-  auto *function =
-      cast<Function>(module.getOrInsertFunction(name, scalar, scalar, Type::getInt32Ty(module.getContext())).getCallee());
+  auto *function = cast<Function>(
+      module.getOrInsertFunction(name, scalar, scalar, Type::getInt32Ty(module.getContext())).getCallee());
   function->setDoesNotAccessMemory();
   function->setDoesNotThrow();
   function->setWillReturn();

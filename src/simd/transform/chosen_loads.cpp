@@ -86,6 +86,9 @@ bool split_chosen_loads(const ShapeAnalysis &tile) {
       if (isa<LoadInst>(load) && is_plain_access(load) && !load.isVolatile() &&
           getLoadStoreAddressSpace(&load) != private_address_space)
         if (std::optional<ChosenLoad> chosen = as_chosen_load(cast<LoadInst>(load), tile)) found.push_back(*chosen);
+  // Each makes three blocks, and the compile time grows faster than their number.
+  constexpr size_t most = 128;
+  if (found.size() > most) return false;
   for_each(found, split);
   for (const ChosenLoad &chosen : found) RecursivelyDeleteTriviallyDeadInstructions(chosen.load);
   return !found.empty();

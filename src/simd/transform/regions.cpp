@@ -173,7 +173,8 @@ private:
     const Shape shape = carried.along_x;
     if (shape.is_flat()) return builder.CreateCall(declare_flat(module, type), {value, builder.getInt32(run_length_)});
     if (!shape.has_stride()) return value;
-    return builder.CreateCall(declare_likely(module, type), {value, ConstantInt::getSigned(builder.getInt32Ty(), shape.stride)});
+    return builder.CreateCall(declare_likely(module, type),
+                              {value, ConstantInt::getSigned(builder.getInt32Ty(), shape.stride)});
   }
 
   void store(IRBuilder<> &builder, const Slot &slot, Value *value, Region &region) const {
