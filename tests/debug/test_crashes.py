@@ -79,6 +79,8 @@ class Crashes(ToolTest):
         def vector_instructions(*words):
             self.output_of(*words, LAUNCHER, KERNELS / "scene.cl", "shade", "4096", RUNNEL_DUMP_DIR=".")
             assembly = (self.folder / "shade.s").read_text()
+            # A conversion is spelt with a size when the register allocator has left its operand in memory.
+            assembly = re.sub(r"(si2s[sd])[lq]\b", r"\1", assembly)
             return sorted(re.findall(r"(?m)^\t(\w+)\t[^#/\n]*\b(?:[xyz]mm|[vq])\d", assembly))
 
         plain = vector_instructions()
