@@ -43,7 +43,7 @@ std::optional<ChosenLoad> as_chosen_load(LoadInst &load, const ShapeAnalysis &ti
   };
   ChosenLoad found{&load};
   auto *step = dyn_cast<Instruction>(load.getPointerOperand());
-  for (; step && keeps_strides(*step) && found.steps.size() < most_steps;) {
+  while (step && keeps_strides(*step) && found.steps.size() < most_steps) {
     if (count_if(step->operands(), std::not_fn(is_strided)) != 1) return std::nullopt;
     found.steps.push_back(step);
     step = dyn_cast<Instruction>(*find_if_not(step->operands(), is_strided));

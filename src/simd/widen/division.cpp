@@ -52,6 +52,12 @@ static Value *divide_in_two_steps(IRBuilder<> &builder, Instruction::BinaryOps o
   return builder.CreateSelect(is_negative, builder.CreateNeg(result), result);
 }
 
+static Value *quotient_or_remainder(IRBuilder<> &builder, Instruction::BinaryOps opcode, Value *dividend,
+                                    Value *divisor, Value *quotient) {
+  const bool wants_quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
+  return wants_quotient ? quotient : builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+}
+
 /// Of the kernel's own vectors, end to end.
 static Value *divide_packed(Tile &tile, const BinaryOperator &operation, unsigned part, Value *dividend,
                             Value *divisor) {
@@ -66,8 +72,7 @@ static Value *divide_packed(Tile &tile, const BinaryOperator &operation, unsigne
     return builder.CreateBinOp(opcode, dividend, tile.where_on(part, divisor, ConstantInt::get(divisor->getType(), 1)));
   Value *quotient =
       floating_quotient(tile, dividend, divisor, opcode == Instruction::SDiv || opcode == Instruction::SRem);
-  const bool wants_quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
-  return wants_quotient ? quotient : builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+  return quotient_or_remainder(builder, opcode, dividend, divisor, quotient);
 }
 
 Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned part) {
@@ -92,8 +97,7 @@ Value *vector_division(Tile &tile, const BinaryOperator &operation, unsigned par
     Value *by = tile.shapes.shape(right).is_flat() ? builder.CreateTrunc(tile.scalar(right, part), type) : wide_right;
     Value *quotient =
         constant && bits == 64 ? builder.CreateUDiv(left, wide_right) : floating_quotient(tile, left, by, is_signed);
-    const bool wants_quotient = opcode == Instruction::UDiv || opcode == Instruction::SDiv;
-    return wants_quotient ? quotient : builder.CreateSub(left, builder.CreateMul(quotient, wide_right));
+    return quotient_or_remainder(builder, opcode, left, wide_right, quotient);
   };
   if (bits <= 32) return through_reals(operation.getType(), opcode == Instruction::SDiv || opcode == Instruction::SRem);
   if (constant && !constant->getValue().isIntN(31)) return exactly()[0];
